@@ -1,0 +1,136 @@
+package law
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sort"
+)
+
+// Condition is a state given along one edge of the domain: over x for the
+// initial state, and over t for an end.
+type Condition interface {
+	At(s float64) float64
+}
+
+// Constant is the same state everywhere.
+type Constant float64
+
+// At returns c.
+func (c Constant) At(float64) float64 { return float64(c) }
+
+// Validate reports a state that is not finite.
+func (c Constant) Validate() error { return checkFinite("value", []float64{float64(c)}) }
+
+// ConditionFunc is a Condition given by a function.
+type ConditionFunc func(s float64) float64
+
+// At returns f(s).
+func (f ConditionFunc) At(s float64) float64 { return f(s) }
+
+// Piecewise is constant between its rising Breaks. It has one value more than
+// it has breaks, and at a break takes the value that follows.
+type Piecewise struct{ Breaks, Values []float64 }
+
+// At returns the value of the piece that holds s.
+func (p Piecewise) At(s float64) float64 { return p.Values[countUpTo(p.Breaks, s)] }
+
+// Validate reports lengths that do not match, breaks that do not rise, and
+// numbers that are not finite.
+func (p Piecewise) Validate() error {
+	if len(p.Values) != len(p.Breaks)+1 {
+		return fmt.Errorf("there must be one more value than breaks, but values has %d and breaks has %d", len(p.Values), len(p.Breaks))
+	}
+	if err := checkRising("break", p.Breaks); err != nil {
+		return err
+	}
+	return checkFinite("value", p.Values)
+}
+
+// Sampled is linear between Values given at rising Knots, and constant beyond
+// the first and the last.
+type Sampled struct{ Knots, Values []float64 }
+
+// At returns the value interpolated at s.
+func (c Sampled) At(s float64) float64 {
+	i := countUpTo(c.Knots, s)
+	switch i {
+	case 0:
+		return c.Values[0]
+	case len(c.Knots):
+		return c.Values[i-1]
+	}
+	share := (s - c.Knots[i-1]) / (c.Knots[i] - c.Knots[i-1])
+	return c.Values[i-1] + share*(c.Values[i]-c.Values[i-1])
+}
+
+// Validate reports lengths that do not match, knots that do not rise, and
+// numbers that are not finite.
+func (c Sampled) Validate() error {
+	if len(c.Knots) == 0 || len(c.Knots) != len(c.Values) {
+		return errors.New("there must be at least one knot, and one value for each")
+	}
+	if err := checkRising("knot", c.Knots); err != nil {
+		return err
+	}
+	return checkFinite("value", c.Values)
+}
+
+// Mean returns the mean of c over [a, b]. It is exact for Constant, Piecewise
+// and Sampled. Any other condition gets a three-point Gauss rule, so keep the
+// interval short.
+func Mean(c Condition, a, b float64) float64 {
+	// Sum departures from one value, so that a constant comes back exactly.
+	base := c.At((a + b) / 2)
+	if a == b {
+		return base
+	}
+	departure := func(lo, hi float64) float64 {
+		mid, offset := (lo+hi)/2, (hi-lo)/2*math.Sqrt(0.6)
+		return (hi - lo) * (5*(c.At(mid-offset)-base) + 8*(c.At(mid)-base) + 5*(c.At(mid+offset)-base)) / 18
+	}
+	sum, lo := 0.0, a
+	for _, corner := range corners(c, a, b) {
+		sum += departure(lo, corner)
+		lo = corner
+	}
+	if lo < b {
+		sum += departure(lo, b)
+	}
+	return base + sum/(b-a)
+}
+
+// corners returns the places in (a, b] where c is known to jump or bend.
+func corners(c Condition, a, b float64) []float64 {
+	var all []float64
+	switch c := c.(type) {
+	case Piecewise:
+		all = c.Breaks
+	case Sampled:
+		all = c.Knots
+	}
+	return all[countUpTo(all, a):countUpTo(all, b)]
+}
+
+// countUpTo returns how many of the rising values are at most s.
+func countUpTo(rising []float64, s float64) int {
+	return sort.Search(len(rising), func(i int) bool { return rising[i] > s })
+}
+
+func checkFinite(noun string, values []float64) error {
+	for i, v := range values {
+		if !finite(v) {
+			return fmt.Errorf("%s %d is %g; give a finite number", noun, i+1, v)
+		}
+	}
+	return nil
+}
+
+func checkRising(noun string, values []float64) error {
+	for i := 1; i < len(values); i++ {
+		if values[i] <= values[i-1] {
+			return fmt.Errorf("%s %d (%g) is not above the one before (%g); list them in rising order", noun, i+1, values[i], values[i-1])
+		}
+	}
+	return checkFinite(noun, values)
+}

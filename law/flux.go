@@ -1,0 +1,74 @@
+// Package law describes a scalar conservation law
+//
+//	∂u/∂t + ∂f(u)/∂x = ν ∂²u/∂x²
+//
+// by its flux, domain and conditions, and solves its Riemann problem exactly.
+// It knows no solver.
+//
+// A flux is written once, over hyper-dual numbers, which gives its derivatives
+// in the state and in its parameters.
+package law
+
+import (
+	"math"
+
+	"github.com/stackpinn/stackpinn/dual"
+)
+
+// Param is a named parameter of a flux.
+type Param struct {
+	Name     string
+	Value    float64
+	Positive bool // only values above zero make sense
+}
+
+// Flux is a flux function f(u) with parameters that a solver may fit.
+type Flux interface {
+	// Eval returns f(u) for the given parameters, which are in the order of
+	// Params. It must not allocate and must be safe for concurrent use.
+	Eval(u dual.Number, params []dual.Number) dual.Number
+	// Params returns the parameters at the flux's own values.
+	Params() []Param
+}
+
+// Bounded is implemented by a Flux whose states make physical sense only in a
+// range, such as densities from zero to a jam.
+type Bounded interface {
+	// Bounds returns the range for parameters in the order of Params.
+	Bounds(params []float64) (lo, hi float64)
+}
+
+// FluxFunc is a Flux with no parameters.
+type FluxFunc func(u dual.Number) dual.Number
+
+// Eval returns f(u).
+func (f FluxFunc) Eval(u dual.Number, _ []dual.Number) dual.Number { return f(u) }
+
+// Params returns nil.
+func (FluxFunc) Params() []Param { return nil }
+
+// Bind returns f with its parameters fixed at their own values.
+func Bind(f Flux) FluxFunc {
+	if bound, ok := f.(FluxFunc); ok {
+		return bound
+	}
+	var params []dual.Number
+	for _, p := range f.Params() {
+		params = append(params, dual.Const(p.Value))
+	}
+	return func(u dual.Number) dual.Number { return f.Eval(u, params) }
+}
+
+// MaxSpeed returns the largest wave speed |f′(u)| for u in [lo, hi], which need
+// not be at either end. It is NaN if it finds a state where f′ is not defined.
+func (f FluxFunc) MaxSpeed(lo, hi float64) float64 {
+	top := 0.0
+	for _, u := range append(f.inflections(lo, hi), scanStates(lo, hi)...) {
+		top = max(top, math.Abs(f.speed(u)))
+	}
+	return top
+}
+
+func (f FluxFunc) value(u float64) float64 { return f(dual.Const(u)).Real }
+
+func (f FluxFunc) speed(u float64) float64 { return f(dual.Number{Real: u, E1: 1}).E1 }
