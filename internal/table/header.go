@@ -1,0 +1,117 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var errNoHeader = errors.New("no header found; the file is empty or is not a table with a row of column names")
+
+// Header returns the names of the columns. The caller must not change them.
+func (r *Reader) Header() []string { return r.header }
+
+func (r *Reader) setHeader(cells []string) {
+	r.width = len(cells)
+	for _, cell := range cells[:filled(cells)] {
+		r.header = append(r.header, strings.TrimSpace(cell))
+	}
+}
+
+// Has reports whether any column answers to name.
+func (r *Reader) Has(name string) bool { return len(find(r.header, name)) > 0 }
+
+// Column returns the index of the named column. Case and spaces do not count,
+// and a unit in brackets may be left off: "speed" finds "Speed [km/h]".
+func (r *Reader) Column(name string) (int, error) {
+	switch found := find(r.header, name); len(found) {
+	case 0:
+		return -1, fmt.Errorf("%s: no column %s; the columns are %s", r.path, Quote(name), List(r.header))
+	case 1:
+		return found[0], nil
+	default:
+		return -1, fmt.Errorf("%s: %s could be column %d (%s) or column %d (%s); rename one", r.path,
+			Quote(name), found[0]+1, Quote(r.header[found[0]]), found[1]+1, Quote(r.header[found[1]]))
+	}
+}
+
+// List quotes names for a message, leaving off the end of a long list.
+func List(names []string) string {
+	const most = 40
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, Quote(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// find returns the columns that have the name or, failing that, have it before a unit.
+func find(header []string, name string) []int {
+	var whole, partial []int
+	name = Fold(name)
+	for i, cell := range header {
+		if i == 0 && Fold(cell) != name {
+			cell = strings.TrimPrefix(cell, "#") // as NumPy's savetxt writes a header
+		}
+		if base, _ := SplitUnit(cell); Fold(cell) == name {
+			whole = append(whole, i)
+		} else if Fold(base) == name {
+			partial = append(partial, i)
+		}
+	}
+	if whole != nil {
+		return whole
+	}
+	return partial
+}
+
+// Fold returns the form in which names are compared: lower case, without spaces.
+func Fold(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(name), ""))
+}
+
+// SplitUnit splits a column name such as "speed [km/h]" or "speed (mph)".
+// The unit is empty if the name does not end in brackets.
+func SplitUnit(name string) (base, unit string) {
+	name = strings.TrimSpace(name)
+	for _, pair := range []string{"[]", "()"} {
+		rest, closed := strings.CutSuffix(name, pair[1:])
+		if i := strings.LastIndex(rest, pair[:1]); closed && i > 0 {
+			return strings.TrimSpace(rest[:i]), strings.TrimSpace(rest[i+1:])
+		}
+	}
+	return name, ""
+}
+
+// A likeness says how much a row looks like the header.
+type likeness struct {
+	wanted int // names asked for that it has
+	words  int // cells that start with a letter
+}
+
+func likenessOf(cells, wanted []string) likeness {
+	var l likeness
+	for _, name := range wanted {
+		if len(find(cells, name)) > 0 {
+			l.wanted++
+		}
+	}
+	for _, cell := range cells {
+		if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(cell)); unicode.IsLetter(first) {
+			l.words++
+		}
+	}
+	return l
+}
+
+func (l likeness) beats(m likeness) bool {
+	if l.wanted != m.wanted {
+		return l.wanted > m.wanted
+	}
+	return l.words > m.words
+}

@@ -1,0 +1,246 @@
+// Package table reads tables as people save them: delimited text and xlsx
+// workbooks, one row at a time.
+//
+// A title above the header, the separator, quotes, line ends, header case and
+// empty rows make no difference. A number or date that could mean two things
+// is an error that names the flag which settles it, and every error names the
+// file and the place.
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Limits on a table.
+const (
+	MaxRows     = 30_000_000 // lines in a file
+	maxRowBytes = 1 << 20
+	maxTitle    = 100 // rows searched for the header
+)
+
+// Options settle what a file leaves ambiguous. The zero value settles nothing.
+type Options struct {
+	Decimal   string // "point" or "comma"
+	DateOrder string // "dmy" or "mdy"
+	Sheet     string // the name of a workbook's sheet
+}
+
+// Validate reports an option that has none of its allowed values.
+func (o Options) Validate() error {
+	if !slices.Contains([]string{"", "point", "comma"}, o.Decimal) {
+		return fmt.Errorf("unknown --decimal %q; choose point or comma", o.Decimal)
+	}
+	if !slices.Contains([]string{"", "dmy", "mdy"}, o.DateOrder) {
+		return fmt.Errorf("unknown --date-order %q; choose dmy or mdy", o.DateOrder)
+	}
+	return nil
+}
+
+// A source yields the rows below a header, then io.EOF.
+// A row is valid until the next call.
+type source interface {
+	next() (cells []string, line int, err error)
+	close() error
+}
+
+// A Reader steps through the rows of a table, in constant memory for text.
+// As with bufio.Scanner, call Next until it returns false, then Err.
+type Reader struct {
+	path    string
+	options Options
+	wanted  []string
+	file    *os.File
+	regular bool // the file can be opened again
+	source  source
+
+	header    []string // trimmed, up to the last named column
+	width     int      // of the header row as saved
+	separator rune     // 0 in a workbook
+	sheet     string
+	lines     int
+
+	cells []string
+	line  int
+	rows  int
+	done  bool
+	err   error
+
+	marks     marks
+	dateOrder string
+}
+
+// Open opens the table at path and finds its header: the row, among the first
+// hundred, that has the most of the wanted column names. It is not an error
+// for some to be absent; Column says so.
+func Open(path string, options Options, wanted ...string) (*Reader, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w; check the path", path, pathErr.Err)
+	}
+	r := &Reader{path: path, options: options, wanted: wanted, file: file, dateOrder: options.DateOrder}
+	if err := r.start(); err != nil {
+		r.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func (r *Reader) start() error {
+	info, err := r.file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return errors.New("this is a folder; name a CSV or xlsx file")
+	}
+	r.regular = info.Mode().IsRegular()
+	in := bufio.NewReader(r.file)
+	switch magic, _ := in.Peek(4); string(magic) {
+	case "PK\x03\x04":
+		return r.startWorkbook(in)
+	case "\xd0\xcf\x11\xe0":
+		return errors.New("this is an xls or password-protected workbook; save it as plain xlsx or CSV")
+	}
+	if r.regular {
+		if r.lines, err = countLines(io.NewSectionReader(r.file, 0, info.Size())); err != nil {
+			return err
+		}
+	}
+	return r.startText(in)
+}
+
+var errTooLong = fmt.Errorf("more than %d lines, which is the limit; split the file", MaxRows)
+
+// Close releases the file.
+func (r *Reader) Close() error {
+	var err error
+	if r.source != nil {
+		err = r.source.close()
+	}
+	return errors.Join(err, r.file.Close())
+}
+
+// SizeHint estimates the number of rows, for sizing a slice. It is 0 if unknown.
+func (r *Reader) SizeHint() int { return r.lines }
+
+// Next moves to the next row that holds data. It returns false at the end of
+// the table or after an error.
+func (r *Reader) Next() bool {
+	for !r.done {
+		cells, line, err := r.source.next()
+		r.cells, r.line = cells, line
+		switch {
+		case err == io.EOF:
+			return r.stop(r.checkMarks())
+		case err != nil:
+			return r.stop(r.rowError(err))
+		case r.isFiller(cells):
+			continue
+		case r.rows == MaxRows:
+			return r.stop(fmt.Errorf("%s: %w", r.path, errTooLong))
+		}
+		if err := r.checkWidth(); err != nil {
+			return r.stop(err)
+		}
+		r.rows++
+		return true
+	}
+	return false
+}
+
+func (r *Reader) stop(err error) bool {
+	r.done, r.err = true, err
+	return false
+}
+
+// Err returns the error that stopped Next. The values read so far stand only
+// if it is nil: a late row can show that an early number was ambiguous.
+func (r *Reader) Err() error { return r.err }
+
+// isFiller reports whether a row is empty, a comment, the end of a code
+// fence, or the header again, as in files joined end to end.
+func (r *Reader) isFiller(cells []string) bool {
+	switch n := filled(cells); {
+	case n == 0:
+		return true
+	case len(cells) < len(r.header):
+		first := strings.TrimSpace(cells[0])
+		return first == "```" || strings.HasPrefix(first, "# ")
+	}
+	return slices.EqualFunc(cells[:len(r.header)], r.header, func(cell, name string) bool {
+		return strings.Trim(cell, " \t\ufeff") == name
+	})
+}
+
+// filled returns the length of a row without its empty tail.
+func filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && strings.TrimSpace(cells[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
+func (r *Reader) checkWidth() error {
+	if r.separator == 0 {
+		return nil // a workbook's cells cannot shift
+	}
+	if n := len(r.cells); n < len(r.header) {
+		return r.Errorf(n, "the row ends after %d of %d fields; complete or delete it", n, len(r.header))
+	}
+	if n := filled(r.cells); n > r.width {
+		return r.Errorf(r.width, "the row has %d fields and the header %d; put quotes around a field that contains %q",
+			n, r.width, r.separator)
+	}
+	return nil
+}
+
+// Text returns a cell of the current row, without surrounding space.
+func (r *Reader) Text(column int) string {
+	if column >= len(r.cells) {
+		return ""
+	}
+	return strings.TrimSpace(r.cells[column])
+}
+
+// Line returns the current row's line in the file, or its row in the sheet.
+func (r *Reader) Line() int { return r.line }
+
+// Errorf returns an error about a cell of the current row, prefixed by its place.
+func (r *Reader) Errorf(column int, format string, args ...any) error {
+	return fmt.Errorf("%s: %w", r.place(r.line, column), fmt.Errorf(format, args...))
+}
+
+// place names a cell, or a whole row if column is negative.
+func (r *Reader) place(line, column int) string {
+	place := fmt.Sprintf("%s: line %d", r.path, line)
+	if r.separator == 0 {
+		place = fmt.Sprintf("%s: sheet %q, row %d", r.path, r.sheet, line)
+	}
+	if column >= 0 {
+		place += fmt.Sprintf(", column %d", column+1)
+	}
+	if column >= 0 && column < len(r.header) {
+		place += fmt.Sprintf(" (%s)", Quote(r.header[column]))
+	}
+	return place
+}
+
+// Quote quotes a user's text for a one-line message, shortening it if long.
+func Quote(text string) string {
+	const longest = 60
+	if short := fmt.Sprintf("%.*s", longest, text); short != text {
+		text = short + "…"
+	}
+	return fmt.Sprintf("%q", text)
+}
