@@ -1,0 +1,64 @@
+// Package formula compiles arithmetic written by users, such as "u^3/3", into
+// functions of hyper-dual numbers, whose derivatives are therefore exact.
+package formula
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/stackpinn/stackpinn/dual"
+)
+
+// Compile refuses a formula past these limits.
+const (
+	MaxLength = 4096 // bytes
+	MaxDepth  = 200  // operations applied to one another's results
+)
+
+// Formula is a function of one variable and any number of named parameters.
+type Formula struct {
+	eval evaluator
+	used []string
+}
+
+// evaluator computes one part of a formula from the variable and the parameters.
+type evaluator func(v dual.Number, params []dual.Number) dual.Number
+
+// Compile parses source, in which the names of the variable and the parameters
+// may appear. An error is one line, and names the character where it can.
+func Compile(source, variable string, params ...string) (*Formula, error) {
+	switch {
+	case len(source) > MaxLength:
+		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d; shorten it", len(source), MaxLength)
+	case strings.TrimSpace(source) == "":
+		return nil, fmt.Errorf("the formula is empty; write one in %s", variable)
+	case strings.Contains(source, "//"), strings.Contains(source, "/*"):
+		// The parser would drop what follows as a comment.
+		return nil, errors.New("// and /* are not operators; divide with a single /")
+	}
+	tree, err := parser.Parse(source)
+	if syntax, ok := errors.AsType[*file.Error](err); ok {
+		return nil, fmt.Errorf("character %d: %s; write it like 0.5*%[3]s*(1 - %[3]s^2), with every * spelled out",
+			syntax.From+1, strings.Join(strings.Fields(syntax.Message), " "), variable)
+	} else if err != nil {
+		return nil, err
+	}
+	c := compiler{variable: variable, params: params}
+	root := c.number(tree.Node, 0)
+	if c.err != nil {
+		return nil, c.err
+	}
+	return &Formula{eval: root, used: c.used}, nil
+}
+
+// Eval returns the formula's value, with params in the order given to Compile.
+// It does not allocate and is safe for concurrent use.
+func (f *Formula) Eval(v dual.Number, params []dual.Number) dual.Number { return f.eval(v, params) }
+
+// Uses reports whether the variable or parameter of that name appears in the formula.
+func (f *Formula) Uses(name string) bool { return slices.Contains(f.used, name) }

@@ -1,0 +1,38 @@
+package formula
+
+import (
+	"math"
+
+	"github.com/stackpinn/stackpinn/dual"
+)
+
+var constants = map[string]float64{"pi": math.Pi, "π": math.Pi, "e": math.E}
+
+var operators = map[string]func(a, b dual.Number) dual.Number{
+	"+": dual.Add, "-": dual.Sub, "*": dual.Mul, "/": dual.Div, "^": dual.Pow, "**": dual.Pow,
+}
+
+var comparisons = map[string]func(a, b float64) bool{
+	"<":  func(a, b float64) bool { return a < b },
+	"<=": func(a, b float64) bool { return a <= b },
+	">":  func(a, b float64) bool { return a > b },
+	">=": func(a, b float64) bool { return a >= b },
+}
+
+var unaryFunctions = map[string]func(dual.Number) dual.Number{
+	"abs":   dual.Abs,
+	"cos":   dual.Cos,
+	"cosh":  func(a dual.Number) dual.Number { return dual.Scale(0.5, dual.Add(dual.Exp(a), dual.Exp(dual.Neg(a)))) },
+	"exp":   dual.Exp,
+	"floor": func(a dual.Number) dual.Number { return dual.Const(math.Floor(a.Real)) },
+	"log":   dual.Log,
+	"sin":   dual.Sin,
+	"sinh":  func(a dual.Number) dual.Number { return dual.Scale(0.5, dual.Sub(dual.Exp(a), dual.Exp(dual.Neg(a)))) },
+	"sqrt":  dual.Sqrt,
+	"tan":   func(a dual.Number) dual.Number { return dual.Div(dual.Sin(a), dual.Cos(a)) },
+	"tanh":  dual.Tanh,
+}
+
+var binaryFunctions = map[string]func(a, b dual.Number) dual.Number{
+	"max": dual.Max, "min": dual.Min, "pow": dual.Pow,
+}
