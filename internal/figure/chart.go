@@ -1,0 +1,148 @@
+package figure
+
+import (
+	"image/color"
+	"io"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Chart shows lines and scattered points on one pair of axes.
+type Chart struct {
+	Title  string
+	X, Y   Axis
+	Series []Series // later ones are drawn on top
+}
+
+// A Series is one line or cloud of points. X and Y have the same length.
+type Series struct {
+	Name  string // in the legend, unless empty
+	X, Y  []float64
+	Style Style
+}
+
+// A Style is a way to draw a series.
+type Style int
+
+const (
+	Line      Style = iota
+	Reference       // a dark dashed line, for the truth or a published figure
+	Dots            // translucent points; any number
+)
+
+// Charts is a grid of charts under one legend. Series with the same name have
+// the same colour throughout.
+type Charts struct {
+	Panels  []Chart
+	Columns int // at most; zero means three
+}
+
+// seriesColours are Okabe and Ito's, which colour-blind readers can tell apart.
+var seriesColours = []color.NRGBA{
+	{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff},
+	{0xcc, 0x79, 0xa7, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff},
+}
+
+// WritePNG implements Figure.
+func (c Chart) WritePNG(w io.Writer) error {
+	return Charts{Panels: []Chart{c}}.WritePNG(w)
+}
+
+// WritePNG implements Figure.
+func (c Charts) WritePNG(w io.Writer) error {
+	const gap, axisRoom vg.Length = 14, 40
+	rows, columns := grid(len(c.Panels), c.Columns)
+	height := panelHeight(columns)
+	pitch := titleHeight + height + axisRoom
+	key := newLegend(c.Panels)
+
+	return render(w, vg.Length(rows)*pitch+key.height()+2*margin, func(page draw.Canvas) {
+		plots := make([]*plot.Plot, len(c.Panels))
+		var left vg.Length
+		for i, chart := range c.Panels {
+			plots[i] = chart.plot(key)
+			inset, _ := insets(plots[i], page)
+			left = max(left, inset)
+		}
+		cell := page.Size().X / vg.Length(columns)
+		for i, p := range plots {
+			x := page.Min.X + vg.Length(i%columns)*cell + left
+			area := region(page, x, page.Max.Y-vg.Length(i/columns)*pitch-titleHeight, cell-left-gap, height)
+			drawAround(p, area)
+			drawTitle(area, c.Panels[i].Title)
+		}
+		key.draw(region(page, page.Min.X+left, page.Min.Y+key.height(), legendWidth, key.height()))
+	})
+}
+
+func (c Chart) plot(key *legend) *plot.Plot {
+	var xs, ys [][]float64
+	for _, s := range c.Series {
+		if len(s.X) != len(s.Y) {
+			panic("figure: series with unequal X and Y")
+		}
+		xs, ys = append(xs, s.X), append(ys, s.Y)
+	}
+	c.X, c.Y = c.X.fitted(0, xs...), c.Y.fitted(0.05, ys...)
+	p := newPlot(c.X, c.Y)
+	p.Add(rules(c.Y), plotterFunc(func(area draw.Canvas, p *plot.Plot) {
+		x, y := p.Transforms(&area)
+		for _, s := range c.Series {
+			runs := [][]vg.Point{nil} // broken wherever a value cannot be shown
+			for i := range s.X {
+				if last := len(runs) - 1; c.X.shows(s.X[i]) && c.Y.shows(s.Y[i]) {
+					runs[last] = append(runs[last], vg.Point{X: x(s.X[i]), Y: y(s.Y[i])})
+				} else if runs[last] != nil {
+					runs = append(runs, nil)
+				}
+			}
+			key.pen(s).draw(area, runs)
+		}
+	}))
+	return p
+}
+
+// rules draws a faint line across the plot at each tick of y.
+func rules(y Axis) plotterFunc {
+	return func(c draw.Canvas, p *plot.Plot) {
+		for _, tick := range y.ticks() {
+			at := c.Y(p.Y.Norm(tick.Value))
+			c.StrokeLine2(draw.LineStyle{Color: faint, Width: 0.5}, c.Min.X, at, c.Max.X, at)
+		}
+	}
+}
+
+// A pen draws one series.
+type pen struct {
+	style  Style
+	colour color.NRGBA
+}
+
+func (p pen) draw(c draw.Canvas, runs [][]vg.Point) {
+	dot := draw.GlyphStyle{Color: p.colour, Radius: 1.7, Shape: draw.CircleGlyph{}}
+	line := draw.LineStyle{Color: p.colour, Width: 1.4}
+	switch p.style {
+	case Dots:
+		dots := thinned(slices.Values(slices.Concat(runs...)), 1.5)
+		if len(dots) > 200 {
+			p.colour.A = 0x60
+			dot.Color = p.colour
+		}
+		for _, at := range dots {
+			c.DrawGlyph(dot, at)
+		}
+		return
+	case Reference:
+		line = draw.LineStyle{Color: ink, Width: 1, Dashes: []vg.Length{4, 2}}
+	}
+	for _, run := range runs {
+		if len(run) == 1 {
+			c.DrawGlyph(dot, run[0])
+		} else if len(run) > 1 {
+			c.StrokeLines(line, c.ClipLinesXY(run)...)
+		}
+	}
+}
