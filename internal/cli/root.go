@@ -1,0 +1,97 @@
+// Package cli is the stackpinn command line, one file to a command.
+//
+// Results go to a command's standard output and messages to its standard error.
+// A command returns its error, and Main prints it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailure     = 1
+	exitInterrupted = 130 // as shells report Ctrl-C
+)
+
+// Main runs the command named by the process's arguments and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "stackpinn:", oneLine(err.Error()))
+		return exitFailure
+	case cmd.Flags().Lookup("resume") != nil:
+		fmt.Fprintln(os.Stderr, "stackpinn: interrupted; continue with the same command and --resume")
+	default:
+		fmt.Fprintln(os.Stderr, "stackpinn: interrupted")
+	}
+	return exitInterrupted
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "stackpinn",
+		Short: "Reconstruct shock waves and road traffic from sparse readings",
+		Long: `Stackpinn reconstructs solutions of u_t + f(u)_x = 0, shocks included, from
+sparse readings, with a stacked-residual physics-informed neural network.`,
+		Example: `  stackpinn solve                             train on the built-in road
+  stackpinn solve problem.toml --out fit      train on your own problem
+  stackpinn predict fit points.csv            evaluate the trained model
+  stackpinn simulate problem.toml             solve by finite volumes
+  stackpinn reconstruct readings.csv          estimate traffic between detectors`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand()
+	return root
+}
+
+// version returns the module version that the Go tool recorded in the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func oneLine(message string) string {
+	lines := strings.FieldsFunc(message, func(r rune) bool { return r == '\n' || r == '\r' })
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return strings.Join(lines, " ")
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// arguments accepts from least to most arguments, and otherwise shows the command's usage.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("too few arguments; usage: %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q; usage: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
