@@ -1,0 +1,157 @@
+package main
+
+import (
+	"maps"
+	"slices"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Offsets of the fields of kernel.product.
+const (
+	fieldC = 8 * iota
+	fieldStart
+	fieldA
+	fieldB
+	fieldCStride
+	fieldStartStride
+	fieldARow
+	fieldAColumn
+	fieldBStride
+	fieldM
+	fieldK
+)
+
+// gemm computes one panel of columns, in blocks of as many rows as fit the
+// registers and then in lower ones.
+func (s isa) gemm() {
+	s.begin("gemm", "func(product **float64, vectors int)")
+	p, vectors := argument("product"), argument("vectors")
+	for _, width := range slices.Sorted(maps.Keys(s.heights)) {
+		when(vectors, width, func() {
+			panel := panel{isa: s, product: p, width: width}
+			panel.emit()
+		})
+	}
+	end()
+}
+
+type panel struct {
+	isa
+	width                                   int
+	product, c, start, a                    reg.Register
+	aRow, threeRows, aColumn, bStride, left reg.Register
+}
+
+func (p *panel) field(offset int) Mem { return at(p.product, offset) }
+
+func (p *panel) emit() {
+	p.c, p.start, p.a = clone(p.field(fieldC)), clone(p.field(fieldStart)), clone(p.field(fieldA))
+	p.aRow, p.aColumn, p.bStride = clone(p.field(fieldARow)), clone(p.field(fieldAColumn)), clone(p.field(fieldBStride))
+	p.threeRows = GP64()
+	LEAQ(Mem{Base: p.aRow, Index: p.aRow, Scale: 2}, p.threeRows)
+	p.left = clone(p.field(fieldM))
+	for _, height := range slices.Compact([]int{p.heights[p.width], 4, 3, 2, 1}) {
+		consume(p.left, height, func() { p.block(height) })
+	}
+}
+
+// block holds height×width sums in registers. For each k it loads a row of B
+// and multiplies it by each of height broadcast values of A.
+func (p *panel) block(height int) {
+	sum := func(i, j int) reg.Register { return p.vector(i*p.width + j) }
+	bRow := func(j int) reg.Register { return p.vector(height*p.width + j) }
+	scalar := p.vector((height + 1) * p.width)
+
+	for i := range height {
+		for j := range p.width {
+			VMOVUPD(at(p.start, j*p.bytes()), sum(i, j))
+		}
+		ADDQ(p.field(fieldStartStride), p.start)
+	}
+	// One pointer reaches four rows of A.
+	groups := []reg.Register{clone(p.a)}
+	if height > 4 {
+		groups = append(groups, GP64())
+		LEAQ(Mem{Base: p.a, Index: p.aRow, Scale: 4}, groups[1])
+	}
+	b, k := clone(p.field(fieldB)), clone(p.field(fieldK))
+	loop := newLabel("product")
+	Label(loop)
+	for j := range p.width {
+		VMOVUPD(at(b, j*p.bytes()), bRow(j))
+	}
+	for i := range height {
+		base := groups[i/4]
+		VBROADCASTSD([]Mem{
+			{Base: base},
+			{Base: base, Index: p.aRow, Scale: 1},
+			{Base: base, Index: p.aRow, Scale: 2},
+			{Base: base, Index: p.threeRows, Scale: 1},
+		}[i%4], scalar)
+		for j := range p.width {
+			VFMADD231PD(bRow(j), scalar, sum(i, j))
+		}
+	}
+	for _, base := range groups {
+		ADDQ(p.aColumn, base)
+	}
+	ADDQ(p.bStride, b)
+	DECQ(k)
+	JNZ(LabelRef(loop))
+	for i := range height {
+		for j := range p.width {
+			VMOVUPD(sum(i, j), at(p.c, j*p.bytes()))
+		}
+		ADDQ(p.field(fieldCStride), p.c)
+		ADDQ(p.aRow, p.a)
+	}
+}
+
+// gemv takes four rows at a time. Each row has eight partial sums under either
+// instruction set, so that both give the same bits.
+func (s isa) gemv() {
+	s.begin("gemv", "func(y, a, x *float64, m, n int)")
+	y, a, x, m, n := argument("y"), argument("a"), argument("x"), argument("m"), argument("n")
+	stride, threeRows := clone(n), GP64()
+	SHLQ(U8(3), stride)
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, threeRows)
+	parts := 8 / s.lanes
+	consume(m, 4, func() {
+		for i := range 4 * parts {
+			VXORPD(s.vector(i), s.vector(i), s.vector(i))
+		}
+		cursor, left := clone(x), clone(n)
+		consume(left, 8, func() {
+			for part := range parts {
+				VMOVUPD(at(cursor, 0), s.vector(8))
+				for i, row := range []Mem{
+					{Base: a},
+					{Base: a, Index: stride, Scale: 1},
+					{Base: a, Index: stride, Scale: 2},
+					{Base: a, Index: threeRows, Scale: 1},
+				} {
+					VFMADD231PD(row, s.vector(8), s.vector(4*part+i))
+				}
+				advance(s.bytes(), a, cursor)
+			}
+		})
+		ADDQ(threeRows, a)
+		for i := range 4 {
+			if parts == 1 {
+				VEXTRACTF64X4(U8(1), s.vector(i), sized(4+i, 4))
+			}
+			VADDPD(sized(4+i, 4), sized(i, 4), sized(i, 4))
+		}
+		VHADDPD(reg.Y1, reg.Y0, reg.Y0)
+		VHADDPD(reg.Y3, reg.Y2, reg.Y2)
+		VPERM2F128(U8(0x21), reg.Y2, reg.Y0, reg.Y1)
+		VBLENDPD(U8(0b1100), reg.Y2, reg.Y0, reg.Y0)
+		VADDPD(reg.Y1, reg.Y0, reg.Y0)
+		VMOVUPD(reg.Y0, at(y, 0))
+		advance(32, y)
+	})
+	end()
+}

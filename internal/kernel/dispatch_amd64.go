@@ -1,0 +1,109 @@
+//go:build !purego && !noasm
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+//go:generate go run -C _asm . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
+
+// Available lists the implementations that this processor runs, fastest first.
+func Available() []Set {
+	var sets []Set
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
+			sets = append(sets, AVX512)
+		}
+		sets = append(sets, AVX2)
+	}
+	return append(sets, Portable)
+}
+
+// gemmPanel computes the first few of the remaining columns and returns how
+// many. It avoids leaving a last panel too narrow to keep the multipliers busy.
+func gemmPanel(p *product, remaining int) int {
+	if active == AVX2 {
+		vectors := 3
+		if remaining == 8 || remaining == 16 {
+			vectors = 2
+		}
+		gemmAVX2(&p.c, vectors)
+		return 4 * vectors
+	}
+	vectors := remaining / 8
+	switch {
+	case vectors <= 5:
+	case vectors == 6:
+		vectors = 3
+	case vectors%5 == 0:
+		vectors = 5
+	default:
+		vectors = 4
+	}
+	gemmAVX512(&p.c, vectors)
+	return 8 * vectors
+}
+
+func gemv(y, a, x []float64) {
+	switch active {
+	case AVX512:
+		gemvAVX512(&y[0], &a[0], &x[0], len(y), len(x))
+	case AVX2:
+		gemvAVX2(&y[0], &a[0], &x[0], len(y), len(x))
+	default:
+		gemvPortable(y, a, x)
+	}
+}
+
+func tanh(x []float64) {
+	switch active {
+	case AVX512:
+		tanhAVX512(&x[0], len(x), &tanhTable.limit)
+	case AVX2:
+		tanhAVX2(&x[0], len(x), &tanhTable.limit)
+	default:
+		tanhPortable(x)
+	}
+}
+
+func chain(jets []float64, n, channels int) {
+	switch active {
+	case AVX512:
+		chainAVX512(&jets[0], n, channels)
+	case AVX2:
+		chainAVX2(&jets[0], n, channels)
+	default:
+		chainPortable(jets, n, channels)
+	}
+}
+
+func chainBack(adjoints, jets []float64, n, channels int) {
+	switch active {
+	case AVX512:
+		chainBackAVX512(&adjoints[0], &jets[0], n, channels)
+	case AVX2:
+		chainBackAVX2(&adjoints[0], &jets[0], n, channels)
+	default:
+		chainBackPortable(adjoints, jets, n, channels)
+	}
+}
+
+func adam(x, mean, square, gradient []float64, step *AdamStep) {
+	switch active {
+	case AVX512:
+		adamAVX512(&x[0], &mean[0], &square[0], &gradient[0], len(x), &step.Keep1)
+	case AVX2:
+		adamAVX2(&x[0], &mean[0], &square[0], &gradient[0], len(x), &step.Keep1)
+	default:
+		adamPortable(x, mean, square, gradient, step)
+	}
+}
+
+func peak(rounds int) (flopsPerRound int) {
+	switch active {
+	case AVX512:
+		return peakAVX512(rounds)
+	case AVX2:
+		return peakAVX2(rounds)
+	}
+	return peakPortable(rounds)
+}

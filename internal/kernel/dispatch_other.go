@@ -1,0 +1,15 @@
+//go:build !amd64 || purego || noasm
+
+package kernel
+
+// Available lists the implementations that this processor runs, fastest first.
+func Available() []Set { return []Set{Portable} }
+
+func gemmPanel(*product, int) int { panic("kernel: no vector implementation") }
+
+func gemv(y, a, x []float64)                    { gemvPortable(y, a, x) }
+func tanh(x []float64)                          { tanhPortable(x) }
+func chain(jets []float64, n, channels int)     { chainPortable(jets, n, channels) }
+func chainBack(g, jets []float64, n, ch int)    { chainBackPortable(g, jets, n, ch) }
+func adam(x, m, v, g []float64, step *AdamStep) { adamPortable(x, m, v, g, step) }
+func peak(rounds int) (flopsPerRound int)       { return peakPortable(rounds) }

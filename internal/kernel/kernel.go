@@ -1,0 +1,74 @@
+// Package kernel holds the few loops in which training spends its time, and all
+// of the module's assembly.
+//
+// Each kernel is a Go wrapper that states the contract and checks the buffers,
+// a portable twin, and vector versions chosen once at start-up. Padding is the
+// caller's job. Every sum runs in an order fixed by the arguments, and the AVX2
+// and AVX-512 versions give the same bits.
+//
+// The build tags purego and noasm leave out the assembly.
+package kernel
+
+import "unsafe"
+
+// Lanes is the number of values that rows are padded to a multiple of.
+const Lanes = 8
+
+// Set names one implementation of all the kernels.
+type Set string
+
+// The implementations.
+const (
+	Portable Set = "portable"
+	AVX2     Set = "avx2"
+	AVX512   Set = "avx512"
+	NEON     Set = "neon"
+)
+
+var active = Available()[0]
+
+// Active returns the implementation in use.
+func Active() Set { return active }
+
+// Use switches to s, which must be one of [Available], and returns a function
+// that switches back. It is for tests and benchmarks, while no kernel runs.
+func Use(s Set) (restore func()) {
+	previous := active
+	active = s
+	return func() { active = previous }
+}
+
+// Pad rounds n up to a multiple of [Lanes].
+func Pad(n int) int { return (n + Lanes - 1) / Lanes * Lanes }
+
+// Aligned returns n zeros that start on a cache line and share none with other
+// data, so that no vector load straddles two lines.
+func Aligned(n int) []float64 {
+	buffer := make([]float64, Pad(n)+Lanes)
+	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) / 8 % Lanes)
+	return buffer[skip : skip+n : skip+n]
+}
+
+// Peak runs rounds of independent multiply-adds in registers and returns the
+// number of floating-point operations done. Timing it gives the ceiling of the
+// active implementation.
+func Peak(rounds int) (flops int) {
+	if rounds < 1 {
+		return 0
+	}
+	return rounds * peak(rounds)
+}
+
+var peakSink float64
+
+func peakPortable(rounds int) (flopsPerRound int) {
+	a, b, c, d, e, f, g, h := 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0
+	for range rounds {
+		a, b, c, d = a*0.5+1, b*0.5+1, c*0.5+1, d*0.5+1
+		e, f, g, h = e*0.5+1, f*0.5+1, g*0.5+1, h*0.5+1
+	}
+	if sum := a + b + c + d + e + f + g + h; sum < 0 {
+		peakSink = sum // never reached, but the compiler must keep the loop
+	}
+	return 16
+}
