@@ -1,0 +1,58 @@
+package optim
+
+import "github.com/stackpinn/stackpinn/internal/kernel"
+
+// matrix is a small dense matrix, padded with zeros for the kernels: its columns
+// to whole vectors and its rows to groups of four.
+type matrix struct {
+	data               []float64
+	rows, cols, stride int
+}
+
+func matrixLen(rows, cols int) int { return (rows + 3) / 4 * 4 * kernel.Pad(cols) }
+
+// view lays a matrix over the start of buffer.
+func view(buffer []float64, rows, cols int) matrix {
+	return matrix{buffer[:matrixLen(rows, cols)], rows, cols, kernel.Pad(cols)}
+}
+
+// row returns row i with its padding.
+func (m matrix) row(i int) []float64 { return m.data[i*m.stride:][:m.stride] }
+
+func (m matrix) general() kernel.Rows { return kernel.Rows{Data: m.data, Stride: m.stride} }
+
+func (m matrix) setTranspose(a matrix) {
+	clear(m.data)
+	kernel.Transpose(m.general(), a.general(), a.rows, a.cols)
+}
+
+func (m matrix) addProduct(a, b matrix) { m.setProduct(m.general(), a, b) }
+
+func (m matrix) setProduct(start kernel.Rows, a, b matrix) {
+	kernel.Gemm(m.general(), start, kernel.Strided{Data: a.data, Row: a.stride, Column: 1}, b.general(), m.rows, m.stride, a.cols)
+}
+
+// workspace is scratch memory for matrices up to some size.
+type workspace struct {
+	buffers       [3][]float64
+	vector, zeros []float64
+	order         [2][]int
+}
+
+func newWorkspace(n int) *workspace {
+	w := &workspace{vector: kernel.Aligned(kernel.Pad(n)), zeros: kernel.Aligned(kernel.Pad(n))}
+	w.order = [2][]int{make([]int, n), make([]int, n)}
+	for i := range w.buffers {
+		w.buffers[i] = kernel.Aligned(matrixLen(n, n))
+	}
+	return w
+}
+
+// matrix returns scratch matrix i, with arbitrary contents.
+func (w *workspace) matrix(i, rows, cols int) matrix { return view(w.buffers[i], rows, cols) }
+
+// multiply sets dst = a·b.
+func (w *workspace) multiply(dst, a, b matrix) {
+	dst.setProduct(kernel.Rows{Data: w.zeros}, a, b)
+	clear(dst.data[dst.rows*dst.stride:])
+}
