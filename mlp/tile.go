@@ -1,0 +1,72 @@
+package mlp
+
+import (
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/internal/kernel"
+)
+
+// TilePoints is the number of points that go through a network together, few
+// enough that a layer's work stays in the first-level cache.
+const TilePoints = 16
+
+// quantityLen is the room that one quantity takes in a Tile.
+const quantityLen = 4 * TilePoints
+
+// Channels says how much of a jet is computed. Each level includes those before
+// it, and the cost is proportional to the level.
+type Channels int
+
+// The levels of a jet.
+const (
+	None     Channels = iota
+	Value             // u
+	Slope             // and u_x
+	Gradient          // and u_t
+	Full              // and u_xx
+)
+
+// Tile holds the jets of some quantities at [TilePoints] points. Those of
+// quantity k fill four planes of TilePoints values each: u, u_x, u_t and u_xx.
+// A channel that was not computed holds an arbitrary value.
+type Tile []float64
+
+// NewTile returns a zero tile for the given number of quantities.
+func NewTile(quantities int) Tile { return kernel.Aligned(quantities * quantityLen) }
+
+// Quantities returns how many quantities the tile holds.
+func (t Tile) Quantities() int { return len(t) / quantityLen }
+
+// Slice returns the tile of quantities from to to-1, which shares t's memory.
+func (t Tile) Slice(from, to int) Tile { return t[from*quantityLen : to*quantityLen] }
+
+// planes returns the stretch from a point's value to its last channel.
+func (t Tile) planes(quantity, point int) *[3*TilePoints + 1]float64 {
+	return (*[3*TilePoints + 1]float64)(t[quantity*quantityLen+point:])
+}
+
+// At returns the jet of a quantity at a point.
+func (t Tile) At(quantity, point int) dual.Jet {
+	p := t.planes(quantity, point)
+	return dual.Jet{U: p[0], X: p[TilePoints], T: p[2*TilePoints], XX: p[3*TilePoints]}
+}
+
+// Set stores the jet of a quantity at a point.
+func (t Tile) Set(quantity, point int, j dual.Jet) {
+	p := t.planes(quantity, point)
+	p[0], p[TilePoints], p[2*TilePoints], p[3*TilePoints] = j.U, j.X, j.T, j.XX
+}
+
+// Add adds j to the jet of a quantity at a point.
+func (t Tile) Add(quantity, point int, j dual.Jet) {
+	p := t.planes(quantity, point)
+	p[0] += j.U
+	p[TilePoints] += j.X
+	p[2*TilePoints] += j.T
+	p[3*TilePoints] += j.XX
+}
+
+// Flat returns the leading channels of one quantity as a plain vector, for
+// linear operations, which treat all channels alike.
+func (t Tile) Flat(quantity int, channels Channels) []float64 {
+	return t[quantity*quantityLen:][:int(channels)*TilePoints]
+}
