@@ -1,0 +1,78 @@
+package stack
+
+import (
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/mlp"
+)
+
+// Evaluator computes a stack's jets in constant memory. Each goroutine needs its own.
+type Evaluator struct {
+	stack  *Stack
+	passes []Pass
+	// inputs[i] holds the features followed by the outputs of stage i-1.
+	inputs   []mlp.Tile
+	features int
+}
+
+// NewEvaluator returns an evaluator with a copy of the first [Stack.Len] values of params.
+func (s *Stack) NewEvaluator(params []float64) *Evaluator {
+	e := &Evaluator{stack: s, features: s.inputs.Features()}
+	e.inputs = []mlp.Tile{mlp.NewTile(e.features)}
+	for _, stage := range s.stages {
+		e.passes = append(e.passes, stage.NewPass())
+		e.inputs = append(e.inputs, mlp.NewTile(e.features+s.outputs))
+	}
+	e.Load(params)
+	return e
+}
+
+// Load replaces the parameters.
+func (e *Evaluator) Load(params []float64) {
+	for i, pass := range e.passes {
+		pass.Load(e.stack.part(params, i))
+	}
+}
+
+// Jets stores the outputs of a stage in dst, point after point. Channels that
+// were not asked for are zero.
+func (e *Evaluator) Jets(dst []dual.Jet, points []field.Point, stage int, channels mlp.Channels) {
+	outputs := e.stack.outputs
+	if len(dst) != len(points)*outputs {
+		panic("stack: destination does not match the points")
+	}
+	out := e.output(stage)
+	for first := 0; first < len(points); first += mlp.TilePoints {
+		tile := points[first:min(first+mlp.TilePoints, len(points))]
+		e.setPoints(tile)
+		for i := range stage + 1 {
+			e.forward(i, channels)
+		}
+		for k := range outputs {
+			clear(out.Flat(k, mlp.Full)[len(out.Flat(k, channels)):])
+			for i := range tile {
+				dst[(first+i)*outputs+k] = out.At(k, i)
+			}
+		}
+	}
+}
+
+// setPoints starts a tile. The spare places of a ragged one get zero features,
+// so that nothing depends on the tile before.
+func (e *Evaluator) setPoints(points []field.Point) {
+	if len(points) < mlp.TilePoints {
+		clear(e.inputs[0])
+	}
+	e.stack.inputs.Map(e.inputs[0], points)
+}
+
+func (e *Evaluator) forward(stage int, channels mlp.Channels) {
+	if stage > 0 {
+		copy(e.inputs[stage], e.inputs[0])
+	}
+	e.passes[stage].Forward(e.output(stage), e.inputs[stage], channels)
+}
+
+func (e *Evaluator) output(stage int) mlp.Tile {
+	return e.inputs[stage+1].Slice(e.features, e.features+e.stack.outputs)
+}

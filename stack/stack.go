@@ -1,0 +1,77 @@
+// Package stack composes networks into the stacked-residual PINN of Eshkofti and
+// Barreau (arXiv 2503.14222), and differentiates a loss averaged over its stages.
+//
+// A [Stack] is only a shape: an [InputMap] and a chain of [Stage] values, each
+// of which refines the estimate of the one before. Its parameters are a flat
+// vector that the caller owns. An [Evaluator] gives the jets of any stage, and a
+// [Loss] gives a value and a gradient that any optimizer can use. The package
+// knows no equation: the physics and the data are [Term] values.
+package stack
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/stackpinn/stackpinn/optim"
+)
+
+// Stack is a chain of stages with the same outputs. Its parameter vector lists
+// those of the stages in order.
+type Stack struct {
+	inputs  InputMap
+	outputs int
+	stages  []Stage
+	offsets []int // of each stage's parameters, and of their end
+}
+
+// New returns the stack of the given stages. It panics if there are none.
+func New(inputs InputMap, outputs int, stages ...Stage) *Stack {
+	if len(stages) == 0 || outputs < 1 {
+		panic("stack: a stack needs a stage and an output")
+	}
+	s := &Stack{inputs: inputs, outputs: outputs, stages: stages, offsets: []int{0}}
+	for _, stage := range stages {
+		s.offsets = append(s.offsets, s.Len()+optim.Len(stage.Shapes()))
+	}
+	return s
+}
+
+// Stages returns the number of stages, which is one more than that of blocks.
+func (s *Stack) Stages() int { return len(s.stages) }
+
+// Len returns the number of parameters.
+func (s *Stack) Len() int { return s.offsets[len(s.offsets)-1] }
+
+// Shapes returns the matrices that make up the parameter vector.
+func (s *Stack) Shapes() []optim.Shape {
+	var shapes []optim.Shape
+	for _, stage := range s.stages {
+		shapes = append(shapes, stage.Shapes()...)
+	}
+	return shapes
+}
+
+// Init draws the first [Stack.Len] values of params. Each stage has its own
+// random stream, so that stacks of different depth start alike.
+func (s *Stack) Init(params []float64, start Start, seed uint64) {
+	seeds := rand.New(rand.NewPCG(seed, 0))
+	for i, stage := range s.stages {
+		stage.Init(s.part(params, i), start, rand.New(rand.NewPCG(seeds.Uint64(), seeds.Uint64())))
+	}
+}
+
+// Alphas returns |α| of each block.
+func (s *Stack) Alphas(params []float64) []float64 {
+	alphas := make([]float64, len(s.stages)-1)
+	for i := range alphas {
+		alphas[i] = math.Abs(params[s.alphaIndex(i+1)])
+	}
+	return alphas
+}
+
+func (s *Stack) alphaIndex(stage int) int { return s.offsets[stage+1] - 1 }
+
+// part returns one stage's share of a parameter vector or gradient.
+func (s *Stack) part(params []float64, stage int) []float64 {
+	return params[s.offsets[stage]:s.offsets[stage+1]]
+}

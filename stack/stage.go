@@ -1,0 +1,62 @@
+package stack
+
+import (
+	"math/rand/v2"
+
+	"github.com/stackpinn/stackpinn/mlp"
+	"github.com/stackpinn/stackpinn/optim"
+	"github.com/stackpinn/stackpinn/residual"
+)
+
+// Stage is one link of a stack. The first stage's inputs are the features of
+// the [InputMap]; a later one's are the features followed by the outputs of the
+// stage before. The last parameter of every later stage is its α.
+type Stage interface {
+	// Shapes returns the matrices that make up the stage's parameters.
+	Shapes() []optim.Shape
+	// Init draws the first parameters.
+	Init(params []float64, start Start, rng *rand.Rand)
+	// NewPass returns the working memory for one goroutine.
+	NewPass() Pass
+}
+
+// Pass evaluates a stage on one tile at a time. Its methods follow [mlp.Pass].
+type Pass interface {
+	Load(params []float64)
+	Forward(out, in mlp.Tile, channels mlp.Channels)
+	// Backward stores the adjoints of the stage before, which are nil for the first.
+	Backward(beforeAdjoints, outAdjoints mlp.Tile)
+	Gradient(dst []float64)
+}
+
+// Start says how the first parameters are drawn.
+type Start struct {
+	Alpha float64 // every block's α
+	Widen float64 // see [mlp.Network.Init]
+}
+
+// Network returns a first stage that is a plain network.
+func Network(features int, hidden []int, outputs int) Stage {
+	return networkStage{mlp.New(features, hidden, outputs)}
+}
+
+type networkStage struct{ *mlp.Network }
+
+func (s networkStage) NewPass() Pass { return s.Network.NewPass() }
+
+func (s networkStage) Init(params []float64, start Start, rng *rand.Rand) {
+	s.Network.Init(params, start.Widen, rng)
+}
+
+// Residual returns a later stage that is a [residual.Block].
+func Residual(features int, hidden []int, outputs int) Stage {
+	return residualStage{residual.New(features, hidden, outputs)}
+}
+
+type residualStage struct{ *residual.Block }
+
+func (s residualStage) NewPass() Pass { return s.Block.NewPass() }
+
+func (s residualStage) Init(params []float64, start Start, rng *rand.Rand) {
+	s.Block.Init(params, start.Alpha, start.Widen, rng)
+}

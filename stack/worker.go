@@ -1,0 +1,53 @@
+package stack
+
+import (
+	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/mlp"
+)
+
+// worker takes one tile through every stage, the loss and the reverse pass while
+// it is in cache. It has its own copy of the weights, so threads share nothing
+// that they write.
+type worker struct {
+	*Evaluator
+	loaded   bool // with this evaluation's parameters
+	view     View
+	adjoints [2]mlp.Tile // of the current stage and of the one before
+}
+
+func newWorker(l *Loss, params []float64) *worker {
+	return &worker{
+		Evaluator: l.stack.NewEvaluator(params),
+		view:      View{OwnedGradient: kernel.Aligned(l.owned)},
+		adjoints:  [2]mlp.Tile{mlp.NewTile(l.stack.outputs), mlp.NewTile(l.stack.outputs)},
+	}
+}
+
+// tile returns the loss of the tile that starts at the given point, summed over stages.
+func (w *worker) tile(b *batch, first int, wantGradient bool) (value float64) {
+	v := &w.view
+	v.First, v.Points = first, b.points[first:min(first+b.perTile, len(b.points))]
+	w.setPoints(v.Points)
+	stages := 0
+	for ; stages < len(b.computed) && b.computed[stages] != mlp.None; stages++ {
+		w.forward(stages, b.computed[stages])
+	}
+	adjoints, before := w.adjoints[0], w.adjoints[1]
+	clear(adjoints)
+	for stage := stages - 1; stage >= 0; stage-- {
+		if b.read[stage] != mlp.None {
+			v.Stage, v.Jets, v.Adjoints = stage, w.output(stage), adjoints
+			value += b.term.Eval(v)
+		}
+		switch {
+		case !wantGradient:
+		case stage == 0:
+			w.passes[0].Backward(nil, adjoints)
+		default:
+			clear(before)
+			w.passes[stage].Backward(before, adjoints)
+			adjoints, before = before, adjoints
+		}
+	}
+	return value
+}
