@@ -1,0 +1,80 @@
+// Package stored wraps every model and checkpoint in one versioned, checksummed
+// JSON envelope. docs/model-format.md describes it.
+package stored
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+const (
+	version = 1
+	prefix  = "stackpinn-"
+	maxSize = 2 << 30
+)
+
+type envelope struct {
+	Format  string          `json:"format"`
+	Version int             `json:"version"`
+	SHA256  string          `json:"sha256"`
+	Content json.RawMessage `json:"content"`
+}
+
+// Write stores v, which must marshal to JSON, as a file of the given kind.
+func Write(w io.Writer, kind string, v any) error {
+	content, err := json.Marshal(v)
+	if err != nil {
+		return fmt.Errorf("storing the %s: %w", kind, err)
+	}
+	return json.NewEncoder(w).Encode(envelope{prefix + kind, version, digest(content), content})
+}
+
+// Read loads into v what Write stored. A file that is cut off, altered, newer or
+// of another kind is an error. White space may differ.
+func Read(r io.Reader, kind string, v any) error {
+	data, err := io.ReadAll(io.LimitReader(r, maxSize))
+	if err != nil {
+		return err
+	}
+	var e envelope
+	if err := json.Unmarshal(data, &e); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(data)) {
+			return fmt.Errorf("the %s is cut off after %d bytes; restore it from a copy or train again", kind, len(data))
+		}
+		return fmt.Errorf("damaged, or not a stackpinn %s (%v); restore it from a copy or train again", kind, err)
+	}
+	switch {
+	case e.Format != prefix+kind:
+		return fmt.Errorf("not a stackpinn %s: its format is %q, not %q", kind, e.Format, prefix+kind)
+	case e.Version > version:
+		return fmt.Errorf("the %s has the newer format %d, and this stackpinn reads up to %d; upgrade stackpinn", kind, e.Version, version)
+	}
+	var content bytes.Buffer
+	if json.Compact(&content, e.Content) != nil || e.Version < 1 || digest(content.Bytes()) != e.SHA256 {
+		return fmt.Errorf("the %s was altered: it does not match its checksum; restore it from a copy or train again", kind)
+	}
+	if err := json.Unmarshal(e.Content, v); err != nil {
+		return fmt.Errorf("the %s is malformed: %w", kind, err)
+	}
+	return nil
+}
+
+// Fingerprint returns a digest of the values' Go syntax, by which a resumed run
+// recognises its inputs. They must hold no functions and no nested pointers.
+func Fingerprint(values ...any) string {
+	hash := sha256.New()
+	for _, v := range values {
+		fmt.Fprintf(hash, "%#v\n", v)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,147 @@
+// Package train runs an optimizer on a sampled objective, with a schedule,
+// progress reports, checkpoints and a watch for divergence.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/optim"
+)
+
+// ErrDiverged is wrapped by the error of a run whose loss blew up.
+var ErrDiverged = errors.New("training diverged")
+
+const (
+	// A run has diverged once its loss is this many times its first, or that
+	// many times 1 if the first was smaller. Objectives are taken to be scaled.
+	blowUp = 1e6
+
+	reports     = 200
+	checkpoints = 10
+)
+
+// Objective returns the loss of one step and stores its gradient. It draws its
+// points from rng, which depends only on the seed and the step.
+type Objective func(gradient, params []float64, step int, rng *rand.Rand) float64
+
+// Progress tells how far a run has come.
+type Progress struct {
+	Step  int     `json:"step"`  // steps done
+	Steps int     `json:"steps"` // the most that will be done
+	Loss  float64 `json:"loss"`  // mean since the report before
+}
+
+// Settings describe a run. The functions other than Rate may be nil.
+type Settings struct {
+	Steps int
+	Rate  Schedule
+	Seed  uint64
+
+	// Progress is called about 200 times in a run.
+	Progress func(Progress)
+	// Checkpoint is called at least every tenth of the run, at its end, and when
+	// the context is cancelled. It must not keep the state.
+	Checkpoint func(*State) error
+	// Done is called before each step, and may end the run early.
+	Done func(*State) bool
+}
+
+// State is all that a run needs to continue with the same bits, apart from its
+// objective and settings. A new run starts from a State that has only Params.
+type State struct {
+	Step      int        `json:"step"`
+	Params    []float64  `json:"params"`
+	Optimizer []float64  `json:"optimizer"`
+	History   []Progress `json:"history"`
+
+	FirstLoss float64 `json:"first_loss"`
+	LossSum   float64 `json:"loss_sum"` // since the last report
+}
+
+// Run advances state until it has taken s.Steps steps.
+//
+// If the run diverges, the error wraps [ErrDiverged], and state.Params are the
+// last ones whose loss was no worse than at the start.
+func Run(ctx context.Context, state *State, objective Objective, optimizer optim.Optimizer, s Settings) error {
+	if state.Step > 0 {
+		if len(state.Optimizer) != len(optimizer.State()) {
+			return errors.New("the saved state belongs to another optimizer or network; start afresh")
+		}
+		copy(optimizer.State(), state.Optimizer)
+	}
+	state.Optimizer = optimizer.State()
+	save := func() error {
+		if s.Checkpoint == nil {
+			return nil
+		}
+		return s.Checkpoint(state)
+	}
+	gradient, good := make([]float64, len(state.Params)), slices.Clone(state.Params)
+	source := rand.NewPCG(0, 0)
+	rng := rand.New(source)
+	evaluate := func() (float64, error) {
+		source.Seed(s.Seed, uint64(state.Step+1)*0x9e3779b97f4a7c15)
+		loss := objective(gradient, state.Params, state.Step, rng)
+		if state.Step == 0 {
+			state.FirstLoss = loss
+		}
+		if math.IsInf(loss, 0) || !(loss <= blowUp*max(state.FirstLoss, 1)) {
+			copy(state.Params, good)
+			return 0, fmt.Errorf("%w at step %d, where the loss was %.3g; lower the learning rate", ErrDiverged, state.Step, loss)
+		}
+		if loss <= state.FirstLoss {
+			copy(good, state.Params)
+		}
+		return loss, nil
+	}
+	for state.Step < s.Steps && (s.Done == nil || !s.Done(state)) {
+		if err := ctx.Err(); err != nil {
+			if failure := save(); failure != nil {
+				return failure
+			}
+			return err
+		}
+		loss, err := evaluate()
+		if err != nil {
+			return err
+		}
+		optimizer.Step(state.Params, gradient, s.Rate(state.Step))
+		state.Step++
+		state.record(loss, s)
+		if state.Step%max(s.Steps/checkpoints, 1) == 0 && state.Step < s.Steps && finite(state.Params) && finite(state.Optimizer) {
+			if err := save(); err != nil {
+				return err
+			}
+		}
+	}
+	// The last step's result has not been tried yet.
+	if _, err := evaluate(); err != nil {
+		return err
+	}
+	return save()
+}
+
+func (state *State) record(loss float64, s Settings) {
+	state.LossSum += loss
+	if state.Step%max(s.Steps/reports, 1) != 0 && state.Step != s.Steps {
+		return
+	}
+	since := 0
+	if n := len(state.History); n > 0 {
+		since = state.History[n-1].Step
+	}
+	p := Progress{Step: state.Step, Steps: s.Steps, Loss: state.LossSum / float64(state.Step-since)}
+	state.History, state.LossSum = append(state.History, p), 0
+	if s.Progress != nil {
+		s.Progress(p)
+	}
+}
+
+func finite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+}
