@@ -37,7 +37,8 @@ func TestAdamFollowsItsDefinition(t *testing.T) {
 	}
 }
 
-// valley returns ‖L(X-1)R‖² for a 9×6 matrix X and ill-conditioned L and R.
+// valley returns ‖L(X-C)R‖² for a 9×6 matrix X, a target C of full rank, and
+// ill-conditioned L and R.
 func valley() func(gradient, params []float64) float64 {
 	rng := rand.New(rand.NewPCG(1, 1))
 	skewed := func(n int) *mat.Dense {
@@ -48,7 +49,9 @@ func valley() func(gradient, params []float64) float64 {
 	left, right := skewed(9), skewed(6).T()
 	return func(gradient, params []float64) float64 {
 		x := slices.Clone(params)
-		floats.AddConst(-1, x)
+		for i := range x {
+			x[i] -= math.Sin(float64(i * i))
+		}
 		var r mat.Dense
 		r.Product(left, mat.NewDense(9, 6, x), right)
 		mat.NewDense(9, 6, gradient).Product(left.T(), &r, right.T())
