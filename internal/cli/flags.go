@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/table"
 )
 
 // runFlags are the flags of the commands that write a results folder.
@@ -43,6 +44,20 @@ func (f *runFlags) open(cmd *cobra.Command, fingerprint string, files ...string)
 		Fingerprint: fingerprint,
 		Files:       append([]string{summaryFile, reportFile}, files...),
 	}, f.Options)
+}
+
+// addTableFlags adds --decimal and --sheet, for a command that reads tables.
+func addTableFlags(cmd *cobra.Command, options *table.Options) {
+	cmd.Flags().StringVar(&options.Decimal, "decimal", "", "the decimal `MARK`, point or comma, where a table leaves it in doubt")
+	cmd.Flags().StringVar(&options.Sheet, "sheet", "", "the `NAME` of the sheet to read in a workbook")
+	completeWith(cmd, "decimal", "point", "comma")
+	completeWith(cmd, "sheet")
+}
+
+// addDateOrderFlag adds --date-order, for a command whose tables may hold dates.
+func addDateOrderFlag(cmd *cobra.Command, options *table.Options) {
+	cmd.Flags().StringVar(&options.DateOrder, "date-order", "", "the `ORDER` of a date such as 03/04/2024: dmy or mdy")
+	completeWith(cmd, "date-order", "dmy", "mdy")
 }
 
 // A positiveInt is a flag value that refuses zero and less.

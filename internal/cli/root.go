@@ -23,22 +23,24 @@ const (
 )
 
 // Main runs the command named by the process's arguments and returns its exit status.
-func Main() int {
+func Main() int { return execute(newRootCommand()) }
+
+func execute(root *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	cmd, err := newRootCommand().ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return 0
 	case !errors.Is(err, context.Canceled):
-		fmt.Fprintln(os.Stderr, "stackpinn:", oneLine(err.Error()))
+		root.PrintErrln("stackpinn:", oneLine(err.Error()))
 		return exitFailure
 	case cmd.Flags().Lookup("resume") != nil:
-		fmt.Fprintln(os.Stderr, "stackpinn: interrupted; continue with the same command and --resume")
+		root.PrintErrln("stackpinn: interrupted; continue with the same command and --resume")
 	default:
-		fmt.Fprintln(os.Stderr, "stackpinn: interrupted")
+		root.PrintErrln("stackpinn: interrupted")
 	}
 	return exitInterrupted
 }

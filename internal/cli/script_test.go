@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// programs are what a script may exec. Each runs in a process of its own.
+var programs = map[string]func(){
+	"stackpinn": func() { os.Exit(Main()) },
+}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
+
+// TestScripts runs the command as users do, through the scripts in testdata/script.
+// Besides testscript's own words they may use:
+//
+//	[data]                     STACKPINN_DATA is set; $DATA is that folder
+//	between FILE KEY LOW HIGH  a number in a JSON file, such as stages.0.alpha, is in that range
+//	replace FILE OLD NEW       change the first OLD in a file
+//	exec mishap ...            see mishap
+func TestScripts(t *testing.T) {
+	data := os.Getenv("STACKPINN_DATA")
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("DATA", data)
+			// Scripts run side by side, so more threads would only wait for each other.
+			env.Setenv("GOMAXPROCS", "1")
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "data" {
+				t.Errorf("unknown condition [%s]", name)
+			}
+			return data != "", nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"between": between, "replace": replace},
+	})
+}
+
+func between(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 4 {
+		ts.Fatalf("usage: between FILE KEY LOW HIGH")
+	}
+	var value any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &value))
+	for key := range strings.SplitSeq(args[1], ".") {
+		object, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		value = object[key]
+		if i, err := strconv.Atoi(key); err == nil && i < len(list) {
+			value = list[i]
+		}
+	}
+	low, err := strconv.ParseFloat(args[2], 64)
+	ts.Check(err)
+	high, err := strconv.ParseFloat(args[3], 64)
+	ts.Check(err)
+	if number, ok := value.(float64); !ok || number < low || number > high {
+		ts.Fatalf("%s is %v in %s, want %v to %v", args[1], value, args[0], low, high)
+	}
+}
+
+func replace(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: replace FILE OLD NEW")
+	}
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if !found {
+		ts.Fatalf("no %q in %s", args[1], args[0])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o666))
+}
