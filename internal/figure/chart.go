@@ -126,7 +126,7 @@ func (p pen) draw(c draw.Canvas, runs [][]vg.Point) {
 	line := draw.LineStyle{Color: p.colour, Width: 1.4}
 	switch p.style {
 	case Dots:
-		dots := thinned(slices.Values(slices.Concat(runs...)), 1.5)
+		dots := thinned(slices.Values(slices.Concat(runs...)), 1)
 		if len(dots) > 200 {
 			p.colour.A = 0x60
 			dot.Color = p.colour

@@ -122,15 +122,25 @@ type plotterFunc func(draw.Canvas, *plot.Plot)
 
 func (f plotterFunc) Plot(c draw.Canvas, p *plot.Plot) { f(c, p) }
 
-// thinned returns the first of the points in each square of the given side, so
-// that drawing a million markers costs no more than the area they cover.
-func thinned(points iter.Seq[vg.Point], side vg.Length) []vg.Point {
+// thinned drops each point that is within spacing of one already kept, across
+// and up, so that drawing a million markers costs no more than the area they cover.
+func thinned(points iter.Seq[vg.Point], spacing vg.Length) []vg.Point {
 	var kept []vg.Point
-	taken := make(map[[2]int32]bool)
+	squares := make(map[[2]int32]vg.Point) // each holds at most one kept point
+	crowded := func(p vg.Point, i, j int32) bool {
+		for _, di := range [...]int32{0, -1, 1} {
+			for _, dj := range [...]int32{0, -1, 1} {
+				q, taken := squares[[2]int32{i + di, j + dj}]
+				if taken && max(p.X-q.X, q.X-p.X, p.Y-q.Y, q.Y-p.Y) < spacing {
+					return true
+				}
+			}
+		}
+		return false
+	}
 	for p := range points {
-		square := [2]int32{int32(p.X / side), int32(p.Y / side)}
-		if !taken[square] {
-			taken[square] = true
+		if i, j := int32(p.X/spacing), int32(p.Y/spacing); !crowded(p, i, j) {
+			squares[[2]int32{i, j}] = p
 			kept = append(kept, p)
 		}
 	}

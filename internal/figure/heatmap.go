@@ -47,12 +47,13 @@ func (h HeatMaps) WritePNG(w io.Writer) error {
 	hasBar := func(i int) bool {
 		return i%columns == columns-1 || i == len(h.Panels)-1 || h.Panels[i+1].Scale != h.Panels[i].Scale
 	}
-	after := append(slices.Repeat([]vg.Length{gap}, columns-1), 0)
+	after := slices.Repeat([]vg.Length{gap}, columns)
 	for i, panel := range h.Panels {
 		if hasBar(i) {
-			after[i%columns] = max(after[i%columns], maps[panel.Scale].barRoom())
+			after[i%columns] = max(after[i%columns], maps[panel.Scale].barRoom()+gap)
 		}
 	}
+	after[columns-1] -= gap
 
 	return render(w, vg.Length(rows)*pitch-12+axisRoom+2*margin, func(page draw.Canvas) {
 		left, _ := insets(newPlot(h.Time, h.Position), page)
@@ -78,6 +79,7 @@ func (h HeatMaps) WritePNG(w io.Writer) error {
 				position = position.unlabelled()
 			}
 			p := newPlot(time, position)
+			p.X.Width, p.Y.Width = 0, 0 // the frame stands for the axes' lines
 			p.Add(raster(panel.Field, maps[panel.Scale], h.Time, h.Position), marks(panel.Marks))
 			drawAround(p, area)
 			drawTitle(area, panel.Title)
@@ -176,7 +178,7 @@ func marks(points []field.Point) plotterFunc {
 					return
 				}
 			}
-		}, 6)
+		}, 5)
 		for _, at := range dots {
 			near.DrawGlyph(draw.GlyphStyle{Color: color.White, Radius: 1.5, Shape: draw.CircleGlyph{}}, at)
 			near.DrawGlyph(draw.GlyphStyle{Color: ink, Radius: 1, Shape: draw.CircleGlyph{}}, at)

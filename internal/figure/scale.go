@@ -91,7 +91,7 @@ const (
 	barGap       vg.Length = 8
 	barWidth     vg.Length = 10
 	barTickSize  vg.Length = 9.5
-	barLabelRoom vg.Length = 24
+	barLabelRoom vg.Length = 18
 )
 
 // tickRoom returns the width of the colour bar's ticks and their text.
