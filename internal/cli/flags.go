@@ -27,6 +27,7 @@ func (f *runFlags) addOutput(cmd *cobra.Command) {
 // addTraining adds --out, --force, --resume and --steps, whose help text is given.
 func (f *runFlags) addTraining(cmd *cobra.Command, stepsUsage string) {
 	f.addOutput(cmd)
+	f.Resumable = true
 	cmd.Flags().BoolVar(&f.Resume, "resume", false, "continue an interrupted run")
 	cmd.Flags().Var((*positiveInt)(&f.steps), "steps", stepsUsage)
 }
@@ -39,6 +40,9 @@ func (f *runFlags) addShard(cmd *cobra.Command) {
 // open claims the results folder for a run that writes summary.json, report.html
 // and the given files. See output.Run for the fingerprint and the patterns.
 func (f *runFlags) open(cmd *cobra.Command, fingerprint string, files ...string) (*output.Folder, error) {
+	if err := cmd.Context().Err(); err != nil {
+		return nil, err // after Ctrl-C, --force must remove nothing
+	}
 	return output.Open(f.out, output.Run{
 		Command:     cmd.Name(),
 		Fingerprint: fingerprint,

@@ -39,6 +39,8 @@ type Options struct {
 	Force  bool  // remove the results that are there
 	Resume bool  // continue them, if they are this run's
 	Shard  Shard // if set, share the folder with the run's other shards; implies Resume
+
+	Resumable bool // the command has --resume, so a refusal may suggest it
 }
 
 // A Folder is open for one run. Its methods take slash-separated names that
@@ -107,7 +109,7 @@ func (f *Folder) makeRoom(opts Options) error {
 	case owner.Command != "" && continuing:
 		return fmt.Errorf("cannot continue in %s: the problem or settings have changed since its %s run began; restore them, choose another --out, or start afresh with --force", f.dir, owner.Command)
 	case len(found) == 0:
-	case same:
+	case same && opts.Resumable:
 		return fmt.Errorf("%s already holds this run's results; continue with --resume, start afresh with --force, or choose another --out", f.dir)
 	case owner.Command != "":
 		return fmt.Errorf("%s holds the results of another %s run; replace them with --force, or choose another --out", f.dir, owner.Command)

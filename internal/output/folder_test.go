@@ -65,7 +65,8 @@ func TestOpenKeepsEarlierResults(t *testing.T) {
 	}{
 		{first, Options{Resume: true}, ""},
 		{first, Options{Shard: shard}, ""},
-		{first, Options{}, "continue with --resume"},
+		{first, Options{Resumable: true}, "continue with --resume"},
+		{first, Options{}, "replace them with --force"},
 		{second, Options{}, "another repro run"},
 		{second, Options{Resume: true}, "have changed"},
 		{second, Options{Shard: shard}, "have changed"},
