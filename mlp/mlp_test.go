@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,7 +17,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/kernel"
 )
 
-var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}}
+var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}, {64, 72, 60}}
 
 func everyKernel(t *testing.T, body func(t *testing.T, hidden []int)) {
 	for _, set := range kernel.Available() {
@@ -131,6 +132,30 @@ func TestBackwardMatchesFiniteDifferences(t *testing.T) {
 					t.Errorf("%d channels: slope %v, finite differences %v", channels, got, want)
 				}
 			}
+		}
+	})
+}
+
+// A line search may try parameters that overflow, and then step back.
+func TestNaNDoesNotOutliveItsPass(t *testing.T) {
+	everyKernel(t, func(t *testing.T, hidden []int) {
+		rng := rand.New(rand.NewPCG(4, 4))
+		n := New(3, hidden, 2)
+		params, in, adjoints := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), Tile(randomise(NewTile(2), rng))
+		pass := n.NewPass()
+		run := func(params []float64, in Tile) []float64 {
+			out, inAdjoints, gradient := NewTile(2), NewTile(3), make([]float64, n.Len())
+			pass.Load(params)
+			pass.Forward(out, in, Full)
+			pass.Backward(inAdjoints, adjoints)
+			pass.Gradient(gradient)
+			return slices.Concat(out, inAdjoints, gradient)
+		}
+		want := run(params, in)
+		nan := []float64{math.NaN()}
+		run(slices.Repeat(nan, len(params)), slices.Repeat(nan, len(in)))
+		if !slices.Equal(run(params, in), want) {
+			t.Error("the pass after one with NaN differs from the one before")
 		}
 	})
 }

@@ -27,9 +27,10 @@ type Pass struct {
 // Padding units have zero weights, and so stay zero.
 type hiddenLayer struct {
 	inputs, units int
-	stride        int       // units, padded
+	width         int       // units, padded to whole vectors
+	stride        int       // from one row to the next
 	weights       []float64 // (inputs+1)×stride, biases last
-	transposed    []float64 // units×(inputs, padded); not for the first layer
+	transposed    []float64 // units×(stride of the layer before); not for the first layer
 	gradient      []float64 // like weights
 	jets          []float64 // the layer's output
 }
@@ -46,12 +47,13 @@ func (n *Network) NewPass() *Pass {
 	widest := 0
 	for i := range p.hidden {
 		l := &p.hidden[i]
-		l.inputs, l.units, l.stride = n.widths[i], n.widths[i+1], kernel.Pad(n.widths[i+1])
+		l.inputs, l.units = n.widths[i], n.widths[i+1]
+		l.width, l.stride = kernel.Pad(l.units), rowStride(l.units)
 		l.weights = kernel.Aligned((l.inputs + 1) * l.stride)
 		l.gradient = kernel.Aligned(len(l.weights))
 		l.jets = kernel.Aligned(quantityLen * l.stride)
 		if i > 0 {
-			l.transposed = kernel.Aligned(l.units * kernel.Pad(l.inputs))
+			l.transposed = kernel.Aligned(l.units * rowStride(l.inputs))
 		}
 		widest = max(widest, l.stride)
 	}
@@ -61,6 +63,16 @@ func (n *Network) NewPass() *Pass {
 	p.zeros = kernel.Rows{Data: kernel.Aligned(widest)}
 	p.ones = kernel.Strided{Data: []float64{1}}
 	return p
+}
+
+// rowStride avoids multiples of 512 bytes, whose rows crowd into a few sets of
+// the cache and evict each other. That costs a quarter of the speed at width 128.
+func rowStride(units int) int {
+	stride := kernel.Pad(units)
+	if stride%64 == 0 {
+		stride += kernel.Lanes
+	}
+	return stride
 }
 
 func (p *Pass) last() *hiddenLayer { return &p.hidden[len(p.hidden)-1] }
@@ -76,7 +88,7 @@ func (p *Pass) Load(params []float64) {
 			copy(l.weights[row*l.stride:], params[row*l.units:][:l.units])
 		}
 		if i > 0 {
-			kernel.Transpose(kernel.Rows{Data: l.transposed, Stride: kernel.Pad(l.inputs)}, kernel.Rows{Data: params, Stride: l.units}, l.inputs, l.units)
+			kernel.Transpose(kernel.Rows{Data: l.transposed, Stride: rowStride(l.inputs)}, kernel.Rows{Data: params, Stride: l.units}, l.inputs, l.units)
 		}
 		params = params[(l.inputs+1)*l.units:]
 	}
@@ -105,11 +117,11 @@ func (p *Pass) Forward(out, in Tile, channels Channels) {
 		plane := TilePoints * l.stride
 		weights := kernel.Rows{Data: l.weights, Stride: l.stride}
 		biases := kernel.Rows{Data: l.weights[l.inputs*l.stride:]}
-		kernel.Gemm(kernel.Rows{Data: l.jets, Stride: l.stride}, biases, a, weights, TilePoints, l.stride, l.inputs)
+		kernel.Gemm(kernel.Rows{Data: l.jets, Stride: l.stride}, biases, a, weights, TilePoints, l.width, l.inputs)
 		kernel.Tanh(l.jets[:plane])
 		if channels > Value {
 			a.Data = a.Data[TilePoints*a.Row:]
-			kernel.Gemm(kernel.Rows{Data: l.jets[plane:], Stride: l.stride}, p.zeros, a, weights, int(channels-1)*TilePoints, l.stride, l.inputs)
+			kernel.Gemm(kernel.Rows{Data: l.jets[plane:], Stride: l.stride}, p.zeros, a, weights, int(channels-1)*TilePoints, l.width, l.inputs)
 			kernel.Chain(l.jets, plane, int(channels))
 		}
 	}
@@ -142,25 +154,31 @@ func (p *Pass) Backward(inAdjoints, outAdjoints Tile) {
 	}
 	gradient := kernel.Rows{Data: p.output.gradient, Stride: last.stride}
 	kernel.Gemm(gradient, gradient, kernel.Strided{Data: outAdjoints, Row: quantityLen, Column: 1},
-		kernel.Rows{Data: last.jets, Stride: last.stride}, outputs, last.stride, rows)
+		kernel.Rows{Data: last.jets, Stride: last.stride}, outputs, last.width, rows)
 	adjoints, spare := kernel.Rows{Data: p.adjoints[0], Stride: last.stride}, p.adjoints[1]
 	kernel.Gemm(adjoints, p.zeros, kernel.Strided{Data: outAdjoints, Row: 1, Column: quantityLen},
-		kernel.Rows{Data: p.output.weights, Stride: last.stride}, rows, last.stride, outputs)
+		kernel.Rows{Data: p.output.weights, Stride: last.stride}, rows, last.width, outputs)
 
 	for i := range slices.Backward(p.hidden) {
 		l, a := &p.hidden[i], p.input(i)
 		kernel.ChainBack(adjoints.Data, l.jets, TilePoints*l.stride, int(p.channels))
 		gradient := kernel.Rows{Data: l.gradient[l.inputs*l.stride:]}
-		kernel.Gemm(gradient, gradient, p.ones, adjoints, 1, l.stride, TilePoints)
+		kernel.Gemm(gradient, gradient, p.ones, adjoints, 1, l.width, TilePoints)
 		if i > 0 {
 			before := kernel.Rows{Data: spare, Stride: a.Row}
 			kernel.Gemm(before, p.zeros, kernel.Strided{Data: adjoints.Data, Row: l.stride, Column: 1},
-				kernel.Rows{Data: l.transposed, Stride: a.Row}, rows, a.Row, l.units)
+				kernel.Rows{Data: l.transposed, Stride: a.Row}, rows, p.hidden[i-1].width, l.units)
 		}
 		gradient = kernel.Rows{Data: l.gradient, Stride: l.stride}
-		kernel.Gemm(gradient, gradient, kernel.Strided{Data: a.Data, Row: a.Column, Column: a.Row}, adjoints, l.inputs, l.stride, rows)
+		kernel.Gemm(gradient, gradient, kernel.Strided{Data: a.Data, Row: a.Column, Column: a.Row}, adjoints, l.inputs, l.width, rows)
 		if i > 0 {
 			adjoints, spare = kernel.Rows{Data: spare, Stride: a.Row}, adjoints.Data
+		}
+	}
+	if first.width < first.stride {
+		// Gemv reads the gaps between rows, where another layer may have left a NaN.
+		for row := range rows {
+			clear(adjoints.Data[row*first.stride:][first.width:first.stride])
 		}
 	}
 	skipped := first.inputs - inAdjoints.Quantities()

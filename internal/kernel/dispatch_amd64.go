@@ -18,29 +18,46 @@ func Available() []Set {
 	return append(sets, Portable)
 }
 
-// gemmPanel computes the first few of the remaining columns and returns how
-// many. It avoids leaving a last panel too narrow to keep the multipliers busy.
+// gemmPanel computes the first few of the remaining columns and returns how many.
 func gemmPanel(p *product, remaining int) int {
 	if active == AVX2 {
-		vectors := 3
-		if remaining == 8 || remaining == 16 {
-			vectors = 2
-		}
+		vectors := panelAVX2(p.m, remaining/4)
 		gemmAVX2(&p.c, vectors)
 		return 4 * vectors
 	}
-	vectors := remaining / 8
-	switch {
-	case vectors <= 5:
-	case vectors == 6:
-		vectors = 3
-	case vectors%5 == 0:
-		vectors = 5
-	default:
-		vectors = 4
-	}
+	vectors := panelAVX512(remaining / 8)
 	gemmAVX512(&p.c, vectors)
 	return 8 * vectors
+}
+
+// panelAVX512 and panelAVX2 say how many of the remaining vectors of a row make
+// the next panel. They avoid leaving one too narrow to keep the multipliers busy.
+func panelAVX512(vectors int) int {
+	switch {
+	case vectors <= 5:
+		return vectors
+	case vectors == 6:
+		return 3
+	case vectors%5 == 0:
+		return 5
+	}
+	return 4
+}
+
+func panelAVX2(rows, vectors int) int {
+	switch {
+	case rows == 1 && vectors%10 == 0:
+		return 10
+	case rows == 1 && vectors >= 8:
+		return 8
+	case vectors <= 6:
+		return vectors
+	case vectors == 8:
+		return 5
+	case vectors == 12:
+		return 6
+	}
+	return 4
 }
 
 func gemv(y, a, x []float64) {

@@ -53,21 +53,21 @@ func (p *panel) emit() {
 	p.threeRows = GP64()
 	LEAQ(Mem{Base: p.aRow, Index: p.aRow, Scale: 2}, p.threeRows)
 	p.left = clone(p.field(fieldM))
-	for _, height := range slices.Compact([]int{p.heights[p.width], 4, 3, 2, 1}) {
-		consume(p.left, height, func() { p.block(height) })
+	tallest := p.heights[p.width]
+	for _, height := range []int{8, 6, 4, 3, 2, 1} {
+		if height == tallest || height < min(tallest, 5) {
+			consume(p.left, height, func() { p.block(height) })
+		}
 	}
 }
 
-// block holds height×width sums in registers. For each k it loads a row of B
-// and multiplies it by each of height broadcast values of A.
-func (p *panel) block(height int) {
-	sum := func(i, j int) reg.Register { return p.vector(i*p.width + j) }
-	bRow := func(j int) reg.Register { return p.vector(height*p.width + j) }
-	scalar := p.vector((height + 1) * p.width)
+func (p *panel) sum(i, j int) reg.Register { return p.vector(i*p.width + j) }
 
+// block holds height×width sums in registers while k runs.
+func (p *panel) block(height int) {
 	for i := range height {
 		for j := range p.width {
-			VMOVUPD(at(p.start, j*p.bytes()), sum(i, j))
+			VMOVUPD(at(p.start, j*p.bytes()), p.sum(i, j))
 		}
 		ADDQ(p.field(fieldStartStride), p.start)
 	}
@@ -80,21 +80,7 @@ func (p *panel) block(height int) {
 	b, k := clone(p.field(fieldB)), clone(p.field(fieldK))
 	loop := newLabel("product")
 	Label(loop)
-	for j := range p.width {
-		VMOVUPD(at(b, j*p.bytes()), bRow(j))
-	}
-	for i := range height {
-		base := groups[i/4]
-		VBROADCASTSD([]Mem{
-			{Base: base},
-			{Base: base, Index: p.aRow, Scale: 1},
-			{Base: base, Index: p.aRow, Scale: 2},
-			{Base: base, Index: p.threeRows, Scale: 1},
-		}[i%4], scalar)
-		for j := range p.width {
-			VFMADD231PD(bRow(j), scalar, sum(i, j))
-		}
-	}
+	p.multiply(height, b, func(i int) Mem { return fourRows(groups[i/4], p.aRow, p.threeRows)[i%4] })
 	for _, base := range groups {
 		ADDQ(p.aColumn, base)
 	}
@@ -103,10 +89,48 @@ func (p *panel) block(height int) {
 	JNZ(LabelRef(loop))
 	for i := range height {
 		for j := range p.width {
-			VMOVUPD(sum(i, j), at(p.c, j*p.bytes()))
+			VMOVUPD(p.sum(i, j), at(p.c, j*p.bytes()))
 		}
 		ADDQ(p.field(fieldCStride), p.c)
 		ADDQ(p.aRow, p.a)
+	}
+}
+
+// multiply adds the outer product of a column of A and a row of B to the sums.
+// If that row fits the spare registers it is held there and A's values pass by;
+// otherwise the roles are swapped.
+func (p *panel) multiply(height int, b reg.Register, a func(i int) Mem) {
+	spare := func(i int) reg.Register { return p.vector(height*p.width + i) }
+	if (height+1)*p.width < p.registers {
+		for j := range p.width {
+			VMOVUPD(at(b, j*p.bytes()), spare(j))
+		}
+		for i := range height {
+			VBROADCASTSD(a(i), spare(p.width))
+			for j := range p.width {
+				VFMADD231PD(spare(j), spare(p.width), p.sum(i, j))
+			}
+		}
+		return
+	}
+	for i := range height {
+		VBROADCASTSD(a(i), spare(i))
+	}
+	for j := range p.width {
+		VMOVUPD(at(b, j*p.bytes()), spare(height))
+		for i := range height {
+			VFMADD231PD(spare(height), spare(i), p.sum(i, j))
+		}
+	}
+}
+
+// fourRows returns the addresses of four rows that lie stride bytes apart.
+func fourRows(base, stride, threeStrides reg.Register) [4]Mem {
+	return [4]Mem{
+		{Base: base},
+		{Base: base, Index: stride, Scale: 1},
+		{Base: base, Index: stride, Scale: 2},
+		{Base: base, Index: threeStrides, Scale: 1},
 	}
 }
 
@@ -127,12 +151,7 @@ func (s isa) gemv() {
 		consume(left, 8, func() {
 			for part := range parts {
 				VMOVUPD(at(cursor, 0), s.vector(8))
-				for i, row := range []Mem{
-					{Base: a},
-					{Base: a, Index: stride, Scale: 1},
-					{Base: a, Index: stride, Scale: 2},
-					{Base: a, Index: threeRows, Scale: 1},
-				} {
+				for i, row := range fourRows(a, stride, threeRows) {
 					VFMADD231PD(row, s.vector(8), s.vector(4*part+i))
 				}
 				advance(s.bytes(), a, cursor)

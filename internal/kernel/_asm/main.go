@@ -12,17 +12,18 @@ import (
 
 // isa is what differs between the two instruction sets.
 type isa struct {
-	name    string
-	lanes   int
-	heights map[int]int // vectors in a panel of gemm → rows that fit the registers
-	chains  int         // independent vectors that tanh keeps in flight
+	name      string
+	lanes     int
+	registers int
+	heights   map[int]int // vectors in a panel of gemm → rows that fit the registers
+	chains    int         // independent vectors that tanh keeps in flight
 }
 
 func main() {
 	ConstraintExpr("!purego,!noasm")
 	for _, s := range []isa{
-		{name: "AVX512", lanes: 8, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 4, 5: 4}, chains: 8},
-		{name: "AVX2", lanes: 4, heights: map[int]int{2: 6, 3: 4}, chains: 4},
+		{name: "AVX512", lanes: 8, registers: 32, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 4, 5: 4}, chains: 8},
+		{name: "AVX2", lanes: 4, registers: 16, heights: map[int]int{2: 6, 3: 4, 4: 3, 5: 2, 6: 2, 8: 1, 10: 1}, chains: 4},
 	} {
 		s.gemm()
 		s.gemv()
