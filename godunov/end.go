@@ -28,8 +28,8 @@ func (e *end) watch(flux law.FluxFunc, states law.Interval, outside, inside, fac
 	const noticeable = 1e-3
 	own := flux(dual.Var(inside))
 	switch {
-	case e.condition == nil:
-		e.entered = e.inward*own.E1 > 0
+	case e.inward*own.E1 > 0: // The characteristics come in, even if they bring nothing new.
+		e.entered = true
 	case faceFlux != own.Real:
 		e.entered = math.Abs(faceFlux-own.Real) > roundoff*math.Abs(own.Real)
 	case !e.ignored && math.Abs(outside-inside) > noticeable*states.Length():

@@ -73,9 +73,13 @@ func (s *scheme) admit(lo, hi float64) error {
 	}
 	s.riemann = law.NewRiemann(s.flux, lo, hi)
 
-	// A cell at a prescribed end diffuses over half a width on that side, which
-	// makes the 3 of what is 2 elsewhere.
-	limit := s.dx / (speed + 3*s.problem.Viscosity/s.dx)
+	// A face at a prescribed end conducts twice as well as an inner one. A lone
+	// cell has two such faces.
+	conductance := 3 * s.problem.Viscosity / s.dx
+	if len(s.cells) == 1 {
+		conductance *= 4.0 / 3
+	}
+	limit := s.dx / (speed + conductance)
 	switch step := s.settings.Step; {
 	case step == 0:
 		s.maxStep = s.settings.CFL * limit

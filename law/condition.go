@@ -76,10 +76,11 @@ func (c Sampled) Validate() error {
 	return checkFinite("value", c.Values)
 }
 
-// Mean returns the mean of c over [a, b]. It is exact for Constant, Piecewise
-// and Sampled. Any other condition gets a three-point Gauss rule, so keep the
-// interval short.
+// Mean returns the mean of c between a and b. It is exact for Constant,
+// Piecewise and Sampled. Any other condition gets a three-point Gauss rule, so
+// keep the interval short.
 func Mean(c Condition, a, b float64) float64 {
+	a, b = min(a, b), max(a, b)
 	// Sum departures from one value, so that a constant comes back exactly.
 	base := c.At((a + b) / 2)
 	if a == b {
@@ -103,14 +104,15 @@ func Mean(c Condition, a, b float64) float64 {
 // corners returns the places in (a, b] where c is known to jump or bend.
 func corners(c Condition, a, b float64) []float64 {
 	var all []float64
-	switch c := c.(type) {
-	case Piecewise:
-		all = c.Breaks
-	case Sampled:
-		all = c.Knots
+	if c, ok := c.(interface{ corners() []float64 }); ok {
+		all = c.corners()
 	}
 	return all[countUpTo(all, a):countUpTo(all, b)]
 }
+
+// These are methods so that pointers to the conditions have them too.
+func (p Piecewise) corners() []float64 { return p.Breaks }
+func (c Sampled) corners() []float64   { return c.Knots }
 
 // countUpTo returns how many of the rising values are at most s.
 func countUpTo(rising []float64, s float64) int {

@@ -25,7 +25,8 @@ type Problem struct {
 type Reading struct{ T, X, U float64 }
 
 // Validate reports the first thing that makes the problem meaningless. It calls
-// the Validate method of each condition that has one, and evaluates none.
+// the Validate methods of the flux and the conditions, where they have one, and
+// evaluates none of them.
 func (p Problem) Validate() error {
 	if p.Flux == nil {
 		return errors.New("the problem has no flux; set Flux")
@@ -34,6 +35,9 @@ func (p Problem) Validate() error {
 		if err := param.Validate(); err != nil {
 			return err
 		}
+	}
+	if err := validate(p.Flux); err != nil {
+		return err
 	}
 	if !finite(p.Viscosity) || p.Viscosity < 0 {
 		return fmt.Errorf("viscosity is %g; give zero or a positive number", p.Viscosity)
@@ -45,11 +49,16 @@ func (p Problem) Validate() error {
 		return errors.New("a periodic domain has no ends; remove the left and right states")
 	}
 	for _, e := range p.edges() {
-		if c, ok := e.Condition.(interface{ Validate() error }); ok {
-			if err := c.Validate(); err != nil {
-				return fmt.Errorf("%s state: %w", e.name, err)
-			}
+		if err := validate(e.Condition); err != nil {
+			return fmt.Errorf("%s state: %w", e.name, err)
 		}
+	}
+	return nil
+}
+
+func validate(v any) error {
+	if v, ok := v.(interface{ Validate() error }); ok {
+		return v.Validate()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package lwr
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/stackpinn/stackpinn/dual"
@@ -40,6 +41,15 @@ func (d Triangular) Params() []law.Param {
 		{Name: "wave_speed", Value: d.WaveSpeed, Positive: true},
 		{Name: "jam_density", Value: d.JamDensity, Positive: true},
 	}
+}
+
+// Validate reports a smoothing outside [0, 1). [law.Problem.Validate] calls it,
+// and checks the parameters itself.
+func (d Triangular) Validate() error {
+	if !(0 <= d.Smoothing && d.Smoothing < 1) {
+		return fmt.Errorf("smoothing is %g; give a number from 0 to below 1", d.Smoothing)
+	}
+	return nil
 }
 
 // Bounds returns zero and the jam density.

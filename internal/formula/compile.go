@@ -94,7 +94,7 @@ func (c *compiler) name(node *ast.IdentifierNode) evaluator {
 }
 
 func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) evaluator {
-	unary, binary := unaryFunctions[name], binaryFunctions[name]
+	unary, binary := unaryFunctions[strings.ToLower(name)], binaryFunctions[strings.ToLower(name)]
 	switch {
 	case unary != nil && len(args) == 1:
 		return applyUnary(unary, c.number(args[0], depth+1))

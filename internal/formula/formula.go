@@ -5,6 +5,7 @@ package formula
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +23,9 @@ const (
 
 // Formula is a function of one variable and any number of named parameters.
 type Formula struct {
-	eval evaluator
-	used []string
+	source string
+	eval   evaluator
+	used   []string
 }
 
 // evaluator computes one part of a formula from the variable and the parameters.
@@ -53,8 +55,30 @@ func Compile(source, variable string, params ...string) (*Formula, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &Formula{eval: root, used: c.used}, nil
+	return &Formula{source: source, eval: root, used: c.used}, nil
 }
+
+// Constant returns the value of source, if it is a formula with no variable.
+func Constant(source string) (value float64, ok bool) {
+	f, err := Compile(source, "")
+	if err != nil {
+		return 0, false
+	}
+	return f.Eval(dual.Number{}, nil).Real, true
+}
+
+var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+
+// CheckName reports a name that a formula in variable cannot have as a parameter.
+func CheckName(name, variable string) error {
+	if name == variable || !identifier.MatchString(name) {
+		return fmt.Errorf("this cannot name a parameter; use letters, digits and _, start with a letter, and avoid %s", variable)
+	}
+	return nil
+}
+
+// String returns the formula as it was written.
+func (f *Formula) String() string { return f.source }
 
 // Eval returns the formula's value, with params in the order given to Compile.
 // It does not allocate and is safe for concurrent use.

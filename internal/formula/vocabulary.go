@@ -6,7 +6,7 @@ import (
 	"github.com/stackpinn/stackpinn/dual"
 )
 
-var constants = map[string]float64{"pi": math.Pi, "π": math.Pi, "e": math.E}
+var constants = map[string]float64{"pi": math.Pi, "Pi": math.Pi, "PI": math.Pi, "π": math.Pi, "e": math.E}
 
 var operators = map[string]func(a, b dual.Number) dual.Number{
 	"+": dual.Add, "-": dual.Sub, "*": dual.Mul, "/": dual.Div, "^": dual.Pow, "**": dual.Pow,
