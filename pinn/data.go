@@ -1,0 +1,142 @@
+package pinn
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+// fewestToHoldBack is the number of readings below which each is too precious to spare.
+const fewestToHoldBack = 100
+
+// sample is a scaled reading.
+type sample struct {
+	field.Point
+	w float64
+}
+
+// data is what is known of the solution, in scaled units.
+type data struct {
+	states law.Interval
+
+	readings, heldBack []sample
+	outside            int // readings left out
+
+	initial func(x float64) float64 // or nil
+	ends    []*end
+
+	tracks []*track
+	// loose holds the readings that lie on no track, and tracked the others.
+	loose, tracked []sample
+}
+
+func newData(p Problem, s Settings, f frame, states law.Interval) *data {
+	d := &data{states: law.Interval{Min: f.scale(states.Min), Max: f.scale(states.Max)}}
+	d.readings = make([]sample, 0, len(p.Readings))
+	for _, r := range p.Readings {
+		if p.Domain.Contains(r.T, r.X) {
+			d.readings = append(d.readings, sample{f.point(r.T, r.X), f.scale(r.U)})
+		}
+	}
+	d.outside = len(p.Readings) - len(d.readings)
+	slices.SortFunc(d.readings, byPosition)
+	d.holdBack(s.HoldBack)
+
+	scaled := func(c law.Condition, over law.Interval) func(float64) float64 {
+		return func(s float64) float64 { return f.scale(c.At(fromSide(s, over))) }
+	}
+	if p.Initial != nil {
+		d.initial = scaled(p.Initial, p.Domain.X)
+	}
+	// A potential cannot resolve the thin layer that a small viscosity makes at
+	// an end. Outside that layer, the end acts as it does without viscosity.
+	dirichlet := p.Viscosity > 0 && s.Form == Strong
+	if p.Left != nil {
+		d.ends = append(d.ends, newEnd(side.Min, scaled(p.Left, p.Domain.T), dirichlet))
+	}
+	if p.Right != nil {
+		d.ends = append(d.ends, newEnd(side.Max, scaled(p.Right, p.Domain.T), dirichlet))
+	}
+	d.findTracks()
+	return d
+}
+
+func byPosition(a, b sample) int {
+	return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.T, b.T), cmp.Compare(a.w, b.w))
+}
+
+func byTime(a, b sample) int {
+	return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X), cmp.Compare(a.w, b.w))
+}
+
+// holdBack sets aside one reading from each of some equal runs. The choice is
+// the same for every seed, so that verdicts compare.
+func (d *data) holdBack(share float64) {
+	if share == 0 || len(d.readings) < fewestToHoldBack {
+		return
+	}
+	rng, kept := rand.New(rand.NewPCG(0, 0)), d.readings[:0]
+	for run := range slices.Chunk(d.readings, int(min(math.Round(1/share), float64(len(d.readings))))) {
+		chosen := rng.IntN(len(run))
+		for i, r := range run {
+			if i == chosen {
+				d.heldBack = append(d.heldBack, r)
+			} else {
+				kept = append(kept, r)
+			}
+		}
+	}
+	d.readings = kept
+}
+
+// surround reports whether the data give the first time and both ends. The
+// solution then stays within their range.
+func (d *data) surround(periodic bool) bool {
+	along := func(overTime bool, at float64) bool {
+		return slices.ContainsFunc(d.tracks, func(t *track) bool {
+			return t.overTime == overTime && math.Abs(t.at-at) <= widestGap/4 && t.span().Length() >= side.Length()-widestGap
+		})
+	}
+	return along(false, side.Min) && (periodic || along(true, side.Min) && along(true, side.Max))
+}
+
+// typical returns scaled states that stand for the data.
+func (d *data) typical() []float64 {
+	const count = 1024
+	var states []float64
+	if d.initial != nil {
+		for _, x := range field.Centres(side.Min, side.Max, count) {
+			states = append(states, d.initial(x))
+		}
+		return states
+	}
+	for _, r := range thin(d.readings, count) {
+		states = append(states, r.w)
+	}
+	return states
+}
+
+// thin returns at most the given number of evenly spread samples, the first and
+// the last among them.
+func thin(samples []sample, most int) []sample {
+	if len(samples) <= most {
+		return samples
+	}
+	kept := make([]sample, most)
+	for i := range kept {
+		kept[i] = samples[i*(len(samples)-1)/(most-1)]
+	}
+	return kept
+}
+
+func pointsOf(samples []sample) []field.Point {
+	points := make([]field.Point, len(samples))
+	for i, s := range samples {
+		points[i] = s.Point
+	}
+	return points
+}

@@ -1,0 +1,84 @@
+package pinn
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// undetermined warns of each fitted parameter that the data cannot tell, given
+// the model's misfit in the state's units.
+//
+// The law sees only differences of the flux. So a parameter shows only if the
+// flux's derivative in it varies over the data's states, by more than noise, and
+// in a way that the other parameters cannot mimic.
+func (o *objective) undetermined(misfit float64) (warnings []string) {
+	g := o.equation.flux
+	if len(g.fitted) == 0 {
+		return nil
+	}
+	var states []float64
+	for _, r := range thin(o.data.readings, 4096) {
+		states = append(states, r.w)
+	}
+	if o.data.initial != nil {
+		states = append(states, o.data.typical()...)
+	}
+	noise := misfit / o.frame.Unit
+	effects, blurs := make([][]float64, len(g.fitted)), make([]float64, len(g.fitted))
+	for k := range effects {
+		for _, w := range states {
+			ofFlux, ofSpeed := g.sensitivity(w, k)
+			effects[k] = append(effects[k], ofFlux)
+			blurs[k] = math.Hypot(blurs[k], ofSpeed*noise)
+		}
+		floats.AddConst(-stat.Mean(effects[k], nil), effects[k])
+	}
+	floor := 1e-9 * math.Sqrt(float64(len(states)))
+	for k, i := range g.fitted {
+		size, reason := floats.Norm(effects[k], 2), ""
+		switch {
+		case !o.data.showMotion():
+			reason = "they must cover more than one time and more than one place"
+		case !(size > max(1.5*blurs[k], floor)):
+			reason = "the flux hardly depends on it over the states that were read; add readings that see a wave pass"
+		case unexplained(effects[k], slices.Delete(slices.Clone(effects), k, k+1)) < 0.02*size:
+			reason = "the other fitted parameters can make up for it; fit fewer"
+		default:
+			continue
+		}
+		warnings = append(warnings, fmt.Sprintf("%s cannot be determined from the data: %s", g.params[i].Name, reason))
+	}
+	return warnings
+}
+
+// showMotion reports whether the data hold more than any one flux could explain:
+// a single time, or a single sensor, fits them all.
+func (d *data) showMotion() bool {
+	first := d.readings[0]
+	if d.initial != nil {
+		first.T = side.Min
+	}
+	times := slices.ContainsFunc(d.readings, func(r sample) bool { return r.T != first.T })
+	places := slices.ContainsFunc(d.readings, func(r sample) bool { return r.X != first.X })
+	return times && (places || d.initial != nil || len(d.ends) > 0)
+}
+
+// unexplained returns the distance from v to the span of the others.
+func unexplained(v []float64, others [][]float64) float64 {
+	var basis [][]float64
+	for _, other := range append(others, v) {
+		rest := slices.Clone(other)
+		for _, unit := range basis {
+			floats.AddScaled(rest, -floats.Dot(rest, unit), unit)
+		}
+		size := floats.Norm(rest, 2)
+		if v = rest; size > 1e-9*floats.Norm(other, 2) {
+			basis = append(basis, floats.ScaleTo(make([]float64, len(rest)), 1/size, rest))
+		}
+	}
+	return floats.Norm(v, 2)
+}

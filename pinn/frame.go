@@ -1,0 +1,52 @@
+package pinn
+
+import (
+	"math"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+// frame holds the scaling. The networks see the domain as the square [-1, 1]²,
+// and the state as w = (u - Centre)/Unit.
+type frame struct {
+	Domain law.Domain `json:"domain"`
+	Centre float64    `json:"centre"`
+	Unit   float64    `json:"unit"`
+}
+
+// side is either side of the scaled domain.
+var side = law.Interval{Min: -1, Max: 1}
+
+// newFrame centres the given states. They then span 1 in strong form, as the
+// paper's densities do, and 2 in potential form.
+func newFrame(d law.Domain, states law.Interval, form Form) frame {
+	f := frame{Domain: d, Centre: states.Min + states.Length()/2, Unit: states.Length()}
+	if f.Unit <= 1e-9*math.Abs(f.Centre) {
+		f.Unit = math.Abs(f.Centre)
+	}
+	if f.Unit == 0 {
+		f.Unit = 1
+	}
+	if form == Potential {
+		f.Unit /= 2
+	}
+	return f
+}
+
+func (f frame) point(t, x float64) field.Point {
+	return field.Point{T: toSide(t, f.Domain.T), X: toSide(x, f.Domain.X)}
+}
+
+func (f frame) scale(u float64) float64   { return (u - f.Centre) / f.Unit }
+func (f frame) unscale(w float64) float64 { return f.Centre + f.Unit*w }
+
+// speed returns the factor that scales a speed.
+func (f frame) speed() float64 { return f.Domain.T.Length() / f.Domain.X.Length() }
+
+// viscosity returns the factor that scales a viscosity.
+func (f frame) viscosity() float64 { return 2 * f.speed() / f.Domain.X.Length() }
+
+func toSide(v float64, of law.Interval) float64 { return 2*(v-of.Min)/of.Length() - 1 }
+
+func fromSide(s float64, of law.Interval) float64 { return clamp(of.Min+(s+1)/2*of.Length(), of) }

@@ -1,0 +1,126 @@
+package pinn
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/stack"
+)
+
+const modelKind = "model"
+
+// Model is a trained solution, in the problem's own units. It is safe for concurrent use.
+type Model struct {
+	content modelContent
+	stack   *stack.Stack
+}
+
+// modelContent is what a model file holds. docs/model-format.md describes it.
+type modelContent struct {
+	frame
+	network
+	Slope       float64            `json:"slope"`
+	Clip        *law.Interval      `json:"clip"`
+	Viscosities []float64          `json:"viscosities"`
+	Parameters  map[string]float64 `json:"parameters"`
+	Weights     []float64          `json:"weights"`
+}
+
+// Domain returns the times and positions at which the model is defined.
+func (m *Model) Domain() law.Domain { return m.content.Domain }
+
+// Stages returns the number of stages, which is one more than that of blocks.
+func (m *Model) Stages() int { return m.stack.Stages() }
+
+// Alphas returns |α| of each block.
+func (m *Model) Alphas() []float64 { return m.stack.Alphas(m.content.Weights) }
+
+// Viscosities returns the viscosity of each stage, the equation's own included.
+func (m *Model) Viscosities() []float64 { return slices.Clone(m.content.Viscosities) }
+
+// Parameters returns the flux's parameters, the fitted ones at their fitted values.
+func (m *Model) Parameters() map[string]float64 { return maps.Clone(m.content.Parameters) }
+
+// Predict stores the state at each point, or NaN for a point outside the domain.
+// It works in constant memory, and panics if the lengths differ.
+func (m *Model) Predict(dst []float64, points []field.Point) { m.predict(dst, points, m.Stages()-1) }
+
+// Field returns one stage's estimate on a grid, with NaN outside the domain.
+// It panics if there is no such stage.
+func (m *Model) Field(stage int, t, x []float64) *field.Field {
+	if stage < 0 || stage >= m.Stages() {
+		panic("pinn: no such stage")
+	}
+	const batch = 1 << 14
+	f := field.New(t, x)
+	points := make([]field.Point, min(len(f.U), batch))
+	for first := 0; first < len(f.U); first += batch {
+		dst := f.U[first:min(first+batch, len(f.U))]
+		for i := range dst {
+			points[i] = field.Point{T: t[(first+i)/len(x)], X: x[(first+i)%len(x)]}
+		}
+		m.predict(dst, points[:len(dst)], stage)
+	}
+	return f
+}
+
+func (m *Model) predict(dst []float64, points []field.Point, stage int) {
+	if len(dst) != len(points) {
+		panic("pinn: destination does not match the points")
+	}
+	c := &m.content
+	evaluation{
+		stack: m.stack, params: c.Weights, stage: stage, channels: c.Form.stateChannels(),
+		scale: func(p field.Point) field.Point { return c.point(p.T, p.X) },
+		value: func(out dual.Jet) float64 { return c.unscale(c.Form.state(out, c.Slope)) },
+	}.into(dst, points)
+	for i, p := range points {
+		if !c.Domain.Contains(p.T, p.X) {
+			dst[i] = math.NaN()
+		} else if c.Clip != nil {
+			dst[i] = clamp(dst[i], *c.Clip)
+		}
+	}
+}
+
+// Save writes the model in the format of docs/model-format.md.
+func (m *Model) Save(w io.Writer) error { return stored.Write(w, modelKind, m.content) }
+
+// Load reads a model that Save wrote. One that is cut off, altered or of a
+// newer format is an error.
+func Load(r io.Reader) (*Model, error) {
+	m := new(Model)
+	if err := stored.Read(r, modelKind, &m.content); err != nil {
+		return nil, err
+	}
+	if err := m.build(); err != nil {
+		return nil, fmt.Errorf("the model is malformed: %w", err)
+	}
+	return m, nil
+}
+
+// build makes the stack of a loaded model, if its content is consistent.
+func (m *Model) build() error {
+	const mostFeatures = 64
+	c := &m.content
+	shape := Settings{Form: c.Form, Blocks: c.Blocks, BaseWidths: c.BaseWidths, BlockWidths: c.BlockWidths}
+	if err := errors.Join(c.Domain.Validate(), shape.validateNetwork()); err != nil {
+		return err
+	}
+	if len(c.Features) < 1 || len(c.Features) > mostFeatures {
+		return fmt.Errorf("it has %d features, not from 1 to %d", len(c.Features), mostFeatures)
+	}
+	m.stack = c.network.build()
+	if len(c.Weights) != m.stack.Len() || len(c.Viscosities) != m.Stages() {
+		return fmt.Errorf("it has %d weights and %d viscosities, where its network needs %d and %d", len(c.Weights), len(c.Viscosities), m.stack.Len(), m.Stages())
+	}
+	return nil
+}

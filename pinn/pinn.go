@@ -1,0 +1,105 @@
+// Package pinn takes a conservation law with any mix of conditions and readings
+// to a trained stacked-residual network. [Solve] does so in one call.
+//
+// It scales time, position and state itself, so any consistent units give the
+// same model. One seed gives the same bits on any number of threads, and for
+// any order of the readings. docs/method.md describes the loss.
+package pinn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/optim"
+	"github.com/stackpinn/stackpinn/train"
+)
+
+// Problem is a conservation law and what is known of its solution. It needs a
+// condition or a reading, and no more.
+type Problem struct {
+	law.Problem
+
+	// Readings are measurements. Those outside the domain are left out, with a note.
+	Readings []law.Reading
+	// Fit names the flux's unknown parameters. Their values are first guesses.
+	Fit []string
+}
+
+// Result is a trained model and how it came about.
+type Result struct {
+	Model   *Model
+	Verdict Verdict
+
+	History     []train.Progress
+	Steps       int           // fewer than the settings allow if the run converged early
+	ResumedFrom int           // the step of the checkpoint, or zero
+	Finish      *optim.Finish // of L-BFGS, if it ran
+}
+
+// Solve trains a model of p with the settings of [Sharp].
+func Solve(ctx context.Context, p Problem) (*Result, error) {
+	return Train(ctx, p, Sharp(p), Hooks{})
+}
+
+// Validate reports the first thing that keeps p from being trained on.
+func (p Problem) Validate() error {
+	if err := p.Problem.Validate(); err != nil {
+		return err
+	}
+	inside := 0
+	for i, r := range p.Readings {
+		if !finite(r.T) || !finite(r.X) || !finite(r.U) {
+			return fmt.Errorf("reading %d is u = %g at t = %g, x = %g; give finite numbers or leave it out", i+1, r.U, r.T, r.X)
+		}
+		if p.Domain.Contains(r.T, r.X) {
+			inside++
+		}
+	}
+	switch {
+	case inside == 0 && len(p.Readings) > 0:
+		return fmt.Errorf("all %d readings lie outside the domain t = %v, x = %v; check their units or widen it", len(p.Readings), p.Domain.T, p.Domain.X)
+	case inside == 0 && p.Initial == nil && p.Left == nil && p.Right == nil:
+		return errors.New("there are no readings and no conditions to train on; give readings or an initial state")
+	case inside == 0 && len(p.Fit) > 0:
+		return fmt.Errorf("there are no readings to fit %s to; give readings or fit nothing", p.Fit[0])
+	}
+	return p.validateFit()
+}
+
+func (p Problem) validateFit() error {
+	var names []string
+	for _, param := range p.Flux.Params() {
+		names = append(names, param.Name)
+	}
+	for i, name := range p.Fit {
+		switch {
+		case len(names) == 0:
+			return fmt.Errorf("cannot fit %q: the flux has no parameters", name)
+		case !slices.Contains(names, name):
+			return fmt.Errorf("cannot fit %q: the flux has only %s", name, strings.Join(names, ", "))
+		case slices.Contains(p.Fit[:i], name):
+			return fmt.Errorf("%q is to be fitted twice; name it once", name)
+		}
+	}
+	return nil
+}
+
+// states returns the range of the conditions and of the readings in the domain.
+func (p Problem) states() (law.Interval, error) {
+	lo, hi, err := p.Range()
+	for _, r := range p.Readings {
+		if p.Domain.Contains(r.T, r.X) {
+			lo, hi = min(lo, r.U), max(hi, r.U)
+		}
+	}
+	return law.Interval{Min: lo, Max: hi}, err
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func clamp(v float64, to law.Interval) float64 { return min(max(v, to.Min), to.Max) }

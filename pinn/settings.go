@@ -1,0 +1,159 @@
+package pinn
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/stack"
+)
+
+// Form is what the stack outputs, and so which residual it is trained on.
+type Form string
+
+const (
+	// Strong is the paper's form. The output is u, and the residual is
+	// u_t + f′(u) u_x - γ u_xx, which grows without bound at a sharp shock.
+	Strong Form = "strong"
+	// Potential has an output N with u = N_x, and the residual
+	// N_t + f(N_x) - γ N_xx, which stays bounded at a shock.
+	Potential Form = "potential"
+)
+
+// Optimizer names an optimizer of package optim.
+type Optimizer string
+
+// The optimizers.
+const (
+	Adam Optimizer = "adam"
+	SOAP Optimizer = "soap"
+)
+
+// Settings past these limits are refused before anything is allocated.
+const (
+	maxBlocks     = 32
+	maxLayers     = 32
+	maxWidth      = 1024
+	maxParameters = 5_000_000
+	maxPoints     = 10_000_000
+)
+
+// Settings describe the network and its training. Start from [Sharp] or [Paper].
+type Settings struct {
+	Form Form
+
+	// Blocks is the number of stages after the first. BaseWidths and BlockWidths
+	// are the hidden layers of the first stage and of each later one.
+	Blocks                  int
+	BaseWidths, BlockWidths []int
+	// Howard makes the later stages those of Howard's stacked PINN.
+	Howard bool
+	// Start says how the first weights are drawn.
+	Start stack.Start
+
+	// Viscosities holds what each stage adds to the equation's own viscosity, in
+	// length²/time. If it is nil, they follow the form's schedule.
+	Viscosities []float64
+	// Lambda is the weight of the residual against the data, both scaled.
+	Lambda  float64
+	Penalty stack.Penalty
+
+	// The learning rate falls from Rate to FinalRate over the steps.
+	Optimizer       Optimizer
+	Rate, FinalRate float64
+	Steps           int
+	// StopEarly spends the first steps on a short run, and ends there if the
+	// residual and the misfit are already small.
+	StopEarly bool
+	// LBFGS is the most iterations of an L-BFGS finish. Zero means none.
+	LBFGS int
+
+	// PhysicsPoints and DataPoints are drawn afresh at each step.
+	PhysicsPoints, DataPoints int
+	// Adaptive draws more of the physics points where the solution is steep.
+	Adaptive bool
+
+	// HoldBack is the share of the readings that only the verdict sees.
+	// None is held back from fewer than 100.
+	HoldBack float64
+	// Clip keeps the model's output within the flux's bounds and, where the data
+	// surround the domain, within their range.
+	Clip bool
+
+	Seed    uint64
+	Threads int // zero means all processors; the result does not depend on it
+}
+
+// Validate reports the first setting that is out of range.
+func (s Settings) Validate() error {
+	if err := s.validateNetwork(); err != nil {
+		return err
+	}
+	negative := func(v float64) bool { return v < 0 || !finite(v) }
+	switch {
+	case s.Viscosities != nil && len(s.Viscosities) != s.Blocks+1:
+		return fmt.Errorf("there are %d viscosities for %d blocks; give %d, one for each stage", len(s.Viscosities), s.Blocks, s.Blocks+1)
+	case slices.ContainsFunc(s.Viscosities, negative):
+		return fmt.Errorf("the viscosities are %v; give zero or positive numbers", s.Viscosities)
+	case negative(s.Lambda):
+		return fmt.Errorf("lambda is %g; give zero or a positive number", s.Lambda)
+	case negative(s.Penalty.Weight) || s.Penalty.Weight > 0 && negative(s.Penalty.Power-1):
+		return fmt.Errorf("the penalty has weight %g and power %g; give a weight of at least 0 and a power of at least 1", s.Penalty.Weight, s.Penalty.Power)
+	case s.Optimizer != Adam && s.Optimizer != SOAP:
+		return fmt.Errorf("unknown optimizer %q; use %s or %s", s.Optimizer, Adam, SOAP)
+	case negative(s.Rate) || s.Rate == 0:
+		return fmt.Errorf("the learning rate is %g; give a number above zero", s.Rate)
+	case negative(s.FinalRate) || s.FinalRate == 0:
+		return fmt.Errorf("the final learning rate is %g; give a number above zero", s.FinalRate)
+	case s.Steps < 1:
+		return fmt.Errorf("steps is %d; give at least 1", s.Steps)
+	case s.LBFGS < 0:
+		return fmt.Errorf("the L-BFGS finish has %d iterations; give zero or more", s.LBFGS)
+	case s.PhysicsPoints < 1 || s.PhysicsPoints > maxPoints:
+		return fmt.Errorf("there are %d physics (collocation) points; give from 1 to %d", s.PhysicsPoints, maxPoints)
+	case s.DataPoints < 1 || s.DataPoints > maxPoints:
+		return fmt.Errorf("there are %d data points; give from 1 to %d", s.DataPoints, maxPoints)
+	case negative(s.HoldBack) || s.HoldBack > 0.5:
+		return fmt.Errorf("the share of readings held back is %g; give from 0 to 0.5", s.HoldBack)
+	case s.Threads < 0:
+		return fmt.Errorf("threads is %d; give a count, or zero for all processors", s.Threads)
+	}
+	return nil
+}
+
+func (s Settings) validateNetwork() error {
+	if s.Form != Strong && s.Form != Potential {
+		return fmt.Errorf("unknown form %q; use %s or %s", s.Form, Strong, Potential)
+	}
+	if s.Blocks < 0 || s.Blocks > maxBlocks {
+		return fmt.Errorf("blocks is %d; give from 0 to %d", s.Blocks, maxBlocks)
+	}
+	if !finite(s.Start.Alpha) || !finite(s.Start.Widen) {
+		return errors.New("the first α and the widening must be finite")
+	}
+	weights, err := countWeights("base", s.BaseWidths)
+	if err == nil && s.Blocks > 0 {
+		var each int
+		each, err = countWeights("block", s.BlockWidths)
+		weights += s.Blocks * each
+	}
+	if err == nil && weights > maxParameters {
+		return fmt.Errorf("the network has about %d weights, past the limit of %d; use fewer or narrower layers", weights, maxParameters)
+	}
+	return err
+}
+
+// countWeights returns the number of weights between the hidden layers.
+func countWeights(name string, widths []int) (int, error) {
+	if len(widths) < 1 || len(widths) > maxLayers {
+		return 0, fmt.Errorf("the %s widths list %d layers; give from 1 to %d", name, len(widths), maxLayers)
+	}
+	weights, before := 0, 0
+	for _, width := range widths {
+		if width < 1 || width > maxWidth {
+			return 0, fmt.Errorf("a %s layer has width %d; give from 1 to %d", name, width, maxWidth)
+		}
+		weights, before = weights+before*width, width
+	}
+	return weights, nil
+}

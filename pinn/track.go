@@ -1,0 +1,191 @@
+package pinn
+
+import (
+	"slices"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+const (
+	// Readings form a track if at least fewestKnots of them lie in line, with no
+	// scaled gap above widestGap. Sparser ones would miss too much between them.
+	fewestKnots = 8
+	widestGap   = 2.0 / 30
+	mostKnots   = 4097
+)
+
+// track is a line along which the state is known densely enough to integrate,
+// which gives the potential there: N_x = w over x, and N_t = -g(w) over time.
+type track struct {
+	overTime bool
+	at       float64   // the position of a track over time, or else its time
+	knots    []float64 // rising
+	states   []float64 // at the knots
+
+	// A track that meets the base track has the potential pinValue at pinAt.
+	// Any other gives the potential only up to a constant.
+	pinned          bool
+	pinAt, pinValue float64
+
+	// integrals[0] is the potential at the knots, and integrals[1+k] its
+	// derivative in the flux's shift k. They are out of date unless fresh.
+	integrals [][]float64
+	fresh     bool
+}
+
+func (t *track) span() law.Interval {
+	return law.Interval{Min: t.knots[0], Max: t.knots[len(t.knots)-1]}
+}
+
+func (t *track) point(s float64) field.Point {
+	if t.overTime {
+		return field.Point{T: s, X: t.at}
+	}
+	return field.Point{T: t.at, X: s}
+}
+
+// integrate brings the integrals up to date, by the trapezoid rule.
+func (t *track) integrate(g *scaledFlux) {
+	if t.fresh {
+		return
+	}
+	t.fresh = true
+	if !t.overTime {
+		t.accumulate(0, t.pinValue, func(w float64) float64 { return w })
+		return
+	}
+	t.accumulate(0, t.pinValue, func(w float64) float64 { return -g.at(w).Real })
+	for k := range g.fitted {
+		t.accumulate(1+k, 0, func(w float64) float64 {
+			ofFlux, _ := g.sensitivity(w, k)
+			return -ofFlux
+		})
+	}
+}
+
+func (t *track) accumulate(integral int, atPin float64, rate func(w float64) float64) {
+	if integral == len(t.integrals) {
+		t.integrals = append(t.integrals, make([]float64, len(t.knots)))
+	}
+	sums, before := t.integrals[integral], rate(t.states[0])
+	sums[0] = 0
+	for i := 1; i < len(sums); i++ {
+		here := rate(t.states[i])
+		sums[i], before = sums[i-1]+(t.knots[i]-t.knots[i-1])*(before+here)/2, here
+	}
+	offset := atPin - t.value(integral, t.pinAt)
+	for i := range sums {
+		sums[i] += offset
+	}
+}
+
+// value interpolates an integral, and goes on straight beyond the knots.
+func (t *track) value(integral int, s float64) float64 {
+	if integral >= len(t.integrals) {
+		return 0
+	}
+	i, _ := slices.BinarySearch(t.knots, s)
+	i = min(max(i, 1), len(t.knots)-1)
+	sums := t.integrals[integral]
+	return sums[i-1] + (sums[i]-sums[i-1])*(s-t.knots[i-1])/(t.knots[i]-t.knots[i-1])
+}
+
+// findTracks makes tracks of the conditions and of the readings that lie in line.
+func (d *data) findTracks() {
+	if d.initial != nil {
+		t := &track{at: side.Min, knots: field.Nodes(side.Min, side.Max, mostKnots)}
+		for _, x := range t.knots {
+			t.states = append(t.states, d.initial(x))
+		}
+		d.tracks = append(d.tracks, t)
+	}
+	for _, e := range d.ends {
+		d.tracks = append(d.tracks, e.track)
+	}
+	rows := slices.Clone(d.readings)
+	slices.SortFunc(rows, byTime)
+	offRows := d.addTracks(rows, false)
+	slices.SortFunc(offRows, byPosition)
+	// Both lists are in order of position, so one pass finds what they share.
+	offColumns := d.addTracks(d.readings, true)
+	for _, r := range d.readings {
+		onRow, onColumn := len(offRows) == 0 || offRows[0] != r, len(offColumns) == 0 || offColumns[0] != r
+		if !onRow {
+			offRows = offRows[1:]
+		}
+		if !onColumn {
+			offColumns = offColumns[1:]
+		}
+		if onRow || onColumn {
+			d.tracked = append(d.tracked, r)
+		} else {
+			d.loose = append(d.loose, r)
+		}
+	}
+	d.pinTracks()
+}
+
+// addTracks adds the tracks among readings sorted across and then along the
+// given direction, and returns the readings left over.
+func (d *data) addTracks(sorted []sample, overTime bool) (rest []sample) {
+	split := func(r sample) (across, along float64) {
+		if overTime {
+			return r.X, r.T
+		}
+		return r.T, r.X
+	}
+	for len(sorted) > 0 {
+		at, last := split(sorted[0])
+		n, distinct := 1, 1
+		for ; n < len(sorted); n++ {
+			across, along := split(sorted[n])
+			if across != at || along-last > widestGap {
+				break
+			}
+			if along > last {
+				distinct++
+			}
+			last = along
+		}
+		run := sorted[:n]
+		sorted = sorted[n:]
+		if distinct < fewestKnots {
+			rest = append(rest, run...)
+			continue
+		}
+		t, repeats := &track{overTime: overTime, at: at}, 0.0
+		for _, r := range thin(run, mostKnots) {
+			if _, along := split(r); len(t.knots) == 0 || along > t.span().Max {
+				t.knots, t.states, repeats = append(t.knots, along), append(t.states, 0), 0
+			}
+			repeats++
+			mean := &t.states[len(t.states)-1]
+			*mean += (r.w - *mean) / repeats
+		}
+		d.tracks = append(d.tracks, t)
+	}
+	return rest
+}
+
+// pinTracks takes the longest track over x as the base, and ties to it the
+// tracks over time that meet it.
+func (d *data) pinTracks() {
+	var base *track
+	for _, t := range d.tracks {
+		if !t.overTime && (base == nil || t.span().Length() > base.span().Length()) {
+			base = t
+		}
+	}
+	if base == nil {
+		return
+	}
+	base.pinned = true
+	base.integrate(nil)
+	near := func(s float64, span law.Interval) bool { return span.Min-widestGap/2 <= s && s <= span.Max+widestGap/2 }
+	for _, t := range d.tracks {
+		if t.overTime && near(t.at, base.span()) && near(base.at, t.span()) {
+			t.pinned, t.pinAt, t.pinValue = true, base.at, base.value(0, t.at)
+		}
+	}
+}
