@@ -55,6 +55,18 @@ func TestCases(t *testing.T) {
 	}
 }
 
+// meanError is finalError against the answer's mean over each cell, which does
+// not jump as refining moves a shock past a cell's centre.
+func meanError(t *testing.T, c cases.Case, cells int) float64 {
+	t.Helper()
+	const samples = 16
+	var means []float64
+	for cell := range slices.Chunk(c.Truth(2, samples*cells).Row(1), samples) {
+		means = append(means, stat.Mean(cell, nil))
+	}
+	return field.RelativeL1(solve(t, c.Problem, grid(cells)).Field.Row(1), means)
+}
+
 func TestOrderOfConvergence(t *testing.T) {
 	smooth := cases.Named("periodic")
 	smooth.Name, smooth.Problem.Domain.T.Max = "sine before it breaks", 0.1
@@ -72,7 +84,7 @@ func TestOrderOfConvergence(t *testing.T) {
 		var logWidths, logErrors []float64
 		for _, cells := range []int{c.cells, 2 * c.cells, 4 * c.cells} {
 			logWidths = append(logWidths, -math.Log(float64(cells)))
-			logErrors = append(logErrors, math.Log(finalError(t, c.Case, cells)))
+			logErrors = append(logErrors, math.Log(meanError(t, c.Case, cells)))
 		}
 		_, order := stat.LinearRegression(logWidths, logErrors, nil, false)
 		t.Logf("%s: order %.2f", c.Name, order)
