@@ -1,0 +1,135 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/internal/formula"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+// An edge is a side of the domain on which a state can be given.
+type edge struct {
+	name      string
+	condition *law.Condition // where it goes
+	along     string         // the variable that runs along the edge
+	span      law.Interval
+	across    string // the other variable
+	at        float64
+}
+
+func (f *File) readConditions(doc *document) {
+	p := &f.Problem
+	t, x := p.Domain.T, p.Domain.X
+	_, possible := f.possibleStates()
+	for _, e := range []edge{
+		{"initial", &p.Initial, "x", x, "t", t.Min},
+		{"left", &p.Left, "t", t, "x", x.Min},
+		{"right", &p.Right, "t", t, "x", x.Max},
+	} {
+		if !doc.root.has(e.name) {
+			continue
+		}
+		s := doc.section(e.name)
+		if p.Domain.Periodic && e.name != "initial" {
+			s.fail("", "a periodic domain has no ends; remove this section, or set periodic = false")
+		}
+		if *e.condition = e.read(s); doc.err != nil {
+			return
+		}
+		// The earlier edges have passed, so any error belongs to this one.
+		_, _, err := p.Range()
+		s.check("formula", err)
+	}
+	if lo, hi, _ := p.Range(); lo < possible.Min || hi > possible.Max {
+		doc.root.note("", "the conditions span [%g, %g], but this law's states lie in %v; check their units", lo, hi, possible)
+	}
+}
+
+func (e edge) read(s *section) law.Condition {
+	s.allow(append([]string{"value", "breaks", "values", "formula"}, tableKeys...)...)
+	form := s.oneOf("no state is given; add value, breaks and values, formula or file, or remove the section", "value", "values", "formula", "file")
+	if s.has("breaks") && form != "values" {
+		s.fail("breaks", "this goes with values; add them, or remove this line")
+	}
+	for _, key := range tableKeys {
+		if s.has(key) && form != "file" {
+			s.fail(key, "this goes with file; remove it")
+		}
+	}
+	switch form {
+	case "value":
+		return law.Constant(s.number("value"))
+	case "values":
+		return e.piecewise(s)
+	case "formula":
+		compiled, err := formula.Compile(s.text("formula"), e.along, e.across)
+		s.check("formula", err)
+		return formulaCondition{compiled, []dual.Number{dual.Const(e.at)}}
+	case "file":
+		return e.sampled(s)
+	}
+	return nil
+}
+
+func (e edge) piecewise(s *section) law.Condition {
+	c := law.Piecewise{Breaks: s.numbers("breaks"), Values: s.numbers("values")}
+	if len(c.Values) != len(c.Breaks)+1 {
+		s.check("values", c.Validate())
+	}
+	s.check("breaks", c.Validate())
+	if i := slices.IndexFunc(c.Breaks, func(at float64) bool { return !e.span.Contains(at) }); i >= 0 {
+		s.note("breaks", "the break at %g is outside %s = %v, so not all the values are used", c.Breaks[i], e.along, e.span)
+	}
+	return c
+}
+
+func (e edge) sampled(s *section) law.Condition {
+	t := readTable(s, e.along, "u")
+	if t == nil {
+		return nil
+	}
+	samples := make([][2]float64, len(t.columns[0]))
+	for i := range samples {
+		samples[i] = [2]float64{t.columns[0][i], t.columns[1][i]}
+	}
+	slices.SortFunc(samples, func(a, b [2]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	samples = slices.Compact(samples)
+
+	var c law.Sampled
+	widestGap := 0.0
+	for i, sample := range samples {
+		if i > 0 {
+			before := samples[i-1]
+			if sample[0] == before[0] {
+				s.fail("file", "%s has both u = %g and u = %g at %s = %g; keep one row for each %[4]s, and give a jump as two rows close together",
+					t.path, before[1], sample[1], e.along, sample[0])
+				return nil
+			}
+			widestGap = max(widestGap, sample[0]-before[0])
+		}
+		c.Knots, c.Values = append(c.Knots, sample[0]), append(c.Values, sample[1])
+	}
+	switch covered := (law.Interval{Min: c.Knots[0], Max: c.Knots[len(c.Knots)-1]}); {
+	case covered.Max < e.span.Min || covered.Min > e.span.Max:
+		s.fail("file", "%s covers %s = %v, all outside the domain's %v; give both in the same units", t.path, e.along, covered, e.span)
+	case covered.Min-widestGap > e.span.Min || covered.Max+widestGap < e.span.Max:
+		s.note("file", "%s covers only %s = %v of %v; its first and last values are held beyond that", t.path, e.along, covered, e.span)
+	}
+	return c
+}
+
+// formulaCondition is a formula along one edge, on which the other variable is fixed.
+type formulaCondition struct {
+	formula *formula.Formula
+	fixed   []dual.Number
+}
+
+func (c formulaCondition) At(s float64) float64 { return c.formula.Eval(dual.Const(s), c.fixed).Real }
+
+// GoString identifies the condition in a fingerprint.
+func (c formulaCondition) GoString() string {
+	return fmt.Sprintf("condition(%q, %g)", c.formula, c.fixed[0].Real)
+}

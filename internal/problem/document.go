@@ -1,0 +1,137 @@
+package problem
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+// maxBytes is the limit on a problem file. Long series belong in tables.
+const maxBytes = 1 << 20
+
+// A document is a problem file as it is being read. It keeps its first error,
+// so that a run of look-ups needs one check at its end.
+type document struct {
+	path   string
+	tables table.Options
+	root   *section
+	lines  map[[2]string]int // by section and key as written; "" is the top level
+
+	notes []string
+	err   error
+}
+
+func readText(path string) ([]byte, error) {
+	var text []byte
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		decoded := transform.NewReader(file, encoding.BOMOverride(encoding.UTF8.NewDecoder()))
+		text, err = io.ReadAll(io.LimitReader(decoded, maxBytes+1))
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w; give the path of a problem file", path, err)
+	case len(text) > maxBytes:
+		return nil, fmt.Errorf(`%s: past the limit of %d bytes for a problem file; keep long series in tables, named by file = "..."`, path, maxBytes)
+	}
+	return text, nil
+}
+
+func decode(path string, text []byte) (*document, error) {
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		return nil, syntaxError(path, text, err)
+	}
+	doc := &document{path: path, lines: keyLines(text)}
+	doc.root = &section{doc: doc, values: values}
+	return doc, nil
+}
+
+func syntaxError(path string, text []byte, err error) error {
+	place, source := path, ""
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := decodeErr.Position()
+		place = fmt.Sprintf("%s: line %d, column %d", path, line, column)
+		source = strings.Split(string(text), "\n")[line-1]
+	}
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if strings.ContainsFunc(cause, unicode.IsControl) {
+		cause = strconv.Quote(cause)
+	}
+	return fmt.Errorf("%s: %s; %s", place, cause, syntaxRemedy(cause, source))
+}
+
+// syntaxRemedy guesses what was meant from the parser's message and the line.
+func syntaxRemedy(cause, line string) string {
+	switch {
+	case strings.Contains(cause, "already"):
+		return "keep only one"
+	case strings.Contains(line, `\`):
+		return `write paths with / and not \`
+	case strings.ContainsAny(line, "“”„‘’"):
+		return `use straight quotes, "like these"`
+	}
+	return `a problem file is TOML: [section] headers, then lines like name = "text" or x = [0.5, 2], with decimal points`
+}
+
+// keyLines finds where the sections and keys of a valid document first appear,
+// which the decoder does not tell.
+func keyLines(text []byte) map[[2]string]int {
+	var (
+		lines        = map[[2]string]int{}
+		header       []string
+		line, offset = 1, uint32(0)
+		parser       unstable.Parser
+	)
+	for parser.Reset(text); parser.NextExpression(); {
+		expression := parser.Expression()
+		if expression.Kind != unstable.KeyValue {
+			header = nil
+		}
+		path := slices.Clone(header[:min(len(header), 2)])
+		for parts := expression.Key(); parts.Next(); {
+			part := parts.Node()
+			line += bytes.Count(text[offset:part.Raw.Offset], []byte{'\n'})
+			offset, path = part.Raw.Offset, append(path, string(part.Data))
+		}
+		if expression.Kind != unstable.KeyValue {
+			header = path
+		}
+		within := ""
+		for _, key := range path[:min(len(path), 2)] {
+			if at := [2]string{within, key}; lines[at] == 0 {
+				lines[at] = line
+			}
+			within = key
+		}
+	}
+	return lines
+}
+
+// section returns the named section, which is empty if the file has none.
+func (d *document) section(name string) *section {
+	value, written := d.root.find(name)
+	values, ok := value.(map[string]any)
+	if value != nil && !ok {
+		d.root.fail(name, "this must be a section; put [%s] on a line of its own, above its keys", name)
+	}
+	return &section{doc: d, name: written, values: values}
+}

@@ -1,0 +1,171 @@
+package problem
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/internal/formula"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/lwr"
+)
+
+// maxParams is the limit on the parameters of a formula.
+const maxParams = 64
+
+// namedLaws makes each named flux from the keys of [law].
+var namedLaws = map[string]func(s *section) law.Flux{
+	"burgers": func(*section) law.Flux { return law.Burgers{} },
+	"buckley-leverett": func(s *section) law.Flux {
+		return law.BuckleyLeverett{MobilityRatio: s.number("mobility_ratio")}
+	},
+	"greenshields": func(s *section) law.Flux {
+		return lwr.Greenshields{FreeSpeed: s.number("free_speed"), JamDensity: s.number("jam_density")}
+	},
+	"triangular": func(s *section) law.Flux {
+		return lwr.Triangular{
+			FreeSpeed: s.number("free_speed"), WaveSpeed: s.number("wave_speed"),
+			JamDensity: s.number("jam_density"), Smoothing: s.number("smoothing"),
+		}
+	},
+}
+
+func (f *File) readLaw(doc *document) {
+	s, p := doc.section("law"), &f.Problem
+	names := slices.Sorted(maps.Keys(namedLaws))
+	remedy := fmt.Sprintf(`no law is named; give name = "%s", or a formula like flux = "u^3/3"`, strings.Join(names, `" or "`))
+	switch s.oneOf(remedy, "name", "flux") {
+	case "name":
+		if f.Law = s.choice("name", names...); doc.err == nil {
+			p.Flux = readNamedFlux(s, f.Law)
+		}
+	case "flux":
+		f.Law = strings.Join(strings.Fields(s.text("flux")), " ")
+		p.Flux = readFormulaFlux(s)
+	}
+	if doc.err != nil {
+		return
+	}
+	for _, param := range p.Flux.Params() {
+		if !s.has(param.Name) {
+			s.fail("", "%s is missing; add its value, or a first guess if it is in fit", param.Name)
+		}
+		s.check(param.Name, param.Validate())
+	}
+	if p.Viscosity = s.number("viscosity"); p.Viscosity < 0 {
+		s.fail("viscosity", "%g is negative; give zero or a positive number", p.Viscosity)
+	}
+	p.Fit = parameters(s, "fit", paramNames(p.Flux))
+}
+
+func readNamedFlux(s *section, name string) law.Flux {
+	flux := namedLaws[name](s)
+	keys := slices.Concat([]string{"name"}, paramNames(flux), []string{"viscosity", "fit"})
+	if triangular, ok := flux.(lwr.Triangular); ok {
+		keys = append(keys, "smoothing")
+		s.check("smoothing", triangular.Validate())
+	}
+	s.allow(keys...)
+	return flux
+}
+
+// readFormulaFlux takes each key that has no other meaning for a parameter.
+func readFormulaFlux(s *section) law.Flux {
+	keys := []string{"flux", "viscosity", "fit", "positive"}
+	params := slices.DeleteFunc(s.keys(), func(key string) bool { return match(keys, key) >= 0 })
+	if len(params) > maxParams {
+		s.fail("", "%d parameters is past the limit of %d; use fewer", len(params), maxParams)
+		return nil
+	}
+	slices.Sort(params)
+	for _, name := range params {
+		s.check(name, formula.CheckName(name, "u"))
+	}
+	compiled, err := formula.Compile(s.text("flux"), "u", params...)
+	if s.check("flux", err); err != nil {
+		return nil
+	}
+	if !compiled.Uses("u") {
+		s.fail("flux", "the flux does not depend on the state; write it in u, as in u^3/3")
+	}
+	s.allow(append(keys, params...)...)
+	flux := formulaFlux{Formula: compiled}
+	positive := parameters(s, "positive", params)
+	for _, name := range params {
+		if !compiled.Uses(name) {
+			s.fail(name, "unknown key, and not a name in the flux; use it there, or choose from %s", strings.Join(keys, ", "))
+		}
+		flux.params = append(flux.params, law.Param{Name: name, Value: s.number(name), Positive: slices.Contains(positive, name)})
+	}
+	return flux
+}
+
+// parameters returns those of names that key lists, in the order of names.
+func parameters(s *section, key string, names []string) []string {
+	if len(names) == 0 && len(s.texts(key)) > 0 {
+		s.fail(key, "this flux has no parameters; remove the line")
+	}
+	listed := list(s, key, toChoice(names...))
+	var chosen []string
+	for _, name := range names {
+		if slices.Contains(listed, name) {
+			chosen = append(chosen, name)
+		}
+	}
+	return chosen
+}
+
+func paramNames(flux law.Flux) []string {
+	var names []string
+	for _, param := range flux.Params() {
+		names = append(names, param.Name)
+	}
+	return names
+}
+
+// formulaFlux is a flux that the user wrote.
+type formulaFlux struct {
+	*formula.Formula
+	params []law.Param
+}
+
+func (f formulaFlux) Params() []law.Param { return slices.Clone(f.params) }
+
+// GoString identifies the flux in a fingerprint.
+func (f formulaFlux) GoString() string { return fmt.Sprintf("flux(%q, %#v)", f.String(), f.params) }
+
+// checkFlux fails if the flux is not defined for all the states in the data.
+func (f *File) checkFlux(doc *document) {
+	p := f.Problem
+	lo, hi, _ := p.Range() // readConditions has reported any error
+	for _, r := range p.Readings {
+		lo, hi = min(lo, r.U), max(hi, r.U)
+	}
+	s, flux := doc.section("law"), law.Bind(p.Flux)
+	if !finite(flux(dual.Const(lo)).Real + flux(dual.Const(hi)).Real + flux.MaxSpeed(lo, hi)) {
+		s.fail(s.oneOf("", "name", "flux"), "the flux or its slope is not finite for some u in [%g, %g], which the data span; change the flux or the data", lo, hi)
+	}
+}
+
+// possibleStates returns the states that make physical sense under the law,
+// with its parameters as given and with any value of those to be fitted.
+func (f *File) possibleStates() (given, fitted law.Interval) {
+	bounded, ok := f.Problem.Flux.(law.Bounded)
+	if !ok {
+		all := law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
+		return all, all
+	}
+	var values, widest []float64
+	for i, param := range f.Problem.Flux.Params() {
+		values, widest = append(values, param.Value), append(widest, param.Value)
+		if slices.Contains(f.Problem.Fit, param.Name) {
+			widest[i] = math.Inf(1)
+		}
+	}
+	given.Min, given.Max = bounded.Bounds(values)
+	fitted.Min, fitted.Max = bounded.Bounds(widest)
+	return given, fitted
+}

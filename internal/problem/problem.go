@@ -1,0 +1,104 @@
+// Package problem reads problem files: a conservation law, its domain, its
+// conditions and its readings, in TOML. docs/problem-files.md describes them.
+//
+// The reader is strict. Every error is one line with the file, the place and a
+// remedy.
+package problem
+
+import (
+	"fmt"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/pinn"
+)
+
+// File is a problem file with the tables that it names.
+type File struct {
+	Path string
+	Law  string // the law's name, or its flux as the user wrote it
+
+	// Problem is valid. Its readings are inside the domain and sorted.
+	Problem pinn.Problem
+	// Skipped counts the readings left out. Notes give the reasons.
+	Skipped int
+	// Notes tell the user of input that is usable but may not be what was meant.
+	Notes []string
+	// Fingerprint changes with the problem and with [train]. It does not depend
+	// on paths, comments, or the order and format of a table's rows.
+	Fingerprint string
+
+	changes []change // of [train]
+}
+
+// Load reads the problem file at path. tables are the options for the tables
+// that it names, unless it gives its own.
+func Load(path string, tables table.Options) (*File, error) {
+	if err := tables.Validate(); err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, text, tables)
+}
+
+func parse(path string, text []byte, tables table.Options) (*File, error) {
+	doc, err := decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	doc.tables = tables
+	f := &File{Path: path}
+	// The tables come last: they can be long, and a slip should be told at once.
+	for _, read := range []func(*document){
+		checkSections, f.readLaw, f.readDomain, f.readTraining, f.readConditions, f.readReadings, f.checkFlux,
+	} {
+		if read(doc); doc.err != nil {
+			return nil, doc.err
+		}
+	}
+	f.Notes, f.Fingerprint = doc.notes, f.fingerprint()
+	return f, nil
+}
+
+// Simulation returns the law with its conditions, for a solver that steps
+// forward from the initial state. It is an error if there is none.
+func (f *File) Simulation() (law.Problem, error) {
+	if f.Problem.Initial == nil {
+		return law.Problem{}, fmt.Errorf("%s: no [initial] section; a simulation starts from one, so add it, or use solve, which can do without", f.Path)
+	}
+	return f.Problem.Problem, nil
+}
+
+func checkSections(doc *document) {
+	root := doc.root
+	root.allow("law", "domain", "initial", "left", "right", "readings", "train")
+	switch {
+	case !root.has("law"):
+		root.fail("", `no [law] section; add one with a line like name = "burgers"`)
+	case !root.has("domain"):
+		root.fail("", "no [domain] section; add one with lines like t = [0, 1] and x = [0, 1]")
+	}
+}
+
+func (f *File) readDomain(doc *document) {
+	s := doc.section("domain")
+	s.allow("t", "x", "periodic")
+	f.Problem.Domain = law.Domain{T: interval(s, "t"), X: interval(s, "x"), Periodic: s.flag("periodic")}
+}
+
+func interval(s *section, key string) law.Interval {
+	if !s.has(key) {
+		s.fail("", "%s is missing; add a line like %[1]s = [0, 1]", key)
+	}
+	ends := s.numbers(key)
+	if len(ends) != 2 {
+		s.fail(key, "give two numbers, the start and the end, as in %s = [0, 1.5]", key)
+		return law.Interval{}
+	}
+	i := law.Interval{Min: ends[0], Max: ends[1]}
+	s.check(key, i.Validate())
+	return i
+}

@@ -1,0 +1,83 @@
+package problem
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/law"
+)
+
+func (f *File) readReadings(doc *document) {
+	p := &f.Problem
+	if !doc.root.has("readings") {
+		switch {
+		case p.Initial == nil && p.Left == nil && p.Right == nil:
+			doc.root.fail("", "no readings and no conditions; add a [readings] or an [initial] section")
+		case len(p.Fit) > 0:
+			doc.section("law").fail("fit", "there are no readings to fit to; add a [readings] section, or remove this line")
+		}
+		return
+	}
+	s := doc.section("readings")
+	s.allow(tableKeys...)
+	s.oneOf(`no table is named; add a line like file = "sensors.csv"`, "file")
+	t := readTable(s, "t", "x", "u")
+	if t == nil {
+		return
+	}
+
+	p.Readings = readingsIn(p.Domain, t.columns)
+	rows, inside := len(t.columns[0]), len(p.Readings)
+	if inside == 0 {
+		s.fail("file", "all %d readings of %s are outside the domain: they span t = %v and x = %v; widen [domain], or give both in the same units",
+			rows, t.path, spanOf(t.columns[0]), spanOf(t.columns[1]))
+	} else if inside < rows {
+		s.note("file", "skipped %d of the %d readings of %s that lie outside the domain", rows-inside, rows, t.path)
+	}
+
+	given, possible := f.possibleStates()
+	p.Readings = slices.DeleteFunc(p.Readings, func(r law.Reading) bool {
+		// Noise can take a reading somewhat past a bound. Loggers write -1 for no value.
+		margin := given.Length() / 2
+		return r.U < possible.Min-margin || r.U > possible.Max+margin || r.U == -1 && r.U < possible.Min
+	})
+	if impossible := inside - len(p.Readings); 2*impossible > inside {
+		s.fail("file", "%d of the %d readings of %s are far outside %v, where this law's states lie; give the law and the readings in the same units",
+			impossible, inside, t.path, possible)
+	} else if impossible > 0 {
+		s.note("file", "skipped %d of the %d readings of %s as impossible: this law's states lie in %v", impossible, rows, t.path, possible)
+	}
+
+	f.Skipped = t.skipped + rows - len(p.Readings)
+	slices.SortFunc(p.Readings, func(a, b law.Reading) int {
+		return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X), cmp.Compare(a.U, b.U))
+	})
+}
+
+// readingsIn returns the rows of the columns t, x and u that lie in the domain.
+func readingsIn(domain law.Domain, columns [][]float64) []law.Reading {
+	readings := make([]law.Reading, 0, len(columns[0]))
+	for i, u := range columns[2] {
+		r := law.Reading{T: snap(columns[0][i], domain.T), X: snap(columns[1][i], domain.X), U: u}
+		if domain.Contains(r.T, r.X) {
+			readings = append(readings, r)
+		}
+	}
+	return readings
+}
+
+// snap moves onto the interval a value that rounding has left just outside it,
+// as with 3.14160 for π.
+func snap(v float64, i law.Interval) float64 {
+	const rounding = 1e-5
+	if slack := rounding * i.Length(); i.Min-slack <= v && v <= i.Max+slack {
+		return min(max(v, i.Min), i.Max)
+	}
+	return v
+}
+
+func spanOf(values []float64) law.Interval {
+	return law.Interval{Min: floats.Min(values), Max: floats.Max(values)}
+}
