@@ -30,7 +30,19 @@ type Unit struct {
 }
 
 // FromNative converts a value in the native unit to u.
-func (u Unit) FromNative(v float64) float64 { return v/u.Size + 0 }
+func (u Unit) FromNative(v float64) float64 {
+	if u.Size == 1 {
+		return v
+	}
+	return tidy(v / u.Size)
+}
+
+func (u Unit) toNative(v float64) float64 {
+	if u.Size == 1 {
+		return v + 0 // without the sign of -0
+	}
+	return tidy(v * u.Size)
+}
 
 // Label returns a column or axis title such as "speed [mph]".
 func (u Unit) Label(quantity string) string { return quantity + " [" + u.Name + "]" }
@@ -82,8 +94,15 @@ func (f Frame) Offset(t float64) float64 {
 	return float64(offset)
 }
 
-// tidy rounds away the noise that a change of unit leaves in the last digits.
+// tidy rounds away the noise that arithmetic leaves in the last digits.
 func tidy(v float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', 14, 64), 64)
-	return rounded
+	if math.Abs(v) > 1e6 {
+		return math.Round(v*1e3) / 1e3
+	}
+	return math.Round(v*1e9)/1e9 + 0
+}
+
+// place writes a native position as the file has it.
+func (f Frame) place(x float64) string {
+	return strconv.FormatFloat(f.Position.FromNative(x), 'f', -1, 64) + " " + f.Position.Name
 }

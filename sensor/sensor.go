@@ -8,6 +8,13 @@
 // midnight, and falling mileposts are negated.
 package sensor
 
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
 // A Reading is what was measured at one time and place. A quantity that was
 // not measured, or was screened out, is NaN.
 type Reading struct {
@@ -35,10 +42,19 @@ type Set struct {
 	Stations []Station
 	// Tally counts over the whole file.
 	Tally Tally
+	// Columns says where each thing was read from.
+	Columns []Column
 	// Frame leads back to the file's units and clock.
 	Frame Frame
 	// Warnings say what is probably wrong, and Notes what was assumed.
 	Warnings, Notes []string
+}
+
+// A Column names the columns of a file that gave one thing, such as "speed", and their unit.
+type Column struct {
+	Role  string
+	Names []string
+	Unit  string
 }
 
 // A Station is a fixed position that has rows in the file.
@@ -48,18 +64,80 @@ type Station struct {
 	Tally    Tally
 }
 
-// A Tally says what became of a file's rows. Rows, Kept, Dropped and Repeated
-// count rows. The others count cells, of which a row has one for each quantity
-// and lane; the rest of such a row is kept.
+// A Tally says what became of a file's rows. Blank and the fields after it
+// count skipped cells, of which a row has one for each quantity and lane; the
+// rest of such a row is kept.
 type Tally struct {
 	Rows     int `json:"rows"`
-	Kept     int `json:"kept"`     // rows that gave a reading
-	Dropped  int `json:"dropped"`  // rows that match Format.Drop
-	Repeated int `json:"repeated"` // rows that copy another
+	Kept     int `json:"kept"`     // readings that came of them
+	Dropped  int `json:"dropped"`  // rows that match Format.Drop or are not in Format.Stations
+	Repeated int `json:"repeated"` // rows with the time and position of another
 
 	Blank      int `json:"blank"`
 	Negative   int `json:"negative"`
 	Impossible int `json:"impossible"`
 	Stuck      int `json:"stuck"`
 	NoVehicles int `json:"no_vehicles"` // speeds given for an interval without vehicles
+}
+
+func (t *Tally) add(u Tally) {
+	t.Rows += u.Rows
+	t.Kept += u.Kept
+	t.Dropped += u.Dropped
+	t.Repeated += u.Repeated
+	t.Blank += u.Blank
+	t.Negative += u.Negative
+	t.Impossible += u.Impossible
+	t.Stuck += u.Stuck
+	t.NoVehicles += u.NoVehicles
+}
+
+// String lists what was left out, as in "12 dropped, 3 blank". It is empty if nothing was.
+func (t Tally) String() string {
+	names := []string{"dropped", "repeated", "blank", "negative", "impossible", "stuck", "without vehicles"}
+	var parts []string
+	for i, n := range []int{t.Dropped, t.Repeated, t.Blank, t.Negative, t.Impossible, t.Stuck, t.NoVehicles} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, names[i]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// A Quantity is something that a reading may hold.
+type Quantity int
+
+const (
+	Speed Quantity = iota
+	Density
+	Flow
+	Occupancy
+	quantities
+)
+
+// String returns the quantity's name in the native format.
+func (q Quantity) String() string { return measures[q].name }
+
+// Value returns one quantity of a reading.
+func (r Reading) Value(q Quantity) float64 {
+	return [quantities]float64{r.Speed, r.Density, r.Flow, r.Occupancy}[q]
+}
+
+// Quantities returns those that at least one reading has.
+func (s *Set) Quantities() []Quantity {
+	var found []Quantity
+	for q := range quantities {
+		if slices.ContainsFunc(s.Readings, func(r Reading) bool { return !math.IsNaN(r.Value(q)) }) {
+			found = append(found, q)
+		}
+	}
+	return found
+}
+
+func (s *Set) warnf(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (s *Set) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }

@@ -60,8 +60,8 @@ func addTableFlags(cmd *cobra.Command, options *table.Options) {
 
 // addDateOrderFlag adds --date-order, for a command whose tables may hold dates.
 func addDateOrderFlag(cmd *cobra.Command, options *table.Options) {
-	cmd.Flags().StringVar(&options.DateOrder, "date-order", "", "the `ORDER` of a date such as 03/04/2024: dmy or mdy")
-	completeWith(cmd, "date-order", "dmy", "mdy")
+	cmd.Flags().StringVar(&options.DateOrder, "date-order", "", "the `ORDER` of a date such as 03/04/2024: dmy, mdy or ymd")
+	completeWith(cmd, "date-order", "dmy", "mdy", "ymd")
 }
 
 // A positiveInt is a flag value that refuses zero and less.
@@ -82,4 +82,9 @@ func (n *positiveInt) Type() string   { return "N" }
 // completeWith makes the shell offer these values for a flag.
 func completeWith(cmd *cobra.Command, flag string, values ...string) {
 	cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// completeProblemFile makes the shell offer TOML files.
+func completeProblemFile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{"toml"}, cobra.ShellCompDirectiveFilterFileExt
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,6 +38,33 @@ func (r *Reader) Column(name string) (int, error) {
 	}
 }
 
+// Columns is Column for a name in which * stands for any text. It returns the
+// matching columns in order of name, so that their order in the file does not count.
+func (r *Reader) Columns(pattern string) ([]int, error) {
+	found := find(r.header, pattern)
+	if len(found) == 0 || !strings.Contains(pattern, "*") {
+		column, err := r.Column(pattern)
+		return []int{column}, err
+	}
+	slices.SortFunc(found, func(i, j int) int { return strings.Compare(Fold(r.header[i]), Fold(r.header[j])) })
+	return found, nil
+}
+
+// matches reports whether name fits a pattern in which * stands for any text.
+func matches(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	if len(parts) == 1 {
+		return name == pattern
+	}
+	name, ok := strings.CutPrefix(name, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, name, ok = strings.Cut(name, part)
+		}
+	}
+	return ok && strings.HasSuffix(name, parts[len(parts)-1])
+}
+
 // List quotes names for a message, leaving off the end of a long list.
 func List(names []string) string {
 	const most = 40
@@ -58,9 +86,9 @@ func find(header []string, name string) []int {
 		if i == 0 && Fold(cell) != name {
 			cell = strings.TrimPrefix(cell, "#") // as NumPy's savetxt writes a header
 		}
-		if base, _ := SplitUnit(cell); Fold(cell) == name {
+		if base, _ := SplitUnit(cell); matches(name, Fold(cell)) {
 			whole = append(whole, i)
-		} else if Fold(base) == name {
+		} else if matches(name, Fold(base)) {
 			partial = append(partial, i)
 		}
 	}

@@ -35,6 +35,12 @@ func (r *Reader) FloatIn(column int, unit string) (float64, error) {
 	if bare, ok := strings.CutSuffix(text, unit); ok {
 		text = strings.TrimSpace(bare)
 	}
+	if r.separator == 0 {
+		// A workbook stores its numbers with a point, in any language.
+		if n, ok := parseNumber(text, "point"); ok && !strings.Contains(text, ",") {
+			return n.value, nil
+		}
+	}
 	n, ok := parseNumber(text, r.options.Decimal)
 	switch {
 	case !ok && r.options.Decimal != "":
@@ -42,7 +48,7 @@ func (r *Reader) FloatIn(column int, unit string) (float64, error) {
 			Quote(r.Text(column)), r.options.Decimal)
 	case !ok:
 		return 0, r.Errorf(column, "%s is not a finite number; correct it or leave it blank", Quote(r.Text(column)))
-	case n.mark == 0 || r.options.Decimal != "" || r.separator == 0 && n.mark == '.':
+	case n.mark == 0 || r.options.Decimal != "":
 		return n.value, nil
 	}
 	seen := &r.marks.point
@@ -80,6 +86,9 @@ func (m *marks) conflict() error {
 // checkMarks settles the doubts left at the end of the file by its separator:
 // semicolons go with decimal commas, and all others with points.
 func (r *Reader) checkMarks() error {
+	if err := r.marks.conflict(); err != nil {
+		return err
+	}
 	unusual := r.marks.comma
 	if r.separator == ';' {
 		unusual = r.marks.point

@@ -28,7 +28,7 @@ const (
 // Options settle what a file leaves ambiguous. The zero value settles nothing.
 type Options struct {
 	Decimal   string // "point" or "comma"
-	DateOrder string // "dmy" or "mdy"
+	DateOrder string // "dmy", "mdy" or "ymd"
 	Sheet     string // the name of a workbook's sheet
 }
 
@@ -37,8 +37,8 @@ func (o Options) Validate() error {
 	if !slices.Contains([]string{"", "point", "comma"}, o.Decimal) {
 		return fmt.Errorf("unknown --decimal %q; choose point or comma", o.Decimal)
 	}
-	if !slices.Contains([]string{"", "dmy", "mdy"}, o.DateOrder) {
-		return fmt.Errorf("unknown --date-order %q; choose dmy or mdy", o.DateOrder)
+	if o.DateOrder != "" && !slices.Contains(dateOrders, o.DateOrder) {
+		return fmt.Errorf("unknown --date-order %q; choose dmy, mdy or ymd", o.DateOrder)
 	}
 	return nil
 }
@@ -72,8 +72,8 @@ type Reader struct {
 	done  bool
 	err   error
 
-	marks     marks
-	dateOrder string
+	marks marks
+	dates dates
 }
 
 // Open opens the table at path and finds its header: the row, among the first
@@ -87,7 +87,11 @@ func Open(path string, options Options, wanted ...string) (*Reader, error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w; check the path", path, pathErr.Err)
 	}
-	r := &Reader{path: path, options: options, wanted: wanted, file: file, dateOrder: options.DateOrder}
+	r := &Reader{path: path, options: options, wanted: wanted, file: file}
+	r.dates = dates{orders: dateOrders, midnights: map[string]int64{}}
+	if options.DateOrder != "" {
+		r.dates.orders = []string{options.DateOrder}
+	}
 	if err := r.start(); err != nil {
 		r.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -129,6 +133,9 @@ func (r *Reader) Close() error {
 	}
 	return errors.Join(err, r.file.Close())
 }
+
+// Path returns the path that the table was opened with.
+func (r *Reader) Path() string { return r.path }
 
 // SizeHint estimates the number of rows, for sizing a slice. It is 0 if unknown.
 func (r *Reader) SizeHint() int { return r.lines }

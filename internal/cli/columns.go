@@ -1,0 +1,55 @@
+package cli
+
+import (
+	_ "time/tzdata" // for --zone on systems without a zone database
+
+	"github.com/spf13/cobra"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/sensor"
+)
+
+// columnFlags say how to read a file of road readings.
+type columnFlags struct {
+	columns sensor.Format
+	table   table.Options
+}
+
+func (f *columnFlags) add(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.columns
+	flags.SortFlags = false
+	flags.StringVar(&c.Time, "time", "", "the `COLUMN` of times: seconds, Unix time, dates or clock times; or DATE,TIME")
+	flags.StringVar(&c.Position, "position", "", "positions, as `COLUMN:UNIT` in m, km, ft or mi")
+	flags.StringArrayVar(&c.Speed, "speed", nil, "speeds, as `COLUMN:UNIT` in km/h, mph, m/s or ft/s; for lanes, A,B:UNIT or 'lane*:UNIT'")
+	flags.StringArrayVar(&c.Flow, "flow", nil, "flows, as `COLUMN:UNIT` in veh/h, veh/30s, veh/5min or veh/interval; lanes are summed")
+	flags.StringArrayVar(&c.Density, "density", nil, "densities, as `COLUMN:UNIT` in veh/km or veh/mi; lanes are summed")
+	flags.StringArrayVar(&c.Occupancy, "occupancy", nil, "occupancies, as `COLUMN[:UNIT]` in % or fraction; lanes are averaged")
+	flags.StringVar(&c.Direction, "direction", "", "`rising|falling`: how positions change as traffic moves (default rising)")
+	flags.StringVar(&c.Stamp, "stamp", "", "`start|centre|end`: where a time stands in its interval (default centre)")
+	flags.StringArrayVar(&c.Drop, "drop", nil, "leave out rows that meet a `CONDITION` such as '% Observed=0'; also !=, <, <=, >, >=")
+	flags.StringVar(&c.Sensor, "sensor", "", "the `COLUMN` that names the station or vehicle")
+	flags.StringVar(&c.Lane, "lane", "", "the `COLUMN` that names the lane, where each lane has its own row")
+	flags.StringVar(&c.Stations, "stations", "", "take each sensor's --position from this `FILE`")
+	flags.StringVar(&c.StationID, "station-id", "", "that file's `COLUMN` of sensor names (default as --sensor)")
+	flags.StringVar(&c.Kind, "kind", "", "`stations|probes`: what took the readings (default found from the rows)")
+	flags.BoolVar(&c.KeepStuck, "keep-stuck", false, "keep the values of detectors that seem stuck")
+	flags.StringVar(&c.DayStart, "day-start", "", "clock times before `HH:MM` belong to the next day")
+	flags.StringVar(&c.Zone, "zone", "", "the road's time `ZONE`, such as America/Chicago")
+	addDateOrderFlag(cmd, &f.table)
+	addTableFlags(cmd, &f.table)
+	completeWith(cmd, "direction", "rising", "falling")
+	completeWith(cmd, "stamp", "start", "centre", "end")
+	completeWith(cmd, "kind", "stations", "probes")
+}
+
+// format returns what the flags say.
+func (f *columnFlags) format() sensor.Format {
+	format := f.columns
+	format.Decimal, format.DateOrder, format.Sheet = f.table.Decimal, f.table.DateOrder, f.table.Sheet
+	return format
+}
+
+// read reads a file of readings. The caller shows the set's warnings and notes.
+func (f *columnFlags) read(cmd *cobra.Command, path string) (*sensor.Set, error) {
+	return sensor.Read(cmd.Context(), path, f.format())
+}

@@ -1,0 +1,157 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// dateOrders are the orders in which a date's three numbers may stand.
+var dateOrders = []string{"dmy", "mdy", "ymd"}
+
+// dates is what is known of a file's dates.
+type dates struct {
+	orders    []string         // those that no date has ruled out
+	midnights map[string]int64 // of the dates read so far, in Unix seconds
+}
+
+// A meaning is a date, and the order under which a text means it. The order
+// is empty if the text shows it, as 2024-07-09 and 9 Jul 2024 do.
+type meaning struct {
+	order string
+	date  time.Time
+}
+
+// midnight returns the start of a date in Unix seconds. If the date can be
+// read in two ways, it looks through the file for one that cannot.
+func (r *Reader) midnight(text string, columns []int) (int64, error) {
+	if midnight, ok := r.dates.midnights[text]; ok {
+		return midnight, nil
+	}
+	all := meaningsOf(text)
+	if len(all) == 0 {
+		return 0, r.notATime(columns)
+	}
+	left := r.dates.narrow(all)
+	if differ(left) && r.regular {
+		r.searchDateOrder(columns)
+		left = r.dates.narrow(all)
+	}
+	switch {
+	case len(left) == 0 && r.options.DateOrder != "":
+		return 0, r.Errorf(columns[0], "%s is not a date in the order %s; correct it or --date-order", Quote(text), r.options.DateOrder)
+	case len(left) == 0:
+		return 0, r.Errorf(columns[0], "%s is in the order %s and other dates are in the order %s; write them all one way",
+			Quote(text), all[0].order, r.dates.orders[0])
+	case differ(left):
+		var choices []string
+		for _, m := range left {
+			choices = append(choices, "--date-order "+m.order+" for "+m.date.Format("2 January 2006"))
+		}
+		return 0, r.Errorf(columns[0], "the date %s is ambiguous; pass %s", Quote(text), strings.Join(choices, " or "))
+	}
+	r.dates.midnights[strings.Clone(text)] = left[0].date.Unix()
+	return left[0].date.Unix(), nil
+}
+
+func differ(meanings []meaning) bool {
+	return slices.ContainsFunc(meanings, func(m meaning) bool { return !m.date.Equal(meanings[0].date) })
+}
+
+// narrow returns the meanings whose order is still possible and, if there are
+// any, rules out the other orders.
+func (d *dates) narrow(meanings []meaning) []meaning {
+	var left []meaning
+	var orders []string
+	for _, m := range meanings {
+		if m.order == "" {
+			return meanings
+		}
+		if slices.Contains(d.orders, m.order) {
+			left, orders = append(left, m), append(orders, m.order)
+		}
+	}
+	if left != nil {
+		d.orders = orders
+	}
+	return left
+}
+
+// searchDateOrder reads the file's dates until one order is left. Errors are
+// left to the reading proper, which will meet them too.
+func (r *Reader) searchDateOrder(columns []int) {
+	ahead, err := Open(r.path, r.options, r.wanted...)
+	if err != nil {
+		return
+	}
+	defer ahead.Close()
+	last := ""
+	for len(r.dates.orders) > 1 && ahead.Next() {
+		if date, _ := splitTime(ahead.timeText(columns)); date != last {
+			r.dates.narrow(meaningsOf(date))
+			last = date
+		}
+	}
+}
+
+// meaningsOf returns the dates that a text can mean.
+func meaningsOf(text string) []meaning {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return strings.ContainsRune("-/., ", c) })
+	if len(parts) == 4 && nameIndex(parts[0], weekdayNames) >= 0 {
+		parts = parts[1:]
+	}
+	if len(parts) == 1 && len(parts[0]) == 8 {
+		parts = []string{parts[0][:4], parts[0][4:6], parts[0][6:]}
+	}
+	if len(parts) != 3 {
+		return nil
+	}
+	shown := ""
+	switch {
+	case len(parts[0]) == 4 && isDigits(parts[0]):
+		shown = "ymd"
+	case !isDigits(parts[0]):
+		shown = "mdy"
+	case !isDigits(parts[1]):
+		shown = "dmy"
+	}
+	var meanings []meaning
+	for _, order := range dateOrders {
+		part := func(letter byte) string { return parts[strings.IndexByte(order, letter)] }
+		switch date, ok := dateOf(part('y'), part('m'), part('d')); {
+		case ok && shown == order:
+			return []meaning{{"", date}}
+		case ok && shown == "":
+			meanings = append(meanings, meaning{order, date})
+		}
+	}
+	return meanings
+}
+
+var (
+	monthNames   = strings.Fields("january february march april may june july august september october november december")
+	weekdayNames = strings.Fields("monday tuesday wednesday thursday friday saturday sunday")
+)
+
+// nameIndex finds a name by three or more of its first letters.
+func nameIndex(text string, names []string) int {
+	return slices.IndexFunc(names, func(name string) bool { return len(text) >= 3 && strings.HasPrefix(name, text) })
+}
+
+func dateOf(year, month, day string) (time.Time, bool) {
+	m := 1 + nameIndex(month, monthNames)
+	if isDigits(month) && len(month) <= 2 {
+		m, _ = strconv.Atoi(month)
+	}
+	if !isDigits(year) || len(year) != 2 && len(year) != 4 || !isDigits(day) || len(day) > 2 {
+		return time.Time{}, false
+	}
+	y, _ := strconv.Atoi(year)
+	d, _ := strconv.Atoi(day)
+	if len(year) == 2 {
+		y = 1969 + (y+31)%100 // as strptime does: 1969 to 2068
+	}
+	date := time.Date(y, time.Month(m), d, 0, 0, 0, 0, time.UTC)
+	return date, date.Day() == d && int(date.Month()) == m
+}

@@ -1,0 +1,191 @@
+package sensor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+// A column is a column of numbers with its unit.
+type column struct {
+	index int
+	name  string
+	unit  Unit
+}
+
+func (c column) read(r *table.Reader) (float64, error) { return r.FloatIn(c.index, c.unit.Name) }
+
+// A mapper finds the columns that a Format names, and records them in a Set.
+type mapper struct {
+	*table.Reader
+	set *Set
+}
+
+// cutUnit splits NAME:UNIT.
+func cutUnit(item string) (name, unit string) {
+	if i := strings.LastIndexByte(item, ':'); i >= 0 {
+		return item[:i], strings.TrimSpace(item[i+1:])
+	}
+	return item, ""
+}
+
+// columns returns the columns that items name or, without items, the column
+// that has the measure's own name.
+func (m mapper) columns(of measure, items ...string) ([]column, error) {
+	items = slices.DeleteFunc(slices.Clone(items), func(item string) bool { return item == "" })
+	named := len(items) > 0
+	if !named {
+		if !m.Has(of.name) {
+			_, err := m.Column(of.name)
+			return nil, fmt.Errorf("%w; choose one with --%s", err, of.name)
+		}
+		items = []string{of.name}
+	}
+	var columns []column
+	for _, item := range items {
+		names, units := m.split(item)
+		for i, name := range names {
+			indices, err := m.Columns(name)
+			if err != nil {
+				return nil, err
+			}
+			for _, index := range indices {
+				c := column{index: index, name: m.Header()[index]}
+				if slices.ContainsFunc(columns, func(d column) bool { return d.index == index }) {
+					return nil, fmt.Errorf("%s: --%s names the column %s twice; name it once", m.Path(), of.name, table.Quote(c.name))
+				}
+				if c.unit, err = m.unitOf(c.name, of, units[i], named); err != nil {
+					return nil, err
+				}
+				columns = append(columns, c)
+			}
+		}
+	}
+	record := Column{Role: of.name, Unit: columns[0].unit.Name}
+	for _, c := range columns {
+		record.Names = append(record.Names, c.name)
+	}
+	m.set.Columns = append(m.set.Columns, record)
+	return columns, nil
+}
+
+// split takes a list such as "a,b:mph" apart. The last unit serves the names
+// that have none. A comma or colon in a real column's name does not split it.
+func (m mapper) split(item string) (names, units []string) {
+	if m.Has(item) {
+		return []string{item}, []string{""}
+	}
+	whole, last := cutUnit(item)
+	if m.Has(whole) {
+		return []string{whole}, []string{last}
+	}
+	if strings.Contains(last, ",") {
+		last = ""
+	}
+	for part := range strings.SplitSeq(item, ",") {
+		name, unit := cutUnit(part)
+		names, units = append(names, name), append(units, cmp.Or(unit, last))
+	}
+	return names, units
+}
+
+// unitOf settles a column's unit from the one given and the one in its name.
+// Only a column that was found by its native name may do without both.
+func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit, error) {
+	_, bracketed := table.SplitUnit(name)
+	stated, known := of.unit(bracketed)
+	switch {
+	case given != "":
+		unit, ok := of.unit(given)
+		if !ok {
+			return unit, fmt.Errorf("unknown unit %s in --%s; choose %s", table.Quote(given), of.name, of.choices)
+		}
+		if known && stated.Size != unit.Size {
+			m.set.warnf("The column %s was read in %s, as --%s says, against its own name.", table.Quote(name), given, of.name)
+		}
+		return unit, nil
+	case known:
+		return stated, nil
+	case of.name == timeMeasure.name:
+		// The brackets may hold anything, as in "Time (UTC)". A timeline refuses them over numbers.
+		return Unit{"", 1}, nil
+	case bracketed != "":
+		return Unit{}, fmt.Errorf("%s: unknown unit %s in the column %s; pass --%s %s with %s", m.Path(),
+			table.Quote(bracketed), table.Quote(name), of.name, table.Quote(name+":UNIT"), of.choices)
+	case of.name == measures[Occupancy].name:
+	case named:
+		return Unit{}, fmt.Errorf("%s: the column %s names no unit; pass --%s %s with %s", m.Path(),
+			table.Quote(name), of.name, table.Quote(name+":UNIT"), of.choices)
+	default:
+		m.set.warnf("The column %s names no unit and was read in %s; pass --%s %s to settle it.",
+			table.Quote(name), of.native, of.name, table.Quote(name+":UNIT"))
+	}
+	return Unit{of.native, 1}, nil
+}
+
+// position returns the column of positions, with a negative unit if they fall.
+func (m mapper) position(f Format) (column, error) {
+	columns, err := m.columns(positionMeasure, f.Position)
+	if err != nil {
+		return column{}, err
+	}
+	if len(columns) > 1 {
+		return column{}, fmt.Errorf("%s: --position names %d columns; name one", m.Path(), len(columns))
+	}
+	c := columns[0]
+	if f.Direction == "falling" {
+		c.unit.Size = -c.unit.Size
+	}
+	m.set.Frame.Position = c.unit
+	return c, nil
+}
+
+// quantities returns the columns of each quantity, of which there may be none.
+func (m mapper) quantities(f Format) (all [quantities][]column, err error) {
+	for q := range quantities {
+		items := f.columnsOf(q)
+		if len(items) == 0 && !m.hasNative(q, f) {
+			continue
+		}
+		if all[q], err = m.columns(measures[q], items...); err != nil {
+			return all, err
+		}
+	}
+	if all[Speed] == nil && all[Density] == nil && all[Flow] == nil && all[Occupancy] == nil {
+		_, err = m.columns(measures[Speed])
+	}
+	return all, err
+}
+
+// hasNative reports whether to read a quantity that the format does not name.
+// In a file that is not native, a "flow" without a unit is as likely a count.
+func (m mapper) hasNative(q Quantity, f Format) bool {
+	if !m.Has(q.String()) || !f.namesQuantities() {
+		return m.Has(q.String())
+	}
+	known := false
+	if index, err := m.Column(q.String()); err == nil {
+		_, bracketed := table.SplitUnit(m.Header()[index])
+		_, known = measures[q].unit(bracketed)
+	}
+	if !known {
+		m.set.notef("The column %q was left out for want of a unit; pass --%s %[1]s:UNIT to use it.", q, q)
+	}
+	return known
+}
+
+// label returns the index of a column of names, or -1 if name is empty.
+func (m mapper) label(role, name string) (int, error) {
+	if name == "" {
+		return -1, nil
+	}
+	index, err := m.Column(name)
+	if err != nil {
+		return -1, fmt.Errorf("%w; choose one with --%s", err, role)
+	}
+	m.set.Columns = append(m.set.Columns, Column{Role: role, Names: []string{m.Header()[index]}})
+	return index, nil
+}

@@ -1,0 +1,122 @@
+package sensor
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+const (
+	jamSpeed = 60 // km/h, below which a reading is in a jam
+	// Probe readings are gathered into stretches of this many m, and bridged over this many s.
+	probeStretch, probeBridge = 40, 30
+)
+
+// jamWaves span the speeds at which jams travel, in m/s.
+var jamWaves = [...]float64{3, 4, 5, 6.5}
+
+// A track is the speeds at one place, in order of time.
+type track struct {
+	x             float64
+	times, speeds []float64
+}
+
+// jamsMoveDownstream reports whether jams clearly travel with the traffic.
+// Real ones travel against it, so the direction is then wrong.
+func (s *Set) jamsMoveDownstream() bool {
+	upstream, downstream, count := s.waveMisfits()
+	return count >= 30 && downstream < 0.8*upstream
+}
+
+// waveMisfits follows each jammed reading to a place nearby, along waves that
+// go upstream and downstream. It returns the least sum of squared differences
+// in speed for each way, and how many readings it followed.
+func (s *Set) waveMisfits() (upstream, downstream float64, count int) {
+	// A wave should take about an interval to arrive, and must not have faded.
+	nearest, furthest := max(100, 4*s.Interval), max(3000, 10*s.Interval)
+	bridge := max(probeBridge, 2.5*s.Interval)
+	tracks := s.tracks()
+	var sums misfits
+	for i, a := range tracks {
+		j := slices.IndexFunc(tracks[i:], func(b *track) bool { return b.x-a.x >= nearest })
+		if j > 0 && tracks[i+j].x-a.x <= furthest {
+			count += sums.follow(a, tracks[i+j], bridge) + sums.follow(tracks[i+j], a, bridge)
+		}
+	}
+	return slices.Min(sums[0][:]), slices.Min(sums[1][:]), count
+}
+
+// misfits holds a sum for each of the jamWaves, upstream and then downstream.
+type misfits [2][len(jamWaves)]float64
+
+// follow adds the misfits of a's jammed readings at b, and returns their number.
+// Each misfit is taken about its mean, which a bias between detectors would set.
+func (m *misfits) follow(a, b *track, bridge float64) (count int) {
+	const most = 2000
+	var sums, squares misfits
+readings:
+	for i := 0; i < len(a.times); i += 1 + len(a.times)/most {
+		if a.speeds[i] >= jamSpeed {
+			continue
+		}
+		var differences misfits
+		for way, sign := range []float64{-1, 1} {
+			for k, wave := range jamWaves {
+				v, ok := b.at(a.times[i]+sign*(b.x-a.x)/wave, bridge)
+				if !ok {
+					continue readings
+				}
+				differences[way][k] = v - a.speeds[i]
+			}
+		}
+		for way := range differences {
+			for k, d := range differences[way] {
+				sums[way][k] += d
+				squares[way][k] += d * d
+			}
+		}
+		count++
+	}
+	for way := range m {
+		for k, sum := range sums[way] {
+			// One km/h of noise keeps constant readings from deciding by rounding error.
+			m[way][k] += squares[way][k] - sum*sum/float64(max(count, 1)) + float64(count)
+		}
+	}
+	return count
+}
+
+// at interpolates the speed between two readings at most bridge apart.
+func (k *track) at(t, bridge float64) (float64, bool) {
+	i, _ := slices.BinarySearch(k.times, t)
+	if i == 0 || i == len(k.times) || k.times[i]-k.times[i-1] > bridge {
+		return 0, false
+	}
+	w := (t - k.times[i-1]) / (k.times[i] - k.times[i-1])
+	return (1-w)*k.speeds[i-1] + w*k.speeds[i], true
+}
+
+// tracks returns the speeds by place, in order of position.
+func (s *Set) tracks() []*track {
+	byPlace := make(map[float64]*track)
+	for _, r := range s.Readings {
+		if math.IsNaN(r.Speed) {
+			continue
+		}
+		x := r.Position
+		if s.Probes {
+			x = probeStretch * math.Round(x/probeStretch)
+		}
+		k := byPlace[x]
+		if k == nil {
+			k = &track{x: x}
+			byPlace[x] = k
+		}
+		k.times, k.speeds = append(k.times, r.Time), append(k.speeds, r.Speed)
+	}
+	var tracks []*track
+	for _, x := range slices.Sorted(maps.Keys(byPlace)) {
+		tracks = append(tracks, byPlace[x])
+	}
+	return tracks
+}

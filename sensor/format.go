@@ -1,0 +1,116 @@
+package sensor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+// A Format says how to read a file. The zero Format reads the native format,
+// whose header is
+//
+//	time [s],position [m],speed [km/h],density [veh/km],flow [veh/h],occupancy [%],sensor
+//
+// with the last four optional. Each field is the command's flag of the same
+// name, and messages name it so.
+//
+// A column is given as NAME or NAME:UNIT. The unit may be left off if the
+// header has it in brackets.
+type Format struct {
+	// Time is a column, or DATE,TIME. Position is a column, of Stations if that is set.
+	Time, Position string
+	// Each of these lists one column, or one for each lane. An item may itself
+	// be a list, "a,b:mph", or a pattern, "lane*_speed:mph".
+	Speed, Density, Flow, Occupancy []string
+
+	Sensor string // the column that names the station or vehicle
+	Lane   string // the column that names the lane, where each has its own row
+
+	Stations  string // the path of a table that gives each sensor's position
+	StationID string // its column of names, if that is not called as Sensor is
+
+	// Drop leaves out the rows that meet any of its conditions, such as
+	// "% Observed=0". The comparisons are =, !=, <, <=, > and >=.
+	Drop []string
+
+	Direction string // "rising" (the default) or "falling": how positions change along the road
+	Stamp     string // "centre" (the default), "start" or "end" of the interval
+	Kind      string // "stations" or "probes"; found from the rows if empty
+	KeepStuck bool   // keep the values of a detector that seems stuck
+
+	Zone     string // such as "America/Chicago": for dates that name none, and for display
+	DayStart string // such as "18:00": clock times before it belong to the next day
+
+	Decimal   string // "point" or "comma", where the file leaves it in doubt
+	DateOrder string // "dmy", "mdy" or "ymd", likewise
+	Sheet     string // of a workbook
+}
+
+func (f Format) tableOptions() table.Options {
+	return table.Options{Decimal: f.Decimal, DateOrder: f.DateOrder, Sheet: f.Sheet}
+}
+
+func (f Format) columnsOf(q Quantity) []string {
+	return [quantities][]string{f.Speed, f.Density, f.Flow, f.Occupancy}[q]
+}
+
+func (f Format) namesQuantities() bool {
+	return len(f.Speed)+len(f.Density)+len(f.Flow)+len(f.Occupancy) > 0
+}
+
+// stampShifts lead from a time stamp to the centre of its interval, in intervals.
+var stampShifts = map[string]float64{"": 0, "centre": 0, "center": 0, "start": 0.5, "end": -0.5}
+
+func (f Format) validate() error {
+	if !slices.Contains([]string{"", "rising", "falling"}, f.Direction) {
+		return fmt.Errorf("unknown --direction %s; choose rising or falling", table.Quote(f.Direction))
+	}
+	if _, ok := stampShifts[f.Stamp]; !ok {
+		return fmt.Errorf("unknown --stamp %s; choose start, centre or end", table.Quote(f.Stamp))
+	}
+	if !slices.Contains([]string{"", "stations", "probes"}, f.Kind) {
+		return fmt.Errorf("unknown --kind %s; choose stations or probes", table.Quote(f.Kind))
+	}
+	if start, ok := table.ParseClock(f.DayStart); f.DayStart != "" && (!ok || start >= day) {
+		return fmt.Errorf("--day-start %s is not a time of day; write it as 18:00", table.Quote(f.DayStart))
+	}
+	if f.StationID != "" && f.Stations == "" {
+		return fmt.Errorf("--station-id names a column of a station table; give the table with --stations")
+	}
+	return nil
+}
+
+// location returns the zone, or nil if none is named.
+func (f Format) location() (*time.Location, error) {
+	if f.Zone == "" {
+		return nil, nil
+	}
+	zone, err := time.LoadLocation(f.Zone)
+	if err != nil {
+		return nil, fmt.Errorf("unknown --zone %s; give a name such as America/Chicago, Europe/Berlin or UTC", table.Quote(f.Zone))
+	}
+	return zone, nil
+}
+
+// wanted returns the names by which to know the header row.
+func (f Format) wanted() []string {
+	names := []string{"time", "position", "sensor", f.Sensor, f.StationID, f.Lane}
+	items := []string{f.Time, f.Position}
+	for q := range quantities {
+		names, items = append(names, q.String()), append(items, f.columnsOf(q)...)
+	}
+	for _, item := range items {
+		for _, part := range append(strings.Split(item, ","), item) {
+			name, _ := cutUnit(part)
+			names = append(names, name, part)
+		}
+	}
+	for i, name := range names {
+		names[i] = table.Fold(name)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

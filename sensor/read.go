@@ -1,0 +1,165 @@
+package sensor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+// Read reads and screens the readings in a text file or an xlsx workbook. The
+// order of its rows and columns makes no difference. It is an error for the
+// readings that are left to come from fewer than two positions.
+func Read(ctx context.Context, path string, f Format) (*Set, error) {
+	if err := f.validate(); err != nil {
+		return nil, err
+	}
+	r, err := table.Open(path, f.tableOptions(), f.wanted()...)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	s, err := parse(ctx, r, f)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.digest(f); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	set := s.set
+	if err := set.checkExtent(); err != nil {
+		if len(set.Stations) == 1 && set.Tally.Dropped == 0 {
+			err = fmt.Errorf("%w, or choose another --position among %s", err, table.List(r.Header()))
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if set.jamsMoveDownstream() {
+		other := "falling"
+		if f.Direction == other {
+			other = "rising"
+		}
+		set.warnf("Jams appear to move downstream, but real ones move upstream: the direction is probably wrong. Try --direction %s.", other)
+	}
+	return set, ctx.Err()
+}
+
+// digest turns the parsed rows into the set's readings.
+func (s *sheet) digest(f Format) error {
+	if len(s.rows) == 0 {
+		for _, tally := range s.aside {
+			s.set.Tally.add(tally)
+		}
+		return s.set.checkExtent()
+	}
+	if s.set.Frame.Clock == TimeOfDay {
+		passMidnight(s.rows, f.DayStart, s.set)
+	}
+	slices.SortFunc(s.rows, s.compare)
+	if err := s.survey(f.Kind); err != nil {
+		return err
+	}
+	if err := s.useInterval(f.Stamp); err != nil {
+		return err
+	}
+	s.dropCopies()
+	s.screen(f.Lane != "")
+	if !s.set.Probes {
+		s.mergeRivals()
+	}
+	detectors := s.detectors()
+	s.countLanes(detectors)
+	if !s.set.Probes && !f.KeepStuck {
+		s.screenStuck(detectors)
+	}
+	s.collect()
+	if n := s.set.Tally.Stuck; n > 0 {
+		s.set.notef("%d values were skipped as stuck: they stay the same while those nearby change. --keep-stuck keeps them.", n)
+	}
+	return nil
+}
+
+// useInterval centres the time stamps and settles the units, which for counts need the interval.
+func (s *sheet) useInterval(stamp string) error {
+	interval, frame := s.set.Interval, &s.set.Frame
+	if shift := stampShifts[stamp]; shift != 0 {
+		if interval == 0 {
+			return errors.New("--stamp needs an interval, and these look like probe readings; leave it out or pass --kind stations")
+		}
+		for i := range s.rows {
+			s.rows[i].t += shift * interval
+		}
+	}
+	for i, c := range s.columns[Flow] {
+		if c.unit.Size == perInterval {
+			if interval == 0 {
+				return fmt.Errorf("%s needs an interval, and these look like probe readings; name it, as in veh/30s", c.unit.Name)
+			}
+			s.columns[Flow][i].unit = Unit{fmt.Sprintf("veh/%gs", interval), hour / interval}
+		}
+	}
+	for q, unit := range map[Quantity]*Unit{Speed: &frame.Speed, Density: &frame.Density, Flow: &frame.Flow} {
+		if len(s.columns[q]) > 0 {
+			*unit = s.columns[q][0].unit
+		}
+	}
+	if s.columns[Density] == nil && frame.Speed.Size == speeds["mph"] {
+		frame.Density, _ = measures[Density].unit("veh/mi")
+	}
+	return nil
+}
+
+// checkExtent refuses readings that do not span a stretch of road.
+func (s *Set) checkExtent() error {
+	switch {
+	case s.Tally.Rows == 0:
+		return errors.New("a header and no rows; add the readings")
+	case len(s.Readings) == 0:
+		return fmt.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and --drop", s.Tally.Rows, s.Tally)
+	}
+	first := s.Readings[0]
+	if slices.ContainsFunc(s.Readings, func(r Reading) bool { return r.Position != first.Position }) {
+		return nil
+	}
+	station := "at " + s.Frame.place(first.Position)
+	if len(s.Sensors) > 0 {
+		station = table.Quote(s.Sensors[first.Sensor]) + " " + station
+	}
+	if len(s.Stations) > 1 || s.Tally.Dropped > 0 {
+		return fmt.Errorf("only one station is left, %s (%v); at least two are needed, so check the columns, their units and --drop", station, s.Tally)
+	}
+	return fmt.Errorf("all readings come from one station, %s, and at least two are needed; add another station's", station)
+}
+
+// NewSet makes a set of readings that are already in native units and need no
+// screening, such as simulated ones. It sorts a copy of them, tells stations
+// from probes and finds the interval. It ignores their Sensor.
+func NewSet(readings []Reading) (*Set, error) {
+	s := newSheet()
+	s.setColumns([quantities][]column{{{}}, {{}}, {{}}, {{}}})
+	if len(readings) == 0 || len(readings) > table.MaxRows {
+		return nil, fmt.Errorf("%d readings; give from 2 to %d", len(readings), table.MaxRows)
+	}
+	for i, r := range readings {
+		if !(math.Abs(r.Time) <= latestTime && math.Abs(r.Position) <= farthest) {
+			return nil, fmt.Errorf("reading %d is at %g s and %g m; give it a real time and position", i, r.Time, r.Position)
+		}
+		s.rows = append(s.rows, row{t: r.Time, x: r.Position, first: int32(len(s.cells))})
+		s.cells = append(s.cells, r.Speed, r.Density, r.Flow, r.Occupancy)
+	}
+	slices.SortFunc(s.rows, s.compare)
+	if err := s.survey(""); err != nil {
+		return nil, err
+	}
+	if !s.set.Probes {
+		s.mergeRivals()
+	}
+	s.countLanes(s.detectors())
+	s.collect()
+	if err := s.set.checkExtent(); err != nil {
+		return nil, err
+	}
+	return s.set, nil
+}

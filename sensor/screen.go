@@ -1,0 +1,131 @@
+package sensor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+// The largest values that can be true of a whole road, and of one lane. They
+// allow for the scatter of intervals as short as a second or two.
+var (
+	roadLimits = [quantities]float64{Speed: 250, Density: 2000, Flow: 30_000, Occupancy: 100}
+	laneLimits = [quantities]float64{Speed: 250, Density: 400, Flow: 7200, Occupancy: 100}
+)
+
+// dropCopies removes the rows that are the same as the one before.
+func (s *sheet) dropCopies() {
+	kept := s.rows[:1]
+	for _, r := range s.rows[1:] {
+		if s.compare(r, kept[len(kept)-1]) == 0 {
+			s.tallies[r.station].Repeated++
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	s.rows = kept
+}
+
+// screen converts the cells to native units, and blanks and counts those that
+// cannot be right on their own.
+func (s *sheet) screen(rowsAreLanes bool) {
+	for q := range quantities {
+		limit := roadLimits[q]
+		if rowsAreLanes || len(s.columns[q]) > 1 {
+			limit = laneLimits[q]
+		}
+		for lane, c := range s.columns[q] {
+			s.screenColumn(q, lane, c, limit)
+		}
+	}
+	for _, r := range s.rows {
+		s.screenSpeeds(r)
+	}
+}
+
+func (s *sheet) screenColumn(q Quantity, lane int, c column, limit float64) {
+	good, impossible, largest := 0, 0, 0.0
+	for _, r := range s.rows {
+		cell, tally := &s.valuesOf(r, q)[lane], &s.tallies[r.station]
+		v := c.unit.toNative(*cell)
+		*cell = math.NaN()
+		switch {
+		case math.IsNaN(v):
+			tally.Blank++
+		case v < 0:
+			tally.Negative++
+		case v > limit:
+			tally.Impossible++
+			impossible++
+		default:
+			*cell, good, largest = v, good+1, max(largest, v)
+		}
+	}
+	if impossible > max(good/4, 2) {
+		s.set.warnf("%d values of the column %s are above %g %s, which is impossible; check that it is in %s.",
+			impossible, table.Quote(c.name), limit, measures[q].native, c.unit.Name)
+	}
+	if q == Occupancy && c.unit.Size == 1 && 0 < largest && largest < 1 {
+		s.set.warnf("The column %s stays below 1 %%; if it holds fractions, pass --occupancy %s.",
+			table.Quote(c.name), table.Quote(c.name+":fraction"))
+	}
+}
+
+// screenSpeeds blanks the speeds that the rest of a row belies. Detectors write
+// 0, the last speed or a default when no vehicle came or none could be timed.
+func (s *sheet) screenSpeeds(r row) {
+	// Above this occupancy, a speed of zero is a standing queue.
+	const queueing = 30
+	speeds := s.valuesOf(r, Speed)
+	for lane, v := range speeds {
+		beside := func(q Quantity) float64 {
+			switch values := s.valuesOf(r, q); {
+			case len(values) == len(speeds):
+				return values[lane]
+			case len(values) > 0 && !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }):
+				return 0 // true of every lane
+			}
+			return math.NaN()
+		}
+		density, flow, occupancy := beside(Density), beside(Flow), beside(Occupancy)
+		switch standing := v == 0 && (density > 0 || occupancy >= queueing); {
+		case math.IsNaN(v) || standing:
+		case flow == 0 || math.IsNaN(flow) && (density == 0 || v == 0 && occupancy == 0):
+			speeds[lane] = math.NaN()
+			s.tallies[r.station].NoVehicles++
+		case v == 0 && flow > 0:
+			speeds[lane] = math.NaN()
+			s.tallies[r.station].Impossible++
+		}
+	}
+}
+
+// mergeRivals averages the rows that give one station's lane different values at one time.
+func (s *sheet) mergeRivals() {
+	kept, rivals := s.rows[:0], 0
+	var example row
+	for run := range runs(s.rows, func(a, b row) bool { return a.t == b.t && a.x == b.x && a.lane == b.lane }) {
+		if len(run) > 1 {
+			for i := range s.width {
+				var m mean
+				for _, r := range run {
+					m.add(s.cellsOf(r)[i], 1)
+				}
+				s.cellsOf(run[0])[i] = m.value()
+			}
+			if rivals == 0 {
+				example = run[0]
+			}
+			rivals += len(run)
+			s.tallies[run[0].station].Repeated += len(run) - 1
+		}
+		kept = append(kept, run[0])
+	}
+	s.rows = kept
+	if rivals > 0 {
+		s.set.warnf("%d rows share a time and a position but not their values, first at %s and %s, and were averaged. "+
+			"If they are lanes, pass --lane; if days, --time DATE,TIME; if directions or ramps, --drop.",
+			rivals, s.set.Frame.FormatTime(example.t), s.set.Frame.place(example.x))
+	}
+}

@@ -1,0 +1,109 @@
+package sensor
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+)
+
+// A sheet holds a file's rows on their way to becoming a Set.
+type sheet struct {
+	set     *Set
+	columns [quantities][]column
+	offsets [quantities]int // of each quantity's first cell in a row
+	width   int             // cells in a row
+
+	rows  []row
+	cells []float64
+
+	aside   map[float64]Tally // by position, of the rows that were never added
+	tallies []Tally           // by station; probes share one
+	lanes   [][quantities]int // by station, how many lanes report each quantity
+}
+
+// A row keeps its cells elsewhere, so that millions sort quickly.
+type row struct {
+	t, x                  float64
+	first                 int32 // index of its first cell
+	station, lane, sensor int32
+}
+
+func newSheet() *sheet {
+	return &sheet{set: &Set{Frame: NativeFrame()}, aside: make(map[float64]Tally)}
+}
+
+func (s *sheet) setColumns(columns [quantities][]column) {
+	s.columns = columns
+	for q := range quantities {
+		s.offsets[q] = s.width
+		s.width += len(columns[q])
+	}
+}
+
+func (s *sheet) cellsOf(r row) []float64 { return s.cells[r.first:][:s.width] }
+
+// valuesOf returns a row's cells of one quantity, one for each lane.
+func (s *sheet) valuesOf(r row, q Quantity) []float64 {
+	return s.cellsOf(r)[s.offsets[q]:][:len(s.columns[q])]
+}
+
+// setAside counts a row that gives no reading. Its position may be NaN.
+func (s *sheet) setAside(x float64, t Tally) {
+	if _, known := s.aside[x]; math.IsNaN(x) || !known && len(s.aside) > maxStations {
+		s.set.Tally.add(t)
+		return
+	}
+	t.add(s.aside[x])
+	s.aside[x] = t
+}
+
+// compare orders rows by all that they hold, so that the file's order is forgotten.
+func (s *sheet) compare(a, b row) int {
+	switch {
+	case a.t < b.t:
+		return -1
+	case a.t > b.t:
+		return 1
+	case a.x != b.x:
+		return cmp.Compare(a.x, b.x)
+	}
+	return cmp.Or(cmp.Compare(a.lane, b.lane), cmp.Compare(a.sensor, b.sensor), slices.Compare(s.cellsOf(a), s.cellsOf(b)))
+}
+
+// runs yields the stretches of rows that are the same as their first.
+func runs(rows []row, same func(a, b row) bool) iter.Seq[[]row] {
+	return func(yield func([]row) bool) {
+		for len(rows) > 0 {
+			n := 1
+			for n < len(rows) && same(rows[0], rows[n]) {
+				n++
+			}
+			if !yield(rows[:n]) {
+				return
+			}
+			rows = rows[n:]
+		}
+	}
+}
+
+// A mean is a weighted mean of the values that are not NaN.
+type mean struct {
+	sum, weight float64
+	count       int
+	last        float64
+}
+
+func (m *mean) add(v, weight float64) {
+	if !math.IsNaN(v) {
+		m.sum, m.weight, m.count, m.last = m.sum+weight*v, m.weight+weight, m.count+1, v
+	}
+}
+
+// value is NaN for no values, and leaves a single one exactly as it was.
+func (m *mean) value() float64 {
+	if m.count == 1 {
+		return m.last
+	}
+	return tidy(m.sum / m.weight)
+}

@@ -1,0 +1,139 @@
+package sensor
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// maxStations is the most positions that can be stations.
+const maxStations = 10_000
+
+// survey tells stations from probes, finds the interval, and gives each row its
+// station. The rows must be sorted. An empty kind leaves the choice to them.
+func (s *sheet) survey(kind string) error {
+	set := s.set
+	latest := make(map[float64]float64) // time, by position
+	gaps := make(gaps)
+	for _, r := range s.rows {
+		if t, ok := latest[r.x]; ok && r.t > t {
+			gaps[math.Round(1000*(r.t-t))/1000]++
+		}
+		if latest[r.x] = r.t; len(latest) > maxStations {
+			break
+		}
+	}
+	positions := slices.Sorted(maps.Keys(latest))
+	switch {
+	case kind == "stations" && len(positions) > maxStations:
+		return fmt.Errorf("more than %d stations, which is the limit; split the road or pass --kind probes", maxStations)
+	case kind == "stations" && len(gaps) == 0:
+		return fmt.Errorf("no station has readings at two times; check --time and --position, or pass --kind probes")
+	case kind == "":
+		set.Probes = len(positions) > maxStations || s.looksLikeProbes(positions, gaps)
+	default:
+		set.Probes = kind == "probes"
+	}
+	if set.Probes {
+		s.tallies = []Tally{{Rows: len(s.rows)}}
+		for _, tally := range s.aside {
+			s.tallies[0].add(tally)
+		}
+		return nil
+	}
+	set.Interval = gaps.usual()
+	s.listStations(slices.AppendSeq(positions, maps.Keys(s.aside)))
+	return nil
+}
+
+func (s *sheet) listStations(positions []float64) {
+	slices.Sort(positions)
+	positions = slices.Compact(positions)
+	for _, x := range positions {
+		s.set.Stations = append(s.set.Stations, Station{Position: x})
+		s.tallies = append(s.tallies, s.aside[x])
+	}
+	for i, r := range s.rows {
+		n, _ := slices.BinarySearch(positions, r.x)
+		s.rows[i].station = int32(n)
+		s.tallies[n].Rows++
+		if station := &s.set.Stations[n]; station.Name == "" && len(s.set.Sensors) > 0 {
+			station.Name = s.set.Sensors[r.sensor]
+		}
+	}
+}
+
+// looksLikeProbes goes by whether the named sensors move or, without names, by
+// whether each position reports again and again at a steady rate.
+func (s *sheet) looksLikeProbes(positions []float64, gaps gaps) bool {
+	repeats := gaps.total()
+	if 2*repeats < len(positions) {
+		return true
+	}
+	if len(s.set.Sensors) > 1 {
+		return s.sensorsMove()
+	}
+	steady := float64(gaps.near(gaps.usual())) / float64(repeats)
+	spacing := (positions[len(positions)-1] - positions[0]) / float64(len(positions)-1)
+	switch {
+	case len(positions) > 30 && spacing < 20:
+		return steady < 0.9 // cells of a fine grid, unless they are nearly all filled
+	case repeats >= 10*len(positions) && (len(positions) <= 30 || spacing >= 100):
+		return false // few places with many readings each, however irregular
+	}
+	return steady < 0.5
+}
+
+// sensorsMove reports whether most sensors have more than one position.
+func (s *sheet) sensorsMove() bool {
+	first, moved := make(map[int32]float64), make(map[int32]bool)
+	for _, r := range s.rows {
+		if x, ok := first[r.sensor]; !ok {
+			first[r.sensor] = r.x
+		} else if x != r.x {
+			moved[r.sensor] = true
+		}
+	}
+	return 2*len(moved) > len(first)
+}
+
+// gaps counts the times between readings at one position, by their length.
+type gaps map[float64]int
+
+func (g gaps) total() (n int) {
+	for _, count := range g {
+		n += count
+	}
+	return n
+}
+
+// near counts the gaps within a fifth of a length.
+func (g gaps) near(length float64) (n int) {
+	for gap, count := range g {
+		if math.Abs(gap-length) <= length/5 {
+			n += count
+		}
+	}
+	return n
+}
+
+// usual returns the commonest gap, which missing rows do not change, or the
+// median if stamps jitter so that none is common.
+func (g gaps) usual() float64 {
+	var commonest, median float64
+	most, below, total := 0, 0, g.total()
+	for _, gap := range slices.Sorted(maps.Keys(g)) {
+		if g[gap] > most {
+			commonest, most = gap, g[gap]
+		}
+		if 2*below < total {
+			median = gap
+		}
+		below += g[gap]
+	}
+	if 4*most >= total {
+		return commonest
+	}
+	return median
+}

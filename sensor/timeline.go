@@ -1,0 +1,184 @@
+package sensor
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/stackpinn/stackpinn/internal/table"
+)
+
+const (
+	hour = 3600
+	day  = 24 * hour
+
+	// Numbers between these, from 2001 to 2096, are taken for Unix time.
+	firstUnix, lastUnix = 1e9, 4e9
+	// No time in seconds is this large, and every Unix time in milliseconds is.
+	latestTime = 1e11
+)
+
+// A timeline reads a table's times as native seconds.
+type timeline struct {
+	columns []int
+	unit    Unit // of numbers; without a name if none was stated
+	zone    *time.Location
+
+	kind     table.TimeKind // of all times so far
+	kindLine int
+	earliest table.Time
+}
+
+func (m mapper) timeline(f Format) (*timeline, error) {
+	zone, err := f.location()
+	if err != nil {
+		return nil, err
+	}
+	columns, err := m.columns(timeMeasure, f.Time)
+	if err != nil {
+		return nil, err
+	}
+	if len(columns) > 2 {
+		return nil, fmt.Errorf("%s: --time names %d columns; name one, or two as DATE,TIME", m.Path(), len(columns))
+	}
+	l := &timeline{unit: columns[0].unit, zone: zone, earliest: table.Time{Value: math.Inf(1)}}
+	for _, c := range columns {
+		l.columns = append(l.columns, c.index)
+	}
+	return l, nil
+}
+
+// read returns the current row's time, or NaN if it is blank.
+func (l *timeline) read(r *table.Reader) (float64, error) {
+	t, err := r.Time(l.columns...)
+	switch {
+	case err != nil || t.Kind == table.NoTime:
+		return math.NaN(), err
+	case t.Kind == table.Number:
+		t.Value, err = l.fromNumber(r, t.Value)
+	case t.Kind == table.Local && l.zone != nil:
+		t.Kind = table.Zoned
+		t.Value, err = l.fromLocal(r, t.Value)
+	}
+	if l.kind == table.NoTime {
+		l.kind, l.kindLine = t.Kind, r.Line()
+	}
+	if err == nil && t.Kind != l.kind {
+		err = r.Errorf(l.columns[0], "%s is %v, but line %d has %v; write all times one way",
+			table.Quote(r.Text(l.columns[0])), t.Kind, l.kindLine, l.kind)
+	}
+	if cmp.Or(cmp.Compare(t.Value, l.earliest.Value), cmp.Compare(t.Offset, l.earliest.Offset)) < 0 {
+		l.earliest = t
+	}
+	return t.Value, err
+}
+
+func (l *timeline) fromNumber(r *table.Reader, number float64) (float64, error) {
+	column := l.columns[0]
+	name, seconds := r.Header()[column], l.unit.toNative(number)
+	if l.kind == table.NoTime && l.unit.Name == "" && (seconds < firstUnix || seconds > lastUnix) {
+		if _, bracketed := table.SplitUnit(name); bracketed != "" {
+			return 0, r.Errorf(column, "unknown unit %s; pass --time %s with %s",
+				table.Quote(bracketed), table.Quote(name+":UNIT"), timeMeasure.choices)
+		}
+	}
+	if math.Abs(seconds) > latestTime {
+		return 0, r.Errorf(column, "%s is too large for a time in %s; for milliseconds, pass --time %s",
+			table.Quote(r.Text(column)), cmp.Or(l.unit.Name, "s"), table.Quote(name+":ms"))
+	}
+	return seconds, nil
+}
+
+// fromLocal returns the instant at which the zone's clocks show a time.
+func (l *timeline) fromLocal(r *table.Reader, wall float64) (float64, error) {
+	offsetAt := func(t float64) float64 { return Frame{Clock: Calendar, Zone: l.zone}.Offset(t) }
+	before, after := offsetAt(wall-day), offsetAt(wall+day)
+	early, late := offsetAt(wall-before) == before, offsetAt(wall-after) == after
+	column := l.columns[len(l.columns)-1]
+	switch {
+	case early && late && before != after:
+		return 0, r.Errorf(column, "%s came twice in %v, as the clocks went back; add the offset from UTC or drop that hour",
+			table.Quote(r.Text(column)), l.zone)
+	case early:
+		return wall - before, nil
+	case late:
+		return wall - after, nil
+	}
+	return 0, r.Errorf(column, "%s never came in %v, as the clocks went forward; check --zone", table.Quote(r.Text(column)), l.zone)
+}
+
+// describe records the file's clock, once all times are read.
+func (l *timeline) describe(set *Set) {
+	frame, record := &set.Frame, &set.Columns[slices.IndexFunc(set.Columns, func(c Column) bool { return c.Role == timeMeasure.name })]
+	switch first := l.earliest.Value; {
+	case l.kind == table.Clock:
+		frame.Clock, record.Unit = TimeOfDay, "time of day"
+	case l.kind == table.Local:
+		frame.Clock, record.Unit = Calendar, "date and time"
+	case l.kind == table.Zoned:
+		frame.Clock, record.Unit = Calendar, "date and time"
+		frame.Zone = cmp.Or(l.zone, time.FixedZone("", l.earliest.Offset))
+	case firstUnix <= first && first <= lastUnix:
+		frame.Clock, record.Unit = Calendar, "Unix time in "+cmp.Or(l.unit.Name, "s")
+		frame.Zone = cmp.Or(l.zone, time.UTC)
+		if l.zone == nil {
+			set.notef("Times are shown in UTC; for the road's own clock, pass --zone with a name such as America/Chicago.")
+		}
+	case l.unit.Name == "":
+		record.Unit = "s"
+		set.notef("The column %s names no unit and was read in s.", table.Quote(record.Names[0]))
+	default:
+		frame.Time = l.unit
+	}
+}
+
+// passMidnight moves the early clock times of a file that runs past midnight to the next day.
+func passMidnight(rows []row, dayStart string, set *Set) {
+	start, given := table.ParseClock(dayStart)
+	if !given {
+		start = guessDayStart(rows, set)
+	}
+	for i := range rows {
+		if rows[i].t < start {
+			rows[i].t += day
+		}
+	}
+}
+
+// guessDayStart starts the day after the longest stretch without readings,
+// which does not depend on the order of the rows.
+func guessDayStart(rows []row, set *Set) float64 {
+	// A shorter stretch could as well be an outage in a file of one whole day.
+	const leastBreak = 6 * hour
+	var seen [day / 60]bool
+	for _, r := range rows {
+		if r.t >= day {
+			return 0 // the hours count on past 24
+		}
+		seen[int(r.t/60)] = true
+	}
+	first := slices.Index(seen[:], true)
+	last, longest, start := first, 0, 0
+	for minute := first + 1; minute < len(seen); minute++ {
+		if seen[minute] {
+			if minute-last > longest {
+				longest, start = minute-last, minute
+			}
+			last = minute
+		}
+	}
+	clock := func(minute int) string { return fmt.Sprintf("%02d:%02d", minute/60, minute%60) }
+	switch overMidnight := first + len(seen) - last; {
+	case longest < overMidnight:
+	case longest > overMidnight && 60*longest >= leastBreak:
+		set.notef("The clock times were taken to run from %s past midnight to %s; if they are of one day, pass --day-start 00:00.",
+			clock(start), clock(start-longest))
+		return float64(60 * start)
+	default:
+		set.notef("The clock times were taken as one day, from %s to %s; if they run past midnight, give the first with --day-start.",
+			clock(first), clock(last))
+	}
+	return 0
+}
