@@ -4,8 +4,6 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run -C _asm . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
-
 // Available lists the implementations that this processor runs, fastest first.
 func Available() []Set {
 	var sets []Set

@@ -7,6 +7,8 @@ type Rows struct {
 	Stride int
 }
 
+func (r Rows) row(i, n int) []float64 { return r.Data[i*r.Stride:][:n] }
+
 // Strided is a matrix whose element (i, k) is Data[i*Row+k*Column].
 // Swapping the two strides transposes it.
 type Strided struct {
@@ -47,31 +49,48 @@ func Gemm(c, start Rows, a Strided, b Rows, m, n, k int) {
 	}
 }
 
-// gemmPortable keeps eight sums in registers, which is as many as amd64 holds
-// beside the operands.
+// gemmPortable holds eight values of A in registers and streams rows of B and C
+// past them. Holding sums instead is slower, because the compiler spills them.
 func gemmPortable(c, start Rows, a Strided, b Rows, m, n, k int) {
-	for j := 0; j < n; j += Lanes {
-		for i := range m {
-			strip((*[Lanes]float64)(c.Data[i*c.Stride+j:]), (*[Lanes]float64)(start.Data[i*start.Stride+j:]),
-				a.Data[i*a.Row:], b.Data[j:], a.Column, b.Stride, k)
+	at := func(i, l int) float64 { return a.Data[i*a.Row+l*a.Column] }
+	for i := range m {
+		copy(c.row(i, n), start.row(i, n))
+	}
+	i := 0
+	for ; i+2 <= m; i += 2 {
+		upper, lower, l := c.row(i, n), c.row(i+1, n), 0
+		for ; l+4 <= k; l += 4 {
+			addFourRows(upper, lower, b.Data[l*b.Stride:], b.Stride,
+				at(i, l), at(i, l+1), at(i, l+2), at(i, l+3),
+				at(i+1, l), at(i+1, l+1), at(i+1, l+2), at(i+1, l+3))
+		}
+		for ; l < k; l++ {
+			addRow(upper, b.row(l, n), at(i, l))
+			addRow(lower, b.row(l, n), at(i+1, l))
+		}
+	}
+	if i < m {
+		for l := range k {
+			addRow(c.row(i, n), b.row(l, n), at(i, l))
 		}
 	}
 }
 
-func strip(c, start *[Lanes]float64, a, b []float64, aStep, bStep, k int) {
-	c0, c1, c2, c3, c4, c5, c6, c7 := start[0], start[1], start[2], start[3], start[4], start[5], start[6], start[7]
-	for ai, bi := 0, 0; k > 0; ai, bi, k = ai+aStep, bi+bStep, k-1 {
-		s, row := a[ai], (*[Lanes]float64)(b[bi:bi+Lanes:bi+Lanes])
-		c0 += s * row[0]
-		c1 += s * row[1]
-		c2 += s * row[2]
-		c3 += s * row[3]
-		c4 += s * row[4]
-		c5 += s * row[5]
-		c6 += s * row[6]
-		c7 += s * row[7]
+// addFourRows adds four rows of b to upper with weights x, and to lower with weights y.
+func addFourRows(upper, lower, b []float64, stride int, x0, x1, x2, x3, y0, y1, y2, y3 float64) {
+	n := len(upper)
+	lower, b0, b1, b2, b3 := lower[:n], b[:n], b[stride:][:n], b[2*stride:][:n], b[3*stride:][:n]
+	for j := range upper {
+		p, q, r, s := b0[j], b1[j], b2[j], b3[j]
+		upper[j] = upper[j] + x0*p + x1*q + x2*r + x3*s
+		lower[j] = lower[j] + y0*p + y1*q + y2*r + y3*s
 	}
-	c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7] = c0, c1, c2, c3, c4, c5, c6, c7
+}
+
+func addRow(sums, row []float64, weight float64) {
+	for j, v := range row[:len(sums)] {
+		sums[j] += weight * v
+	}
 }
 
 // Gemv sets y = A·x, where A is len(y)×len(x) with contiguous rows. The length

@@ -11,6 +11,8 @@ package kernel
 
 import "unsafe"
 
+//go:generate go run -C _asm . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel -neon ../kernel_arm64.s
+
 // Lanes is the number of values that rows are padded to a multiple of.
 const Lanes = 8
 
@@ -62,13 +64,13 @@ func Peak(rounds int) (flops int) {
 var peakSink float64
 
 func peakPortable(rounds int) (flopsPerRound int) {
-	a, b, c, d, e, f, g, h := 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0
+	a, b, c, d, e, f, g, h, i, j, k, l := 0.0, 1.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0
 	for range rounds {
-		a, b, c, d = a*0.5+1, b*0.5+1, c*0.5+1, d*0.5+1
-		e, f, g, h = e*0.5+1, f*0.5+1, g*0.5+1, h*0.5+1
+		a, b, c, d, e, f = a*0.5+1, b*0.5+1, c*0.5+1, d*0.5+1, e*0.5+1, f*0.5+1
+		g, h, i, j, k, l = g*0.5+1, h*0.5+1, i*0.5+1, j*0.5+1, k*0.5+1, l*0.5+1
 	}
-	if sum := a + b + c + d + e + f + g + h; sum < 0 {
+	if sum := a + b + c + d + e + f + g + h + i + j + k + l; sum < 0 {
 		peakSink = sum // never reached, but the compiler must keep the loop
 	}
-	return 16
+	return 24
 }

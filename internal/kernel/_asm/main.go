@@ -1,16 +1,20 @@
-// Command _asm generates the x86 kernels. Their contracts are on the Go wrappers
-// in the parent directory. A struct is passed as the address of its first field.
+// Command _asm generates the kernels, those for x86 through avo. Their contracts
+// are on the Go wrappers in the parent directory. A struct is passed as the
+// address of its first field.
 package main
 
 import (
+	"flag"
 	"fmt"
+	"log"
+	"os"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// isa is what differs between the two instruction sets.
+// isa is what differs between the two x86 instruction sets.
 type isa struct {
 	name      string
 	lanes     int
@@ -20,6 +24,7 @@ type isa struct {
 }
 
 func main() {
+	neonPath := flag.String("neon", "", "arm64 assembly output")
 	ConstraintExpr("!purego,!noasm")
 	for _, s := range []isa{
 		{name: "AVX512", lanes: 8, registers: 32, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 4, 5: 4}, chains: 8},
@@ -33,7 +38,10 @@ func main() {
 		s.adam()
 		s.peak()
 	}
-	Generate()
+	Generate() // parses the flags
+	if err := os.WriteFile(*neonPath, neonKernels(), 0o644); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // bytes is the size of a vector.
