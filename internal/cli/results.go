@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,8 +54,9 @@ func newSummary(cmd *cobra.Command, parameters map[string]float64, resumedFrom i
 }
 
 // finish ends a run. It writes the report, then the summary, whose presence
-// marks the results complete, and prints the report's warnings, notes and path.
-func finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summary any) error {
+// marks the results complete. It prints the report's warnings, its notes but
+// for those already told, and its path.
+func finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summary any, told ...string) error {
 	page.Footer = fmt.Sprintf("Made by %s, version %s.", cmd.CommandPath(), version())
 	if err := folder.Write(reportFile, page.WriteHTML); err != nil {
 		return err
@@ -65,25 +67,35 @@ func finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summa
 	for _, warning := range page.Warnings {
 		cmd.PrintErrln("warning:", warning)
 	}
-	for _, note := range page.Notes {
-		cmd.PrintErrln("note:", note)
-	}
+	printNotes(cmd, slices.DeleteFunc(slices.Clone(page.Notes), func(note string) bool { return slices.Contains(told, note) }))
 	cmd.PrintErrln("report:", folder.Path(reportFile))
 	return nil
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		cmd.PrintErrln("note:", note)
+	}
 }
 
 // printTables prints the tables that have rows on standard output, each followed by an empty line.
 func printTables(cmd *cobra.Command, tables ...report.Table) error {
 	var text bytes.Buffer
-	for _, table := range tables {
-		if len(table.Rows) > 0 {
-			table.WriteText(&text)
-			text.WriteByte('\n')
-		}
+	for _, table := range withRows(tables...) {
+		table.WriteText(&text)
+		text.WriteByte('\n')
 	}
 	_, err := text.WriteTo(cmd.OutOrStdout())
 	return err
 }
+
+// withRows returns the tables that are not empty.
+func withRows(tables ...report.Table) []report.Table {
+	return slices.DeleteFunc(slices.Clone(tables), func(t report.Table) bool { return len(t.Rows) == 0 })
+}
+
+// joined concatenates lists of messages. The result is never nil, which JSON would write as null.
+func joined(lists ...[]string) []string { return append([]string{}, slices.Concat(lists...)...) }
 
 // none fills a table's cell that has no value.
 const none = "–"

@@ -11,6 +11,9 @@ import (
 	"path/filepath"
 )
 
+// errDisk is wrapped by a failure of the file system, and is its remedy.
+var errDisk = errors.New("check the free space and permissions there")
+
 // partialName returns the name under which a file is written until it is whole.
 func partialName(name, tag string) string { return name + "." + tag + ".partial" }
 
@@ -24,9 +27,8 @@ func writeAtomic(name string, write func(io.Writer) error) error {
 	}
 	if err != nil {
 		os.Remove(partial)
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			return fmt.Errorf("cannot write %s: %w; check the free space and permissions there", name, pathErr.Err)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			return fmt.Errorf("cannot write %s: %w; %w", name, pathErr.Err, errDisk)
 		}
 		return fmt.Errorf("cannot write %s: %w", name, cause(err))
 	}

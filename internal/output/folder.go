@@ -40,15 +40,16 @@ type Options struct {
 	Resume bool  // continue them, if they are this run's
 	Shard  Shard // if set, share the folder with the run's other shards; implies Resume
 
-	Resumable bool // the command has --resume, so a refusal may suggest it
+	Resumable bool // the command has --resume, so an error may suggest it
 }
 
 // A Folder is open for one run. Its methods take slash-separated names that
 // match the run's Files, and are safe for concurrent use.
 type Folder struct {
-	dir    string
-	run    Run
-	marker []byte
+	dir       string
+	run       Run
+	marker    []byte
+	resumable bool
 }
 
 // Open creates dir if need be and claims it for run. Call it once the input has
@@ -74,7 +75,7 @@ func Open(dir string, run Run, opts Options) (*Folder, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot create the folder %s: %w; choose another --out", dir, cause(err))
 	}
-	f := &Folder{dir: dir, run: run, marker: append(marker, '\n')}
+	f := &Folder{dir: dir, run: run, marker: append(marker, '\n'), resumable: opts.Resumable}
 	if err := f.makeRoom(opts); err != nil {
 		return nil, err
 	}
@@ -204,7 +205,11 @@ func (f *Folder) Write(name string, write func(io.Writer) error) error {
 	if !f.claimed() {
 		return fmt.Errorf("%s was removed or taken over by another run; give each run its own --out", f.dir)
 	}
-	return writeAtomic(f.Path(name), write)
+	err := writeAtomic(f.Path(name), write)
+	if f.resumable && errors.Is(err, errDisk) {
+		return fmt.Errorf("%w, then continue with --resume", err)
+	}
+	return err
 }
 
 // WriteBytes replaces a file with data.
