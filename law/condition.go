@@ -39,7 +39,7 @@ func (p Piecewise) At(s float64) float64 { return p.Values[countUpTo(p.Breaks, s
 // numbers that are not finite.
 func (p Piecewise) Validate() error {
 	if len(p.Values) != len(p.Breaks)+1 {
-		return fmt.Errorf("there must be one more value than breaks, but values has %d and breaks has %d", len(p.Values), len(p.Breaks))
+		return fmt.Errorf("values has %d and breaks has %d; give one more value than breaks", len(p.Values), len(p.Breaks))
 	}
 	if err := checkRising("break", p.Breaks); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,10 +49,10 @@ func (f *File) readConditions(doc *document) {
 
 func (e edge) read(s *section) law.Condition {
 	s.allow(append([]string{"value", "breaks", "values", "formula"}, tableKeys...)...)
-	form := s.oneOf("no state is given; add value, breaks and values, formula or file, or remove the section", "value", "values", "formula", "file")
-	if s.has("breaks") && form != "values" {
+	if s.has("breaks") && !s.has("values") {
 		s.fail("breaks", "this goes with values; add them, or remove this line")
 	}
+	form := s.oneOf("no state is given; add value, breaks and values, formula or file, or remove the section", "value", "values", "formula", "file")
 	for _, key := range tableKeys {
 		if s.has(key) && form != "file" {
 			s.fail(key, "this goes with file; remove it")
@@ -87,17 +86,14 @@ func (e edge) piecewise(s *section) law.Condition {
 }
 
 func (e edge) sampled(s *section) law.Condition {
-	t := readTable(s, e.along, "u")
-	if t == nil {
+	t := namedTable(s, e.along, "u")
+	if s.doc.err != nil {
 		return nil
 	}
-	samples := make([][2]float64, len(t.columns[0]))
-	for i := range samples {
-		samples[i] = [2]float64{t.columns[0][i], t.columns[1][i]}
+	samples, err := t.samples()
+	if s.check("file", err); err != nil {
+		return nil
 	}
-	slices.SortFunc(samples, func(a, b [2]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
-	samples = slices.Compact(samples)
-
 	var c law.Sampled
 	widestGap := 0.0
 	for i, sample := range samples {

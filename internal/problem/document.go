@@ -76,20 +76,22 @@ func syntaxError(path string, text []byte, err error) error {
 	if strings.ContainsFunc(cause, unicode.IsControl) {
 		cause = strconv.Quote(cause)
 	}
-	return fmt.Errorf("%s: %s; %s", place, cause, syntaxRemedy(cause, source))
+	return fmt.Errorf("%s: %s", place, explain(cause, source))
 }
 
-// syntaxRemedy guesses what was meant from the parser's message and the line.
-func syntaxRemedy(cause, line string) string {
+// explain adds a remedy to the parser's message about a line.
+func explain(cause, line string) string {
+	code, _, _ := strings.Cut(line, "#")
+	foreign := strings.IndexFunc(code, func(c rune) bool { return c > unicode.MaxASCII })
 	switch {
 	case strings.Contains(cause, "already"):
-		return "keep only one"
-	case strings.Contains(line, `\`):
-		return `write paths with / and not \`
-	case strings.ContainsAny(line, "“”„‘’"):
-		return `use straight quotes, "like these"`
+		return cause + "; keep only one"
+	case strings.Contains(code, `\`):
+		return cause + `; write paths with / and not \`
+	case foreign >= 0: // The parser would show only its first byte.
+		return fmt.Sprintf(`TOML takes %.1q only inside quotes; use straight quotes, a plain - and plain spaces, and spell λ as lambda`, code[foreign:])
 	}
-	return `a problem file is TOML: [section] headers, then lines like name = "text" or x = [0.5, 2], with decimal points`
+	return cause + `; a problem file is TOML: [section] headers, then lines like name = "text" or x = [0.5, 2], with decimal points`
 }
 
 // keyLines finds where the sections and keys of a valid document first appear,

@@ -3,11 +3,9 @@ package problem
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/internal/formula"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
@@ -137,35 +135,3 @@ func (f formulaFlux) Params() []law.Param { return slices.Clone(f.params) }
 // GoString identifies the flux in a fingerprint.
 func (f formulaFlux) GoString() string { return fmt.Sprintf("flux(%q, %#v)", f.String(), f.params) }
 
-// checkFlux fails if the flux is not defined for all the states in the data.
-func (f *File) checkFlux(doc *document) {
-	p := f.Problem
-	lo, hi, _ := p.Range() // readConditions has reported any error
-	for _, r := range p.Readings {
-		lo, hi = min(lo, r.U), max(hi, r.U)
-	}
-	s, flux := doc.section("law"), law.Bind(p.Flux)
-	if !finite(flux(dual.Const(lo)).Real + flux(dual.Const(hi)).Real + flux.MaxSpeed(lo, hi)) {
-		s.fail(s.oneOf("", "name", "flux"), "the flux or its slope is not finite for some u in [%g, %g], which the data span; change the flux or the data", lo, hi)
-	}
-}
-
-// possibleStates returns the states that make physical sense under the law,
-// with its parameters as given and with any value of those to be fitted.
-func (f *File) possibleStates() (given, fitted law.Interval) {
-	bounded, ok := f.Problem.Flux.(law.Bounded)
-	if !ok {
-		all := law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
-		return all, all
-	}
-	var values, widest []float64
-	for i, param := range f.Problem.Flux.Params() {
-		values, widest = append(values, param.Value), append(widest, param.Value)
-		if slices.Contains(f.Problem.Fit, param.Name) {
-			widest[i] = math.Inf(1)
-		}
-	}
-	given.Min, given.Max = bounded.Bounds(values)
-	fitted.Min, fitted.Max = bounded.Bounds(widest)
-	return given, fitted
-}

@@ -95,7 +95,7 @@ func interval(s *section, key string) law.Interval {
 	}
 	ends := s.numbers(key)
 	if len(ends) != 2 {
-		s.fail(key, "give two numbers, the start and the end, as in %s = [0, 1.5]", key)
+		s.fail(key, "this is not a pair; give two numbers, the start and the end, as in %s = [0, 1.5]", key)
 		return law.Interval{}
 	}
 	i := law.Interval{Min: ends[0], Max: ends[1]}

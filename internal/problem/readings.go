@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/stackpinn/stackpinn/internal/table"
 	"github.com/stackpinn/stackpinn/law"
 )
 
@@ -23,34 +24,47 @@ func (f *File) readReadings(doc *document) {
 	s := doc.section("readings")
 	s.allow(tableKeys...)
 	s.oneOf(`no table is named; add a line like file = "sensors.csv"`, "file")
-	t := readTable(s, "t", "x", "u")
-	if t == nil {
+	t := namedTable(s, "t", "x", "u")
+	if doc.err != nil {
+		return
+	}
+	columns, missing, err := table.ReadFloats(t.path, t.options, t.columns...)
+	if s.check("file", err); err != nil {
 		return
 	}
 
-	p.Readings = readingsIn(p.Domain, t.columns)
-	rows, inside := len(t.columns[0]), len(p.Readings)
+	p.Readings = readingsIn(p.Domain, columns)
+	complete, inside := len(columns[0]), len(p.Readings)
+	rows := complete + missing
+	skip := func(count int, reason string) {
+		if f.Skipped += count; count > 0 {
+			s.note("file", "skipped %d of the %d rows of %s %s", count, rows, t.path, reason)
+		}
+	}
+	skip(missing, "for a missing value")
+	skip(complete-inside, "as outside the domain")
 	if inside == 0 {
 		s.fail("file", "all %d readings of %s are outside the domain: they span t = %v and x = %v; widen [domain], or give both in the same units",
-			rows, t.path, spanOf(t.columns[0]), spanOf(t.columns[1]))
-	} else if inside < rows {
-		s.note("file", "skipped %d of the %d readings of %s that lie outside the domain", rows-inside, rows, t.path)
+			complete, t.path, spanOf(columns[0]), spanOf(columns[1]))
 	}
 
+	drop := func(reason string, bad func(u float64) bool) (count int) {
+		count = len(p.Readings)
+		p.Readings = slices.DeleteFunc(p.Readings, func(r law.Reading) bool { return bad(r.U) })
+		count -= len(p.Readings)
+		skip(count, reason)
+		return count
+	}
 	given, possible := f.possibleStates()
-	p.Readings = slices.DeleteFunc(p.Readings, func(r law.Reading) bool {
-		// Noise can take a reading somewhat past a bound. Loggers write -1 for no value.
-		margin := given.Length() / 2
-		return r.U < possible.Min-margin || r.U > possible.Max+margin || r.U == -1 && r.U < possible.Min
-	})
-	if impossible := inside - len(p.Readings); 2*impossible > inside {
+	margin := given.Length() / 2 // Noise can take a reading somewhat past a bound.
+	drop("for a -1, which stands for no value", func(u float64) bool { return u == -1 && u < possible.Min })
+	impossible := drop("as impossible: this law's states lie in "+possible.String(),
+		func(u float64) bool { return u < possible.Min-margin || u > possible.Max+margin })
+	if len(p.Readings) < max(1, impossible) {
 		s.fail("file", "%d of the %d readings of %s are far outside %v, where this law's states lie; give the law and the readings in the same units",
-			impossible, inside, t.path, possible)
-	} else if impossible > 0 {
-		s.note("file", "skipped %d of the %d readings of %s as impossible: this law's states lie in %v", impossible, rows, t.path, possible)
+			inside-len(p.Readings), inside, t.path, possible)
 	}
 
-	f.Skipped = t.skipped + rows - len(p.Readings)
 	slices.SortFunc(p.Readings, func(a, b law.Reading) int {
 		return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X), cmp.Compare(a.U, b.U))
 	})

@@ -2,6 +2,8 @@ package problem
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,16 +15,16 @@ import (
 // tableKeys name a table and say how to read it.
 var tableKeys = []string{"file", "columns", "decimal", "sheet"}
 
-// numbers are the complete rows of a table, by column.
-type numbers struct {
+// A tableSource says where a table is and how to read it.
+type tableSource struct {
 	path    string
-	columns [][]float64
-	skipped int
+	options table.Options
+	columns []string
 }
 
-// readTable reads the table that s names. Its columns have the given names
-// unless s has others. It returns nil after an error.
-func readTable(s *section, names ...string) *numbers {
+// namedTable returns the table that s names. Its columns have the given names
+// unless s has others.
+func namedTable(s *section, names ...string) tableSource {
 	path := s.text("file")
 	if path == "" || strings.ContainsFunc(path, unicode.IsControl) {
 		s.fail("file", `%s is not a path; give one like "data/sensors.csv", with / and not \`, table.Quote(path))
@@ -39,22 +41,49 @@ func readTable(s *section, names ...string) *numbers {
 			distinct[table.Fold(name)] = true
 		}
 		if len(own) != len(names) || len(distinct) != len(names) || slices.Contains(own, "") {
-			s.fail("columns", "list the %d different columns that hold %s, in that order", len(names), strings.Join(names, ", "))
+			s.fail("columns", "these are not %d different columns; list those that hold %s, in that order", len(names), strings.Join(names, ", "))
 		}
 		names = own
 	}
 	options := s.doc.tables
 	options.Decimal = cmp.Or(s.choice("decimal", "point", "comma"), options.Decimal)
 	options.Sheet = cmp.Or(s.text("sheet"), options.Sheet)
-	if s.doc.err != nil {
-		return nil
+	return tableSource{path, options, names}
+}
+
+// samples reads a table of two columns as sorted, distinct pairs. A condition
+// is exact, so unlike a reading, a sample must not be missing.
+func (t tableSource) samples() ([][2]float64, error) {
+	r, err := table.Open(t.path, t.options, t.columns...)
+	if err != nil {
+		return nil, err
 	}
-	columns, skipped, err := table.ReadFloats(path, options, names...)
-	if s.check("file", err); err != nil {
-		return nil
+	defer r.Close()
+	var columns [2]int
+	for i := range columns {
+		if columns[i], err = r.Column(t.columns[i]); err != nil {
+			return nil, err
+		}
 	}
-	if skipped > 0 {
-		s.note("file", "skipped %d of the %d rows of %s for a missing value", skipped, skipped+len(columns[0]), path)
+	var samples [][2]float64
+	for r.Next() {
+		if r.Text(columns[0]) == "" && r.Text(columns[1]) == "" {
+			continue // Other columns are longer.
+		}
+		var sample [2]float64
+		for i, column := range columns {
+			if sample[i], err = r.Float(column); err != nil {
+				return nil, err
+			}
+			if math.IsNaN(sample[i]) {
+				return nil, r.Errorf(column, "%s is no value, and a condition needs one; fill it in or delete the row", table.Quote(r.Text(column)))
+			}
+		}
+		samples = append(samples, sample)
 	}
-	return &numbers{path, columns, skipped}
+	if r.Err() == nil && len(samples) == 0 {
+		return nil, fmt.Errorf("%s: a header and no rows; add rows of %s", t.path, table.List(t.columns))
+	}
+	slices.SortFunc(samples, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
+	return slices.Compact(samples), r.Err()
 }
