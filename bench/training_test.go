@@ -1,8 +1,6 @@
 package bench
 
 import (
-	"math/rand/v2"
-
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/mlp"
@@ -15,27 +13,33 @@ import (
 type training struct {
 	loss             *stack.Loss
 	params, gradient []float64
-	flops            float64 // of one step's matrix products
+	flops            float64 // of a step's matrix products, with all four channels at every stage
 }
 
 func newTraining(blocks, points int) *training {
-	rng := rand.New(rand.NewPCG(1, 1))
-	stages := []stack.Stage{stack.Network(2, []int{30, 30, 30}, 1)}
+	rng := newRand()
 	physics := strongForm{points: randomPoints(points, rng), viscosities: make([]float64, blocks+1)}
 	for i := range blocks {
-		stages = append(stages, stack.Residual(2, []int{40, 40, 40}, 1))
 		physics.viscosities[i] = 0.1 * (1 - float64(i*i)/float64(blocks*blocks))
 	}
 	data := misfit{points: randomPoints(points/10, rng)}
 	for range data.points {
 		data.values = append(data.values, rng.Float64())
 	}
-	model := stack.New(stack.Waves{{T: 1}, {X: 1}}, 1, stages...)
+	model := paperModel(blocks)
 	t := &training{loss: stack.NewLoss(model, 0, physics, data), params: make([]float64, model.Len()), gradient: make([]float64, model.Len())}
 	t.loss.Penalty = stack.Penalty{Weight: 1, Power: 2}
 	model.Init(t.params, stack.Start{Alpha: 0.1}, 1)
 	t.flops = 3 * productFlops(model.Shapes()) * float64(4*len(physics.points)+len(data.points))
 	return t
+}
+
+func paperModel(blocks int) *stack.Stack {
+	stages := []stack.Stage{stack.Network(2, []int{30, 30, 30}, 1)}
+	for range blocks {
+		stages = append(stages, stack.Residual(2, []int{40, 40, 40}, 1))
+	}
+	return stack.New(stack.Waves{{T: 1}, {X: 1}}, 1, stages...)
 }
 
 func (t *training) step(optimizer optim.Optimizer) {
@@ -50,14 +54,6 @@ func productFlops(shapes []optim.Shape) (flops float64) {
 		flops += float64(2 * (s.Rows - 1) * s.Cols)
 	}
 	return flops
-}
-
-func randomPoints(n int, rng *rand.Rand) []field.Point {
-	points := make([]field.Point, n)
-	for i := range points {
-		points[i] = field.Point{T: rng.Float64(), X: rng.Float64()}
-	}
-	return points
 }
 
 // strongForm is λ times the mean square of u_t + V(1-2u)·u_x - γ·u_xx.
