@@ -2,7 +2,6 @@ package repro
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/roads"
@@ -23,7 +22,7 @@ type Scenario struct {
 func NewScenario(ctx context.Context, name string, p law.Problem) (*Scenario, error) {
 	truth, err := roads.Truth(ctx, p)
 	if err != nil {
-		return nil, fmt.Errorf("simulating %s: %w", name, err)
+		return nil, err
 	}
 	return &Scenario{name, p, truth}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/figure"
+	"github.com/stackpinn/stackpinn/train"
 )
 
 const (
@@ -72,13 +73,18 @@ func (o *solveOutcome) stagesPicture() picture {
 }
 
 func (o *solveOutcome) lossPicture() picture {
-	var curve figure.Series
-	for _, p := range o.History {
-		curve.X, curve.Y = append(curve.X, float64(p.Step)), append(curve.Y, p.Loss)
-	}
+	curve := lossCurve("", o.History)
 	return picture{lossPNG, "The loss, averaged over the stages.", figure.Chart{
 		Title: "Training", X: figure.Axis{Label: "step"}, Y: figure.Axis{Label: "loss", Log: true}, Series: []figure.Series{curve},
 	}}
+}
+
+func lossCurve(name string, history []train.Progress) figure.Series {
+	curve := figure.Series{Name: name}
+	for _, p := range history {
+		curve.X, curve.Y = append(curve.X, float64(p.Step)), append(curve.Y, p.Loss)
+	}
+	return curve
 }
 
 // signedPanel maps values of either sign. The largest two in a thousand share the
