@@ -6,12 +6,13 @@
 // caller's job. Every sum runs in an order fixed by the arguments, and the AVX2
 // and AVX-512 versions give the same bits.
 //
-// The build tags purego and noasm leave out the assembly.
+// The assembly is written by the generator in _asm. The build tags purego and
+// noasm leave it out.
 package kernel
 
 import "unsafe"
 
-//go:generate go run -C _asm . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel -neon ../kernel_arm64.s
+//go:generate go run -C _asm . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
 
 // Lanes is the number of values that rows are padded to a multiple of.
 const Lanes = 8

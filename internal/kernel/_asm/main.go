@@ -24,7 +24,7 @@ type isa struct {
 }
 
 func main() {
-	neonPath := flag.String("neon", "", "arm64 assembly output")
+	neonPath := flag.String("neon", "../kernel_arm64.s", "arm64 assembly output")
 	ConstraintExpr("!purego,!noasm")
 	for _, s := range []isa{
 		{name: "AVX512", lanes: 8, registers: 32, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 4, 5: 4}, chains: 8},
