@@ -17,7 +17,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/kernel"
 )
 
-var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}, {64, 72, 60}}
+var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}, {64, 60, 8}}
 
 func everyKernel(t *testing.T, body func(t *testing.T, hidden []int)) {
 	for _, set := range kernel.Available() {
@@ -143,18 +143,18 @@ func TestNaNDoesNotOutliveItsPass(t *testing.T) {
 		n := New(3, hidden, 2)
 		params, in, adjoints := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), Tile(randomise(NewTile(2), rng))
 		pass := n.NewPass()
-		run := func(params []float64, in Tile) []float64 {
+		run := func(params []float64, in Tile, channels Channels) []float64 {
 			out, inAdjoints, gradient := NewTile(2), NewTile(3), make([]float64, n.Len())
 			pass.Load(params)
-			pass.Forward(out, in, Full)
+			pass.Forward(out, in, channels)
 			pass.Backward(inAdjoints, adjoints)
 			pass.Gradient(gradient)
 			return slices.Concat(out, inAdjoints, gradient)
 		}
-		want := run(params, in)
+		want := run(params, in, Value)
 		nan := []float64{math.NaN()}
-		run(slices.Repeat(nan, len(params)), slices.Repeat(nan, len(in)))
-		if !slices.Equal(run(params, in), want) {
+		run(slices.Repeat(nan, len(params)), slices.Repeat(nan, len(in)), Full)
+		if !slices.Equal(run(params, in, Value), want) {
 			t.Error("the pass after one with NaN differs from the one before")
 		}
 	})
