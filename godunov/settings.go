@@ -7,10 +7,9 @@ import (
 
 // Solve refuses a grid past these limits before it allocates the field.
 const (
-	MaxCells  = 1_000_000
-	MaxValues = 100_000_000 // Cells × Times, which is 800 MB
-
-	maxUpdates = 1e12 // cells × time steps, which would take hours
+	maxCells   = 1_000_000
+	maxValues  = 100_000_000 // Cells × Times, which is 800 MB
+	maxUpdates = 1e12        // cells × time steps, which would take hours
 )
 
 // Settings are the grid and the time step.
@@ -28,15 +27,16 @@ type Settings struct {
 // DefaultSettings returns 500 cells, 201 times and a CFL number of 0.8.
 func DefaultSettings() Settings { return Settings{Cells: 500, Times: 201, CFL: 0.8} }
 
-// Validate reports a setting that is out of range.
+// Validate reports a setting that is out of range. A grid may have a million
+// cells and a hundred million values.
 func (s Settings) Validate() error {
 	switch {
-	case s.Cells < 1 || s.Cells > MaxCells:
-		return fmt.Errorf("cells is %d; give from 1 to %d", s.Cells, MaxCells)
+	case s.Cells < 1 || s.Cells > maxCells:
+		return fmt.Errorf("cells is %d; give from 1 to %d", s.Cells, maxCells)
 	case s.Times < 2:
 		return fmt.Errorf("times is %d; keep at least 2, the first and the last", s.Times)
-	case s.Times > MaxValues/s.Cells:
-		return fmt.Errorf("%d cells at %d times is past the limit of %d values; use fewer cells or times", s.Cells, s.Times, MaxValues)
+	case s.Times > maxValues/s.Cells:
+		return fmt.Errorf("%d cells at %d times is past the limit of %d values; use fewer cells or times", s.Cells, s.Times, maxValues)
 	case !(s.Step >= 0) || math.IsInf(s.Step, 0):
 		return fmt.Errorf("the time step is %g; give a positive number, or zero to have it chosen", s.Step)
 	case s.Step == 0 && !(s.CFL > 0 && s.CFL <= 1):

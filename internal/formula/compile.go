@@ -34,8 +34,8 @@ func (c *compiler) fail(at ast.Node, format string, args ...any) {
 // parser repeats b in a < b < c, so nesting can outgrow the source's length.
 func (c *compiler) enter(node ast.Node, depth int) bool {
 	c.nodes++
-	if depth > MaxDepth || c.nodes > MaxLength {
-		c.fail(node, "the formula is past the limit of %d operations deep or %d in all; simplify it", MaxDepth, MaxLength)
+	if depth > maxDepth || c.nodes > maxLength {
+		c.fail(node, "the formula is past the limit of %d operations deep or %d in all; simplify it", maxDepth, maxLength)
 	}
 	return c.err == nil
 }

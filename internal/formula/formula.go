@@ -17,8 +17,8 @@ import (
 
 // Compile refuses a formula past these limits.
 const (
-	MaxLength = 4096 // bytes
-	MaxDepth  = 200  // operations applied to one another's results
+	maxLength = 4096 // bytes
+	maxDepth  = 200  // operations applied to one another's results
 )
 
 // Formula is a function of one variable and any number of named parameters.
@@ -35,15 +35,15 @@ type evaluator func(v dual.Number, params []dual.Number) dual.Number
 // may appear. An error is one line, and names the character where it can.
 func Compile(source, variable string, params ...string) (*Formula, error) {
 	switch {
-	case len(source) > MaxLength:
-		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d; shorten it", len(source), MaxLength)
+	case len(source) > maxLength:
+		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d; shorten it", len(source), maxLength)
 	case strings.TrimSpace(source) == "":
 		return nil, fmt.Errorf("the formula is empty; write one in %s", variable)
 	case strings.Contains(source, "//"), strings.Contains(source, "/*"):
 		// The parser would drop what follows as a comment.
 		return nil, errors.New("// and /* are not operators; divide with a single /")
 	}
-	tree, err := parser.Parse(source)
+	tree, err := parser.Parse(typeset.Replace(source))
 	if syntax, ok := errors.AsType[*file.Error](err); ok {
 		return nil, fmt.Errorf("character %d: %s; write it like 0.5*%[3]s*(1 - %[3]s^2), with every * spelled out",
 			syntax.From+1, strings.Join(strings.Fields(syntax.Message), " "), variable)

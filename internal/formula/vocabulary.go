@@ -2,11 +2,15 @@ package formula
 
 import (
 	"math"
+	"strings"
 
 	"github.com/stackpinn/stackpinn/dual"
 )
 
 var constants = map[string]float64{"pi": math.Pi, "Pi": math.Pi, "PI": math.Pi, "π": math.Pi, "e": math.E}
+
+// typeset turns the signs of a formula pasted from a document into operators.
+var typeset = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*")
 
 var operators = map[string]func(a, b dual.Number) dual.Number{
 	"+": dual.Add, "-": dual.Sub, "*": dual.Mul, "/": dual.Div, "^": dual.Pow, "**": dual.Pow,

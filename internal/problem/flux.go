@@ -35,6 +35,9 @@ func (f *File) readLaw(doc *document) {
 	s, p := doc.section("law"), &f.Problem
 	names := slices.Sorted(maps.Keys(namedLaws))
 	remedy := fmt.Sprintf(`no law is named; give name = "%s", or a formula like flux = "u^3/3"`, strings.Join(names, `" or "`))
+	if !s.has("name") && !s.has("flux") { // Look for a misspelling of either.
+		s.allow("name", "flux", "free_speed", "wave_speed", "jam_density", "smoothing", "mobility_ratio", "viscosity", "fit", "positive")
+	}
 	switch s.oneOf(remedy, "name", "flux") {
 	case "name":
 		if f.Law = s.choice("name", names...); doc.err == nil {
@@ -134,4 +137,3 @@ func (f formulaFlux) Params() []law.Param { return slices.Clone(f.params) }
 
 // GoString identifies the flux in a fingerprint.
 func (f formulaFlux) GoString() string { return fmt.Sprintf("flux(%q, %#v)", f.String(), f.params) }
-

@@ -33,6 +33,7 @@ var mistakes = []struct{ text, data, place, cause string }{
 	{inInitial(`file = "data\new.csv"`), "", "line 9, [initial] file", `with / and not \`},
 
 	{inLaw(""), "", "line 1, [law]", `"buckley-leverett" or "burgers"`},
+	{inLaw("nmae = 'burgers'"), "", "line 2, [law] nmae", "the keys here are name, flux"},
 	{inLaw("name = 'lwr'"), "", "line 2, [law] name", `"burgers", "greenshields", "triangular"`},
 	{inLaw("name = 'burgers'\nflux = 'u'"), "", "line 3, [law] flux", "conflicts with name"},
 	{inLaw("name = 'burgers'\nviscocity = 1"), "", "line 3, [law] viscocity", "the keys here are name, viscosity, fit"},
