@@ -10,6 +10,8 @@ cd "$1"
 
 module=$(go list -C "$checkout" -m)
 version=v0.0.1
+go mod download -C "$checkout"
+go mod graph -C "$checkout" >/dev/null # downloads the go.mod of each indirect dependency
 git clone --quiet --bare "$checkout" origin.git
 git -C origin.git tag --force "$version" HEAD
 
@@ -29,7 +31,7 @@ echo "go build"
 go build -C "$checkout" -buildvcs=false -o "$PWD/built/" ./cmd/stackpinn
 
 for how in installed built; do
-	"$how/stackpinn" solve --steps 20 --out "$how/fit"
+	"$how/stackpinn" solve --steps 20 --out "$how/fit" >/dev/null
 	printf 't,x\n1,2.5\n' | "$how/stackpinn" predict "$how/fit" /dev/stdin | grep -E '^1,2\.5,[0-9]'
 done
 python3 - <<'PYTHON'
