@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	jamSpeed = 60 // km/h, below which a reading is in a jam
+	jamSpeed  = 60 // km/h, below which a reading is in a jam
+	onsetDrop = 10 // km/h by which the speed falls at the onset of one
 	// Probe readings are gathered into stretches of this many m, and bridged over this many s.
 	probeStretch, probeBridge = 40, 30
 )
@@ -22,15 +23,17 @@ type track struct {
 }
 
 // jamsMoveDownstream reports whether jams clearly travel with the traffic.
-// Real ones travel against it, so the direction is then wrong.
+// The onset of a real one travels against it, so the direction is then wrong.
+// Its end says nothing: a queue may clear from either side.
 func (s *Set) jamsMoveDownstream() bool {
 	upstream, downstream, count := s.waveMisfits()
-	return count >= 30 && downstream < 0.8*upstream
+	margin := min(0.85, math.Exp(-2/math.Sqrt(float64(count)))) // wider for few readings
+	return count >= 10 && downstream < margin*upstream
 }
 
-// waveMisfits follows each jammed reading to a place nearby, along waves that
-// go upstream and downstream. It returns the least sum of squared differences
-// in speed for each way, and how many readings it followed.
+// waveMisfits follows each reading at the onset of a jam to a place nearby,
+// along waves that go upstream and downstream. It returns the least sum of
+// squared differences in speed for each way, and how many it followed.
 func (s *Set) waveMisfits() (upstream, downstream float64, count int) {
 	// A wave should take about an interval to arrive, and must not have faded.
 	nearest, furthest := max(100, 4*s.Interval), max(3000, 10*s.Interval)
@@ -38,9 +41,13 @@ func (s *Set) waveMisfits() (upstream, downstream float64, count int) {
 	tracks := s.tracks()
 	var sums misfits
 	for i, a := range tracks {
-		j := slices.IndexFunc(tracks[i:], func(b *track) bool { return b.x-a.x >= nearest })
-		if j > 0 && tracks[i+j].x-a.x <= furthest {
-			count += sums.follow(a, tracks[i+j], bridge) + sums.follow(tracks[i+j], a, bridge)
+		for _, step := range []int{-1, 1} {
+			for j := i; 0 <= j && j < len(tracks) && math.Abs(tracks[j].x-a.x) <= furthest; j += step {
+				if math.Abs(tracks[j].x-a.x) >= nearest {
+					count += sums.follow(a, tracks[j], bridge)
+					break
+				}
+			}
 		}
 	}
 	return slices.Min(sums[0][:]), slices.Min(sums[1][:]), count
@@ -49,14 +56,14 @@ func (s *Set) waveMisfits() (upstream, downstream float64, count int) {
 // misfits holds a sum for each of the jamWaves, upstream and then downstream.
 type misfits [2][len(jamWaves)]float64
 
-// follow adds the misfits of a's jammed readings at b, and returns their number.
+// follow adds the misfits of a's onsets at b, and returns their number.
 // Each misfit is taken about its mean, which a bias between detectors would set.
 func (m *misfits) follow(a, b *track, bridge float64) (count int) {
-	const most = 2000
+	const most = 20_000 // readings looked at
 	var sums, squares misfits
 readings:
 	for i := 0; i < len(a.times); i += 1 + len(a.times)/most {
-		if a.speeds[i] >= jamSpeed {
+		if !a.onset(a.times[i], bridge) {
 			continue
 		}
 		var differences misfits
@@ -84,6 +91,13 @@ readings:
 		}
 	}
 	return count
+}
+
+// onset reports whether the speed falls into a jam from span before t to span after.
+func (k *track) onset(t, span float64) bool {
+	before, known := k.at(t-span, 2*span)
+	after, alsoKnown := k.at(t+span, 2*span)
+	return known && alsoKnown && after < min(jamSpeed, before-onsetDrop)
 }
 
 // at interpolates the speed between two readings at most bridge apart.

@@ -66,7 +66,9 @@ func parse(ctx context.Context, r *table.Reader, f Format) (*sheet, error) {
 			p.set.notef("No row meets --drop %s.", table.Quote(c.text))
 		}
 	}
-	p.times.describe(p.set)
+	if err := p.times.describe(p.set); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Path(), err)
+	}
 	p.sortLabels()
 	return p.sheet, nil
 }
@@ -208,7 +210,9 @@ func (l *labels) sorted() (names []string, ranks []int32) {
 func (p *parser) sortLabels() {
 	names, sensors := p.sensor.sorted()
 	_, lanes := p.lane.sorted()
-	p.set.Sensors = names
+	if !slices.Equal(names, []string{""}) {
+		p.set.Sensors = names
+	}
 	for i, r := range p.rows {
 		p.rows[i].sensor, p.rows[i].lane = sensors[r.sensor], lanes[r.lane]
 	}

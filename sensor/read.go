@@ -81,36 +81,6 @@ func (s *sheet) digest(f Format) error {
 	return nil
 }
 
-// useInterval centres the time stamps and settles the units, which for counts need the interval.
-func (s *sheet) useInterval(stamp string) error {
-	interval, frame := s.set.Interval, &s.set.Frame
-	if shift := stampShifts[stamp]; shift != 0 {
-		if interval == 0 {
-			return errors.New("--stamp needs an interval, and these look like probe readings; leave it out or pass --kind stations")
-		}
-		for i := range s.rows {
-			s.rows[i].t += shift * interval
-		}
-	}
-	for i, c := range s.columns[Flow] {
-		if c.unit.Size == perInterval {
-			if interval == 0 {
-				return fmt.Errorf("%s needs an interval, and these look like probe readings; name it, as in veh/30s", c.unit.Name)
-			}
-			s.columns[Flow][i].unit = Unit{fmt.Sprintf("veh/%gs", interval), hour / interval}
-		}
-	}
-	for q, unit := range map[Quantity]*Unit{Speed: &frame.Speed, Density: &frame.Density, Flow: &frame.Flow} {
-		if len(s.columns[q]) > 0 {
-			*unit = s.columns[q][0].unit
-		}
-	}
-	if s.columns[Density] == nil && frame.Speed.Size == speeds["mph"] {
-		frame.Density, _ = measures[Density].unit("veh/mi")
-	}
-	return nil
-}
-
 // checkExtent refuses readings that do not span a stretch of road.
 func (s *Set) checkExtent() error {
 	switch {

@@ -3,7 +3,6 @@ package sensor
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 )
 
@@ -17,8 +16,8 @@ func (s *sheet) survey(kind string) error {
 	latest := make(map[float64]float64) // time, by position
 	gaps := make(gaps)
 	for _, r := range s.rows {
-		if t, ok := latest[r.x]; ok && r.t > t {
-			gaps[math.Round(1000*(r.t-t))/1000]++
+		if t, ok := latest[r.x]; ok {
+			gaps.add(r.t - t)
 		}
 		if latest[r.x] = r.t; len(latest) > maxStations {
 			break
@@ -96,44 +95,4 @@ func (s *sheet) sensorsMove() bool {
 		}
 	}
 	return 2*len(moved) > len(first)
-}
-
-// gaps counts the times between readings at one position, by their length.
-type gaps map[float64]int
-
-func (g gaps) total() (n int) {
-	for _, count := range g {
-		n += count
-	}
-	return n
-}
-
-// near counts the gaps within a fifth of a length.
-func (g gaps) near(length float64) (n int) {
-	for gap, count := range g {
-		if math.Abs(gap-length) <= length/5 {
-			n += count
-		}
-	}
-	return n
-}
-
-// usual returns the commonest gap, which missing rows do not change, or the
-// median if stamps jitter so that none is common.
-func (g gaps) usual() float64 {
-	var commonest, median float64
-	most, below, total := 0, 0, g.total()
-	for _, gap := range slices.Sorted(maps.Keys(g)) {
-		if g[gap] > most {
-			commonest, most = gap, g[gap]
-		}
-		if 2*below < total {
-			median = gap
-		}
-		below += g[gap]
-	}
-	if 4*most >= total {
-		return commonest
-	}
-	return median
 }

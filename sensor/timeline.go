@@ -18,6 +18,8 @@ const (
 	firstUnix, lastUnix = 1e9, 4e9
 	// No time in seconds is this large, and every Unix time in milliseconds is.
 	latestTime = 1e11
+	// Spreadsheets count days. These are their numbers for 1970, 2000 and 2100.
+	serialEpoch, firstSerial, lastSerial = 25569, 36526, 73051
 )
 
 // A timeline reads a table's times as native seconds.
@@ -29,6 +31,7 @@ type timeline struct {
 	kind     table.TimeKind // of all times so far
 	kindLine int
 	earliest table.Time
+	latest   float64
 }
 
 func (m mapper) timeline(f Format) (*timeline, error) {
@@ -43,7 +46,7 @@ func (m mapper) timeline(f Format) (*timeline, error) {
 	if len(columns) > 2 {
 		return nil, fmt.Errorf("%s: --time names %d columns; name one, or two as DATE,TIME", m.Path(), len(columns))
 	}
-	l := &timeline{unit: columns[0].unit, zone: zone, earliest: table.Time{Value: math.Inf(1)}}
+	l := &timeline{unit: columns[0].unit, zone: zone, earliest: table.Time{Value: math.Inf(1)}, latest: math.Inf(-1)}
 	for _, c := range columns {
 		l.columns = append(l.columns, c.index)
 	}
@@ -53,6 +56,9 @@ func (m mapper) timeline(f Format) (*timeline, error) {
 // read returns the current row's time, or NaN if it is blank.
 func (l *timeline) read(r *table.Reader) (float64, error) {
 	t, err := r.Time(l.columns...)
+	if t.Kind == table.Number && l.unit.Size == day && firstSerial <= t.Value && t.Value <= lastSerial {
+		t = table.Time{Kind: table.Local, Value: tidy((t.Value - serialEpoch) * day)}
+	}
 	switch {
 	case err != nil || t.Kind == table.NoTime:
 		return math.NaN(), err
@@ -72,6 +78,7 @@ func (l *timeline) read(r *table.Reader) (float64, error) {
 	if cmp.Or(cmp.Compare(t.Value, l.earliest.Value), cmp.Compare(t.Offset, l.earliest.Offset)) < 0 {
 		l.earliest = t
 	}
+	l.latest = max(l.latest, t.Value)
 	return t.Value, err
 }
 
@@ -110,8 +117,8 @@ func (l *timeline) fromLocal(r *table.Reader, wall float64) (float64, error) {
 }
 
 // describe records the file's clock, once all times are read.
-func (l *timeline) describe(set *Set) {
-	frame, record := &set.Frame, &set.Columns[slices.IndexFunc(set.Columns, func(c Column) bool { return c.Role == timeMeasure.name })]
+func (l *timeline) describe(set *Set) error {
+	frame, record := &set.Frame, &set.Columns[0] // the time is found first
 	switch first := l.earliest.Value; {
 	case l.kind == table.Clock:
 		frame.Clock, record.Unit = TimeOfDay, "time of day"
@@ -126,12 +133,16 @@ func (l *timeline) describe(set *Set) {
 		if l.zone == nil {
 			set.notef("Times are shown in UTC; for the road's own clock, pass --zone with a name such as America/Chicago.")
 		}
+	case l.unit.Name == "" && firstSerial <= first && first <= lastSerial && l.latest-first < 32:
+		return fmt.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; pass --time %s or %s",
+			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"), table.Quote(record.Names[0]+":d"))
 	case l.unit.Name == "":
 		record.Unit = "s"
 		set.notef("The column %s names no unit and was read in s.", table.Quote(record.Names[0]))
 	default:
 		frame.Time = l.unit
 	}
+	return nil
 }
 
 // passMidnight moves the early clock times of a file that runs past midnight to the next day.

@@ -64,7 +64,7 @@ func columnsTable(set *sensor.Set) report.Table {
 	}
 	t := report.Table{Caption: "The columns read", Header: []string{"read as", "column", "unit", "range"}}
 	for _, c := range set.Columns {
-		t.Add(c.Role, strings.Join(c.Names, ", "), c.Unit, ranges[c.Role])
+		t.Add(c.Role, strings.Join(strings.Fields(strings.Join(c.Names, ", ")), " "), c.Unit, ranges[c.Role])
 	}
 	return t
 }
@@ -86,7 +86,7 @@ func stationsTable(set *sensor.Set) report.Table {
 			"rows", "kept", "dropped", "repeated", "blank", "negative", "impossible", "stuck", "no vehicles"},
 	}
 	for _, station := range set.Stations {
-		row, c := []string{milepost(set.Frame, station.Position), station.Name}, station.Tally
+		row, c := []string{milepost(set.Frame, station.Position), strings.Join(strings.Fields(station.Name), " ")}, station.Tally
 		for _, n := range []int{c.Rows, c.Kept, c.Dropped, c.Repeated, c.Blank, c.Negative, c.Impossible, c.Stuck, c.NoVehicles} {
 			row = append(row, strconv.Itoa(n))
 		}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +47,10 @@ func (r *Reader) Columns(pattern string) ([]int, error) {
 		column, err := r.Column(pattern)
 		return []int{column}, err
 	}
-	slices.SortFunc(found, func(i, j int) int { return strings.Compare(Fold(r.header[i]), Fold(r.header[j])) })
+	slices.SortFunc(found, func(i, j int) int {
+		a, b := Fold(r.header[i]), Fold(r.header[j])
+		return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) // lane2 before lane10
+	})
 	return found, nil
 }
 
