@@ -24,11 +24,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-16
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $4, R1
-	BNE next202
+	BNE next203
 	CMP $6, R10
-	BLT done204
+	BLT done205
 
-loop203:
+loop204:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -51,9 +51,9 @@ loop203:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done206
+	BLT done207
 
-loop205:
+loop206:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -90,9 +90,9 @@ loop205:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop205
+	BGE loop206
 
-done206:
+done207:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -114,13 +114,13 @@ done206:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop203
+	BGE loop204
 
-done204:
+done205:
 	CMP $4, R10
-	BLT done208
+	BLT done209
 
-loop207:
+loop208:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -137,9 +137,9 @@ loop207:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done210
+	BLT done211
 
-loop209:
+loop210:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -166,9 +166,9 @@ loop209:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop209
+	BGE loop210
 
-done210:
+done211:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -184,13 +184,13 @@ done210:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop207
+	BGE loop208
 
-done208:
+done209:
 	CMP $3, R10
-	BLT done212
+	BLT done213
 
-loop211:
+loop212:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -204,9 +204,9 @@ loop211:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done214
+	BLT done215
 
-loop213:
+loop214:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -228,9 +228,9 @@ loop213:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop213
+	BGE loop214
 
-done214:
+done215:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -243,13 +243,13 @@ done214:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop211
+	BGE loop212
 
-done212:
+done213:
 	CMP $2, R10
-	BLT done216
+	BLT done217
 
-loop215:
+loop216:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -260,9 +260,9 @@ loop215:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done218
+	BLT done219
 
-loop217:
+loop218:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -279,9 +279,9 @@ loop217:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop217
+	BGE loop218
 
-done218:
+done219:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -291,13 +291,13 @@ done218:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop215
+	BGE loop216
 
-done216:
+done217:
 	CMP $1, R10
-	BLT done220
+	BLT done221
 
-loop219:
+loop220:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -305,9 +305,9 @@ loop219:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done222
+	BLT done223
 
-loop221:
+loop222:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -319,27 +319,27 @@ loop221:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop221
+	BGE loop222
 
-done222:
+done223:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop219
+	BGE loop220
 
-done220:
+done221:
 	RET
 
-next202:
+next203:
 	CMP $8, R1
-	BNE next223
+	BNE next224
 	CMP $2, R10
-	BLT done225
+	BLT done226
 
-loop224:
+loop225:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -354,9 +354,9 @@ loop224:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done227
+	BLT done228
 
-loop226:
+loop227:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -383,9 +383,9 @@ loop226:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop226
+	BGE loop227
 
-done227:
+done228:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -399,13 +399,13 @@ done227:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop224
+	BGE loop225
 
-done225:
+done226:
 	CMP $1, R10
-	BLT done229
+	BLT done230
 
-loop228:
+loop229:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -415,9 +415,9 @@ loop228:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done231
+	BLT done232
 
-loop230:
+loop231:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -435,9 +435,9 @@ loop230:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop230
+	BGE loop231
 
-done231:
+done232:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -446,12 +446,12 @@ done231:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop228
+	BGE loop229
 
-done229:
+done230:
 	RET
 
-next223:
+next224:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-40
@@ -461,9 +461,9 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-40
 	MOVD m+24(FP), R3
 	MOVD n+32(FP), R4
 	CMP $4, R3
-	BLT done233
+	BLT done234
 
-loop232:
+loop233:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -491,9 +491,9 @@ loop232:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done235
+	BLT done236
 
-loop234:
+loop235:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -527,9 +527,9 @@ loop234:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop234
+	BGE loop235
 
-done235:
+done236:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -548,9 +548,9 @@ done235:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop232
+	BGE loop233
 
-done233:
+done234:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-24
@@ -565,9 +565,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-24
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done237
+	BLT done238
 
-loop236:
+loop237:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -723,9 +723,9 @@ loop236:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop236
+	BGE loop237
 
-done237:
+done238:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-24
@@ -738,11 +738,11 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-24
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next238
+	BNE next239
 	CMP $2, R1
-	BLT done240
+	BLT done241
 
-loop239:
+loop240:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -754,18 +754,18 @@ loop239:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop239
+	BGE loop240
 
-done240:
+done241:
 	RET
 
-next238:
+next239:
 	CMP $3, R2
-	BNE next241
+	BNE next242
 	CMP $2, R1
-	BLT done243
+	BLT done244
 
-loop242:
+loop243:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -781,18 +781,18 @@ loop242:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop242
+	BGE loop243
 
-done243:
+done244:
 	RET
 
-next241:
+next242:
 	CMP $4, R2
-	BNE next244
+	BNE next245
 	CMP $2, R1
-	BLT done246
+	BLT done247
 
-loop245:
+loop246:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -814,12 +814,12 @@ loop245:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop245
+	BGE loop246
 
-done246:
+done247:
 	RET
 
-next244:
+next245:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
@@ -836,11 +836,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next247
+	BNE next248
 	CMP $2, R2
-	BLT done249
+	BLT done250
 
-loop248:
+loop249:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -852,18 +852,18 @@ loop248:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop248
+	BGE loop249
 
-done249:
+done250:
 	RET
 
-next247:
+next248:
 	CMP $2, R3
-	BNE next250
+	BNE next251
 	CMP $2, R2
-	BLT done252
+	BLT done253
 
-loop251:
+loop252:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -883,18 +883,18 @@ loop251:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop251
+	BGE loop252
 
-done252:
+done253:
 	RET
 
-next250:
+next251:
 	CMP $3, R3
-	BNE next253
+	BNE next254
 	CMP $2, R2
-	BLT done255
+	BLT done256
 
-loop254:
+loop255:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -921,18 +921,18 @@ loop254:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop254
+	BGE loop255
 
-done255:
+done256:
 	RET
 
-next253:
+next254:
 	CMP $4, R3
-	BNE next256
+	BNE next257
 	CMP $2, R2
-	BLT done258
+	BLT done259
 
-loop257:
+loop258:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -970,12 +970,12 @@ loop257:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop257
+	BGE loop258
 
-done258:
+done259:
 	RET
 
-next256:
+next257:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -992,9 +992,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done260
+	BLT done261
 
-loop259:
+loop260:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -1017,9 +1017,9 @@ loop259:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop259
+	BGE loop260
 
-done260:
+done261:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -1051,9 +1051,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done262
+	BLT done263
 
-loop261:
+loop262:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -1080,9 +1080,9 @@ loop261:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop261
+	BGE loop262
 
-done262:
+done263:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET

@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -116,11 +115,17 @@ func TestTanh(t *testing.T) {
 			}
 			all = append(all, x...)
 		}
-		special := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), -math.NaN(), 20, -math.MaxFloat64}
+		// Enough copies to reach both the main loop and the one for the rest.
+		const copies = 17
+		negativeZero := math.Copysign(0, -1)
+		special := slices.Repeat([]float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, negativeZero, -math.NaN(), 20, -math.MaxFloat64}, copies)
 		Tanh(special)
-		want := []float64{math.NaN(), 1, -1, 0, 0, math.NaN(), 1, -1}
-		if diff := cmp.Diff(want, special, cmpopts.EquateNaNs()); diff != "" || math.Signbit(special[3]) || !math.Signbit(special[4]) {
-			t.Errorf("special values: got %v", special)
+		want := slices.Repeat([]float64{math.NaN(), 1, -1, 0, negativeZero, math.NaN(), 1, -1}, copies)
+		sameBits := cmp.Comparer(func(a, b float64) bool {
+			return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+		})
+		if diff := cmp.Diff(want, special, sameBits); diff != "" {
+			t.Errorf("special values:\n%s", diff)
 		}
 		return all
 	})
