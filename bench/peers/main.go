@@ -156,7 +156,7 @@ func (p *plan) benchmark(name, benchmark string, threads int, unit string) *meas
 		for _, values := range results {
 			return scale * values[0], nil
 		}
-		return 0, fmt.Errorf("Benchmark%s reported no %s", benchmark, reported)
+		return 0, fmt.Errorf("benchmark %s reported no %s", benchmark, reported)
 	})
 }
 

@@ -62,16 +62,14 @@ func Peak(rounds int) (flops int) {
 	return rounds * peak(rounds)
 }
 
-var peakSink float64
-
 func peakPortable(rounds int) (flopsPerRound int) {
 	a, b, c, d, e, f, g, h, i, j, k, l := 0.0, 1.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0, 12.0
 	for range rounds {
 		a, b, c, d, e, f = a*0.5+1, b*0.5+1, c*0.5+1, d*0.5+1, e*0.5+1, f*0.5+1
 		g, h, i, j, k, l = g*0.5+1, h*0.5+1, i*0.5+1, j*0.5+1, k*0.5+1, l*0.5+1
 	}
-	if sum := a + b + c + d + e + f + g + h + i + j + k + l; sum < 0 {
-		peakSink = sum // never reached, but the compiler must keep the loop
+	if a+b+c+d+e+f+g+h+i+j+k+l < 0 {
+		return 0 // never reached, but the compiler must keep the loop
 	}
 	return 24
 }
