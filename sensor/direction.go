@@ -112,21 +112,26 @@ func (k *track) at(t, bridge float64) (float64, bool) {
 
 // tracks returns the speeds by place, in order of position.
 func (s *Set) tracks() []*track {
-	byPlace := make(map[float64]*track)
-	for _, r := range s.Readings {
-		if math.IsNaN(r.Speed) {
-			continue
-		}
-		x := r.Position
+	place := func(r Reading) float64 {
 		if s.Probes {
-			x = probeStretch * math.Round(x/probeStretch)
+			return probeStretch * math.Round(r.Position/probeStretch)
 		}
-		k := byPlace[x]
-		if k == nil {
-			k = &track{x: x}
-			byPlace[x] = k
+		return r.Position
+	}
+	counts := make(map[float64]int)
+	for _, r := range s.Readings {
+		if !math.IsNaN(r.Speed) {
+			counts[place(r)]++
 		}
-		k.times, k.speeds = append(k.times, r.Time), append(k.speeds, r.Speed)
+	}
+	byPlace := make(map[float64]*track)
+	for x, n := range counts {
+		byPlace[x] = &track{x, make([]float64, 0, n), make([]float64, 0, n)}
+	}
+	for _, r := range s.Readings {
+		if k := byPlace[place(r)]; !math.IsNaN(r.Speed) {
+			k.times, k.speeds = append(k.times, r.Time), append(k.speeds, r.Speed)
+		}
 	}
 	var tracks []*track
 	for _, x := range slices.Sorted(maps.Keys(byPlace)) {
