@@ -60,7 +60,7 @@ func (r Run) Validate() error {
 	case r.Scenario == nil || r.Scenario.Truth == nil:
 		return errors.New("the run has no scenario; take one from NewScenario or Roads")
 	}
-	return r.Settings().Validate()
+	return r.asWritten().Validate()
 }
 
 // Problem returns all that the network is told: the law, and the protocol's
@@ -73,16 +73,20 @@ func (r Run) Problem() pinn.Problem {
 	return pinn.Problem{Problem: roads.WithoutConditions(r.Scenario.Problem), Readings: sample(r.Scenario.Truth)}
 }
 
-// Settings returns the network and its training. They do not depend on the scenario.
+// Settings returns the network and the training of a valid run. They are the
+// same for every scenario, in scaled units.
 func (r Run) Settings() pinn.Settings {
-	s := pinn.Paper(pinn.Problem{})
-	s.Blocks, s.Seed, s.Steps = r.Blocks, r.Seed, r.Steps
+	s := r.asWritten()
 	if r.Protocol == Interior {
 		s.Penalty = stack.Penalty{Weight: 1 / float64(max(r.Blocks, 1)), Power: 4}
 		s.Lambda = 0.001
-		s.PhysicsPoints, s.DataPoints = 256, 768
-		s.Rate, s.FinalRate = 1e-3, 1e-4
-		s.Start = stack.Start{Alpha: 0.1, Widen: 4}
+		// Left alone, pinn would scale by the readings, and the grid may miss the fastest waves.
+		s.Viscosities = r.Scenario.viscosities(r.Blocks)
+		s.PhysicsPoints, s.DataPoints = 128, 768
+		s.Rate, s.FinalRate = 3e-3, 1e-4
+		// All that is left for a late block lies along shocks. Without steep units
+		// it has nothing to add, and its α falls to zero before it grows any.
+		s.Start = stack.Start{Alpha: 0.1, Widen: 24, Silent: true}
 	}
 	switch r.Method {
 	case Howard:
@@ -92,6 +96,13 @@ func (r Run) Settings() pinn.Settings {
 	case NoPhysics:
 		s.Lambda = 0
 	}
+	return s
+}
+
+// asWritten returns the settings of the paper's text.
+func (r Run) asWritten() pinn.Settings {
+	s := pinn.Paper(pinn.Problem{})
+	s.Blocks, s.Seed, s.Steps = r.Blocks, r.Seed, r.Steps
 	return s
 }
 

@@ -2,7 +2,9 @@ package repro
 
 import (
 	"context"
+	"math"
 
+	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/roads"
 	"github.com/stackpinn/stackpinn/law"
@@ -15,6 +17,8 @@ type Scenario struct {
 	Name    string
 	Problem law.Problem
 	Truth   *field.Field
+
+	topSpeed float64 // of the waves at the first time and the ends
 }
 
 // NewScenario solves p, which needs an initial state, as the paper does: by
@@ -24,7 +28,28 @@ func NewScenario(ctx context.Context, name string, p law.Problem) (*Scenario, er
 	if err != nil {
 		return nil, err
 	}
-	return &Scenario{name, p, truth}, nil
+	s, flux := &Scenario{Name: name, Problem: p, Truth: truth}, law.Bind(p.Flux)
+	lo, hi := math.Inf(1), math.Inf(-1)
+	for _, r := range roads.Boundary(truth) {
+		lo, hi = min(lo, r.U), max(hi, r.U)
+	}
+	for _, u := range field.Nodes(lo, hi, 65) {
+		if speed := math.Abs(flux(dual.Var(u)).E1); speed > s.topSpeed {
+			s.topSpeed = speed
+		}
+	}
+	return s, nil
+}
+
+// viscosities returns the paper's schedule γ (1 - (i/n)²) for n blocks. Its
+// γ = 0.1 is a 75th of its top speed times its road's length.
+func (s *Scenario) viscosities(blocks int) []float64 {
+	viscosities := make([]float64, blocks+1)
+	for i := range blocks {
+		depth := float64(i) / float64(blocks)
+		viscosities[i] = s.topSpeed * s.Problem.Domain.X.Length() / 75 * (1 - depth*depth)
+	}
+	return viscosities
 }
 
 // Roads returns the built-in scenarios, road-1 to road-4. The paper's own road

@@ -28,6 +28,7 @@ func (s howardStage) Shapes() []optim.Shape {
 
 func (s howardStage) Init(params []float64, start Start, rng *rand.Rand) {
 	s.network.Init(params[:s.network.Len()], start.Widen, rng)
+	start.silence(params, s.network.Shapes())
 	own := params[s.network.Len():]
 	for k := range s.network.Outputs() {
 		own[2*k], own[2*k+1] = 1, 0

@@ -33,6 +33,16 @@ type Pass interface {
 type Start struct {
 	Alpha float64 // every block's α
 	Widen float64 // see [mlp.Network.Init]
+	// Silent zeroes the output layer of every block's network. A random output
+	// is only noise, and the quickest way to lose it is for α to fall to zero.
+	Silent bool
+}
+
+// silence zeroes the output layer of a block's network, which has the given shapes.
+func (s Start) silence(params []float64, network []optim.Shape) {
+	if s.Silent {
+		clear(params[optim.Len(network[:len(network)-1]):optim.Len(network)])
+	}
 }
 
 // Network returns a first stage that is a plain network.
@@ -59,4 +69,6 @@ func (s residualStage) NewPass() Pass { return s.Block.NewPass() }
 
 func (s residualStage) Init(params []float64, start Start, rng *rand.Rand) {
 	s.Block.Init(params, start.Alpha, start.Widen, rng)
+	shapes := s.Shapes()
+	start.silence(params, shapes[:len(shapes)-1]) // the last is α's
 }
