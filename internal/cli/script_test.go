@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("DATA", data)
 			// Scripts run side by side, so more threads would only wait for each other.
 			env.Setenv("GOMAXPROCS", "1")
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // or under -race each process waits a second as it ends
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
