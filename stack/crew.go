@@ -62,8 +62,12 @@ func (c *crew) help(thread int, present *atomic.Bool) {
 	for spins := 1; int64(thread) < c.threads.Load(); spins++ {
 		if c.take(thread) {
 			idleSince = time.Now()
-		} else if relax(spins) && time.Since(idleSince) > linger {
-			return
+		} else if relax(spins) {
+			if c.pending.Load() > 0 {
+				idleSince = time.Now() // the last job may take longer than linger
+			} else if time.Since(idleSince) > linger {
+				return
+			}
 		}
 	}
 }

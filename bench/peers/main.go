@@ -145,7 +145,7 @@ func (p *plan) benchmark(name, benchmark string, threads int, unit string) *meas
 		reported, scale = "sec/op", 1000
 	}
 	return p.add(name, unit, func(ctx context.Context) (float64, error) {
-		out, err := p.binary.Run(ctx, pattern, threads, 500*time.Millisecond)
+		out, err := p.binary.Run(ctx, pattern, threads, time.Second)
 		if err != nil {
 			return 0, err
 		}
