@@ -20,7 +20,8 @@ type solveOutcome struct {
 	solveJob
 	*pinn.Result
 	stages     []*field.Field // each stage's estimate, on the grid that simulate uses by default
-	measured   []float64      // a sample of the readings
+	places     []field.Point  // of a sample of the readings
+	measured   []float64      // their values
 	atReadings [][]float64    // each stage's estimate of them
 }
 
@@ -31,14 +32,13 @@ func newSolveOutcome(job solveJob, result *pinn.Result) *solveOutcome {
 	if job.truth != nil {
 		t, x = job.truth.T, job.truth.X
 	}
-	readings := sampleOf(job.file.Problem.Readings)
-	for _, r := range readings {
-		o.measured = append(o.measured, r.U)
+	for _, r := range sampleOf(job.file.Problem.Readings) {
+		o.places, o.measured = append(o.places, field.Point{T: r.T, X: r.X}), append(o.measured, r.U)
 	}
 	for stage := range result.Model.Stages() {
-		estimates := make([]float64, len(readings))
-		for i, r := range readings {
-			estimates[i] = result.Model.Field(stage, []float64{r.T}, []float64{r.X}).U[0]
+		estimates := make([]float64, len(o.places))
+		for i, p := range o.places {
+			estimates[i] = result.Model.Field(stage, []float64{p.T}, []float64{p.X}).U[0]
 		}
 		o.stages, o.atReadings = append(o.stages, result.Model.Field(stage, t, x)), append(o.atReadings, estimates)
 	}
@@ -49,12 +49,12 @@ func newSolveOutcome(job solveJob, result *pinn.Result) *solveOutcome {
 // They are drawn at random, since a stride could keep hitting one sensor.
 func sampleOf(readings []law.Reading) []law.Reading {
 	const most = 1000
-	if len(readings) <= most {
-		return readings
-	}
-	random, sample := rand.New(rand.NewPCG(1, 1)), make([]law.Reading, most)
-	for i := range sample {
-		sample[i] = readings[random.IntN(len(readings))]
+	var sample []law.Reading
+	random := rand.New(rand.NewPCG(1, 1))
+	for i, r := range readings {
+		if random.IntN(len(readings)-i) < most-len(sample) {
+			sample = append(sample, r)
+		}
 	}
 	return sample
 }

@@ -23,11 +23,7 @@ const (
 var solvePictureFiles = []string{residualPNG, readingsPNG, stagesPNG, lossPNG}
 
 func (o *solveOutcome) fieldPicture() picture {
-	estimate := figure.Panel{Title: "Estimate", Field: o.estimate(), Scale: &figure.Scale{Label: "u"}}
-	estimate.Marks = make([]field.Point, len(o.file.Problem.Readings))
-	for i, r := range o.file.Problem.Readings {
-		estimate.Marks[i] = field.Point{T: r.T, X: r.X}
-	}
+	estimate := figure.Panel{Title: "Estimate", Field: o.estimate(), Scale: &figure.Scale{Label: "u"}, Marks: o.places}
 	panels, caption := []figure.Panel{estimate}, "The estimate of u."
 	if o.truth != nil {
 		panels = []figure.Panel{
@@ -37,10 +33,17 @@ func (o *solveOutcome) fieldPicture() picture {
 		}
 		caption = "The simulated truth, the estimate, and their difference."
 	}
-	if len(estimate.Marks) > 0 {
-		caption += " Dots mark the readings."
+	if len(o.places) > 0 {
+		caption += fmt.Sprintf(" Dots mark %s.", o.sampleName())
 	}
 	return picture{fieldPNG, caption, domainMaps(o.Model.Domain(), panels...)}
+}
+
+func (o *solveOutcome) sampleName() string {
+	if all := len(o.file.Problem.Readings); len(o.places) < all {
+		return fmt.Sprintf("%d of the %d readings", len(o.places), all)
+	}
+	return "the readings"
 }
 
 func (o *solveOutcome) verdictPictures() []picture {
@@ -53,7 +56,7 @@ func (o *solveOutcome) verdictPictures() []picture {
 	}
 	ends := []float64{slices.Min(o.measured), slices.Max(o.measured)}
 	return append(pictures, picture{
-		readingsPNG, fmt.Sprintf("The estimate at %d of the readings. On the dashed line the two agree.", len(o.measured)),
+		readingsPNG, fmt.Sprintf("The estimate at %s. On the dashed line the two agree.", o.sampleName()),
 		figure.Chart{
 			Title: "Fit to the readings", X: figure.Axis{Label: "reading"}, Y: figure.Axis{Label: "estimate"},
 			Series: []figure.Series{
