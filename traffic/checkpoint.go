@@ -1,0 +1,84 @@
+package traffic
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/train"
+)
+
+var errChanged = errors.New("the checkpoint belongs to other readings or settings; train again")
+
+const checkpointKind = "road-checkpoint"
+
+// A checkpoint holds a finished window, or the training of an unfinished one.
+type checkpoint struct {
+	Fingerprint string       `json:"fingerprint"`
+	Index       int          `json:"index"`
+	Window      *window      `json:"window,omitempty"`
+	Training    *train.State `json:"training,omitempty"`
+}
+
+// finishWindow stores window i in w, and returns the steps that a checkpoint saved it.
+func (p *Plan) finishWindow(ctx context.Context, i int, w *window, hooks Hooks) (resumed int, err error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	last, err := p.load(i, hooks)
+	if err != nil {
+		return 0, err
+	}
+	if last.Window != nil {
+		*w = *last.Window
+		return p.settings.Steps, nil
+	}
+	state := new(train.State)
+	if last.Training != nil {
+		state = last.Training
+	}
+	resumed = state.Step
+	err = p.trainWindow(ctx, i, w, state, func(state *train.State) error {
+		// Among many windows, the finished ones are checkpoints enough.
+		if state.Step == p.settings.Steps || ctx.Err() == nil && len(p.plots) >= 10 {
+			return nil
+		}
+		return p.save(checkpoint{Index: i, Training: state}, hooks)
+	})
+	if err != nil {
+		return 0, err
+	}
+	return resumed, p.save(checkpoint{Index: i, Window: w}, hooks)
+}
+
+func (p *Plan) save(c checkpoint, hooks Hooks) error {
+	if hooks.Save == nil {
+		return nil
+	}
+	c.Fingerprint = p.fingerprint
+	var data bytes.Buffer
+	if err := stored.Write(&data, checkpointKind, c); err != nil {
+		return err
+	}
+	return hooks.Save(c.Index, data.Bytes())
+}
+
+// load returns an empty checkpoint if there is none.
+func (p *Plan) load(i int, hooks Hooks) (c checkpoint, err error) {
+	if hooks.Load == nil {
+		return c, nil
+	}
+	data, err := hooks.Load(i)
+	if err != nil || data == nil {
+		return c, err
+	}
+	if err = stored.Read(bytes.NewReader(data), checkpointKind, &c); err == nil && (c.Fingerprint != p.fingerprint || c.Index != i) {
+		err = errChanged
+	}
+	if err != nil {
+		return c, fmt.Errorf("window %d: %w", i, err)
+	}
+	return c, nil
+}

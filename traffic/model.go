@@ -1,0 +1,141 @@
+package traffic
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/lwr"
+	"github.com/stackpinn/stackpinn/mlp"
+)
+
+// A Model is a reconstructed road.
+type Model struct {
+	road    road
+	windows []window
+}
+
+// road is what all windows share. Their times and positions count from T[0] and X[0].
+type road struct {
+	T            [2]float64   `json:"t"`
+	X            [2]float64   `json:"x"`
+	Diagram      diagram      `json:"diagram"`
+	Speed        covariance   `json:"speed"`
+	Density      *crowding    `json:"density,omitempty"` // nil if density is unknown
+	Architecture architecture `json:"architecture"`
+}
+
+// Domain returns the time and the stretch of road that the readings cover.
+func (m *Model) Domain() law.Domain {
+	return law.Domain{T: law.Interval{Min: m.road.T[0], Max: m.road.T[1]}, X: law.Interval{Min: m.road.X[0], Max: m.road.X[1]}}
+}
+
+// HasDensity reports whether the model gives density and flow as well as speed.
+func (m *Model) HasDensity() bool { return m.road.Density != nil }
+
+// Diagram returns the fitted diagram, in km/h and veh/km. The wave speed is NaN
+// if the readings hold no jam, and the jam density unless they give densities in one.
+func (m *Model) Diagram() lwr.Triangular {
+	d := m.road.Diagram.triangle()
+	if !m.road.Diagram.Jammed {
+		d.WaveSpeed = math.NaN()
+	}
+	if d.JamDensity == 0 {
+		d.JamDensity = math.NaN()
+	}
+	return d
+}
+
+// QueueSpeed returns the speed, in km/h, below which traffic counts as queued.
+func (m *Model) QueueSpeed() float64 { return m.road.Diagram.queueSpeed() }
+
+// Predict implements [Estimator]. States outside the domain are NaN.
+// It is much faster for many points at once than for one at a time.
+func (m *Model) Predict(dst []State, points []field.Point) {
+	stage{m, m.road.Architecture.Blocks}.Predict(dst, points)
+}
+
+// FirstGuess returns stage 0, the kriging estimate that the stack corrects.
+func (m *Model) FirstGuess() Estimator { return stage{m, 0} }
+
+// A stage is the estimate after some of a model's blocks.
+type stage struct {
+	model  *Model
+	blocks int
+}
+
+// A say is a window's share in one point.
+type say struct {
+	point  int
+	weight float64
+}
+
+func (s stage) Predict(dst []State, points []field.Point) {
+	if len(dst) != len(points) {
+		panic("traffic: destination does not match the points")
+	}
+	const chunk = 2048
+	inParallel((len(points)+chunk-1)/chunk, 0, func(i int) {
+		first, end := i*chunk, min((i+1)*chunk, len(points))
+		s.predict(dst[first:end], points[first:end])
+	})
+}
+
+func (s stage) predict(dst []State, points []field.Point) {
+	road := &s.model.road
+	says := map[int][]say{}
+	for i, p := range points {
+		dst[i] = State{math.NaN(), math.NaN(), math.NaN()}
+		if road.holds(p) {
+			dst[i] = State{}
+			p = road.local(p)
+			for w, weight := range covering(s.model.windows, p.T-road.Speed.Waves.Pace*p.X, p.X) {
+				says[w] = append(says[w], say{i, weight})
+			}
+		}
+	}
+	in := new(inputs)
+	evaluator := road.Architecture.stack(in).NewEvaluator(s.model.windows[0].Params)
+	// In order, so that a point's sum does not depend on the other points.
+	for _, index := range slices.Sorted(maps.Keys(says)) {
+		w := &s.model.windows[index]
+		local, waves := make([]field.Point, len(says[index])), make([]dual.Jet, len(says[index]))
+		for i, y := range says[index] {
+			local[i] = road.local(points[y.point])
+		}
+		*in = *newInputs(w, &road.Speed)
+		evaluator.Load(w.Params)
+		evaluator.Jets(waves, local, s.blocks, mlp.Value)
+		for i, y := range says[index] {
+			v, k := road.state(in, local[i], waves[i].U)
+			dst[y.point].Speed += y.weight * max(v, 0)
+			dst[y.point].Density += y.weight * max(k, 0)
+		}
+	}
+	for i := range dst {
+		dst[i].Flow = dst[i].Density * dst[i].Speed
+	}
+}
+
+// holds allows a millimetre and a millisecond for rounding.
+func (r *road) holds(p field.Point) bool {
+	const slack = 1e-3
+	return r.T[0]-slack <= p.T && p.T <= r.T[1]+slack && r.X[0]-slack <= p.X && p.X <= r.X[1]+slack
+}
+
+func (r *road) local(p field.Point) field.Point { return field.Point{T: p.T - r.T[0], X: p.X - r.X[0]} }
+
+// state returns a window's speed and density, given its stack's output. Both
+// are linear in that output.
+func (r *road) state(in *inputs, p field.Point, output float64) (speed, density float64) {
+	first := in.guess(p).U
+	guessed, correction := in.window.Speed.value(&r.Speed, first, p), r.Speed.Spread*(output-first)
+	if r.Density == nil {
+		return guessed + correction, math.NaN()
+	}
+	excess := in.window.Excess.at(&r.Density.Excess, p)
+	return guessed + correction, excess + r.Density.explained(guessed) + r.Density.Slope*correction
+}

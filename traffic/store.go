@@ -1,0 +1,49 @@
+package traffic
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/internal/stored"
+)
+
+const modelKind = "road-model"
+
+// storedModel is the content of a model file; docs/road-model-format.md describes it.
+type storedModel struct {
+	road
+	Windows []window `json:"windows"`
+}
+
+// Save writes the model in a versioned format that [Load] reads back exactly.
+func (m *Model) Save(w io.Writer) error {
+	return stored.Write(w, modelKind, storedModel{m.road, m.windows})
+}
+
+// Load reads a model. A file that is cut off, altered or newer is an error.
+func Load(r io.Reader) (*Model, error) {
+	var s storedModel
+	if err := stored.Read(r, modelKind, &s); err != nil {
+		return nil, err
+	}
+	if !s.wellFormed() {
+		return nil, errors.New("the road-model is malformed: its sizes do not agree; restore it from a copy or train again")
+	}
+	return &Model{s.road, s.Windows}, nil
+}
+
+// wellFormed reports whether the model can be evaluated.
+func (s *storedModel) wellFormed() bool {
+	const mostBlocks, mostLayers, mostWidth = 16, 16, 1024
+	a := s.Architecture
+	if a.Blocks < 0 || a.Blocks > mostBlocks || len(a.Hidden) == 0 || len(a.Hidden) > mostLayers ||
+		slices.Min(a.Hidden) < 1 || slices.Max(a.Hidden) > mostWidth || len(s.Windows) == 0 {
+		return false
+	}
+	params := a.stack(new(inputs)).Len()
+	ragged := func(g guess) bool { return len(g.T) != len(g.Weights) || len(g.X) != len(g.Weights) }
+	return !slices.ContainsFunc(s.Windows, func(w window) bool {
+		return len(w.Params) != params || ragged(w.Speed) || ragged(w.Excess)
+	})
+}

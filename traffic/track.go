@@ -1,0 +1,44 @@
+package traffic
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A track is the series of one quantity at one position.
+type track struct {
+	x             float64
+	times, values []float64
+}
+
+// tracksOf returns a quantity's tracks by position. Positions within a cell of
+// the given length, if it is not zero, share a track.
+func tracksOf(samples []sample, q quantity, cell float64) []track {
+	place := placeIn(cell)
+	known := having(samples, q)
+	slices.SortStableFunc(known, func(a, b sample) int { return cmp.Compare(place(a), place(b)) })
+	var tracks []track
+	for run := range runs(known, place) {
+		k := track{x: meanOf(run).x}
+		for _, s := range run {
+			k.times, k.values = append(k.times, s.t), append(k.values, s.value[q])
+		}
+		tracks = append(tracks, k)
+	}
+	return tracks
+}
+
+// placeIn returns a key that is the same for samples in one cell of the given
+// length. Cells of length zero keep positions apart.
+func placeIn(cell float64) func(sample) float64 {
+	if cell == 0 {
+		return func(s sample) float64 { return s.x }
+	}
+	return func(s sample) float64 { return math.Floor(s.x / cell) }
+}
+
+// at interpolates linearly in time.
+func (k *track) at(t float64) float64 {
+	return interpolate(len(k.times), t, func(i int) float64 { return k.times[i] }, func(i int) float64 { return k.values[i] })
+}

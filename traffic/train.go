@@ -1,0 +1,117 @@
+package traffic
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/stackpinn/stackpinn/optim"
+	"github.com/stackpinn/stackpinn/stack"
+	"github.com/stackpinn/stackpinn/train"
+)
+
+// Hooks let a caller follow training and continue it later, with the same bits
+// as an unbroken run. Any may be nil. Windows count from 0.
+type Hooks struct {
+	// Save keeps a window's checkpoint, in place of any earlier one. It is called
+	// when the window is finished or interrupted, and at least every tenth of the
+	// whole run. Load returns the last one, or nil if there is none. Both are
+	// called from several goroutines at once.
+	Save func(window int, checkpoint []byte) error
+	Load func(window int) ([]byte, error)
+
+	// Finished is told of each finished window, and how many of its steps came
+	// from a checkpoint. Calls do not overlap.
+	Finished func(window, resumedSteps int)
+}
+
+// Train trains all windows and returns the model. If ctx ends first, it returns
+// its error.
+func (p *Plan) Train(ctx context.Context, hooks Hooks) (*Model, error) {
+	windows, err := p.train(ctx, func(int) bool { return true }, hooks)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{road: p.road, windows: windows}, nil
+}
+
+// TrainShare trains only the windows that owns accepts, for hooks.Save to keep.
+// Once every window is saved, by any machines, [Plan.Train] only loads them.
+func (p *Plan) TrainShare(ctx context.Context, owns func(window int) bool, hooks Hooks) error {
+	_, err := p.train(ctx, owns, hooks)
+	return err
+}
+
+func (p *Plan) train(ctx context.Context, owns func(int) bool, hooks Hooks) ([]window, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	windows := make([]window, len(p.plots))
+	var mu sync.Mutex
+	var failure error
+	inParallel(len(windows), p.settings.Threads, func(i int) {
+		if !owns(i) {
+			return
+		}
+		resumed, err := p.finishWindow(ctx, i, &windows[i], hooks)
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil && hooks.Finished != nil {
+			hooks.Finished(i, resumed)
+		}
+		if err != nil && (failure == nil || errors.Is(failure, context.Canceled)) {
+			failure = err
+			stop()
+		}
+	})
+	return windows, failure
+}
+
+// trainWindow makes window i's first guess and trains its stack from state.
+func (p *Plan) trainWindow(ctx context.Context, i int, w *window, state *train.State, save func(*train.State) error) error {
+	if err := p.guessWindow(i, w); err != nil {
+		return err
+	}
+	seed := uint64(i)
+	network, loss, terms := p.lossOf(i, w)
+	if state.Params == nil {
+		state.Params = make([]float64, loss.Len())
+		network.Init(state.Params, stack.Start{Alpha: 0.05, Widen: 4}, seed)
+	}
+	objective := func(gradient, params []float64, _ int, rng *rand.Rand) float64 {
+		for _, t := range terms {
+			t.draw(rng)
+		}
+		return loss.Eval(gradient, params)
+	}
+	steps := p.settings.Steps
+	err := train.Run(ctx, state, objective, optim.NewSOAP(loss.Shapes()), train.Settings{
+		Steps: steps, Rate: train.Linear(0.02, 1e-4, steps).WarmUp(20), Seed: seed, Checkpoint: save,
+	})
+	w.Params = state.Params
+	return err
+}
+
+// guessWindow sets all of window i but its parameters.
+func (p *Plan) guessWindow(i int, w *window) (err error) {
+	plot := p.plots[i]
+	*w = window{Along: plot.along, Across: plot.across, Frame: frameOf(plot.samples, p.road.Speed.Waves.Pace, p.survey.interval/2)}
+	if w.Speed, err = newGuess(&p.road.Speed, plot.samples, speed); err == nil && p.road.Density != nil {
+		w.Excess, err = newGuess(&p.road.Density.Excess, plot.samples, excess)
+	}
+	return err
+}
+
+// lossOf returns the stack of window i and its loss, whose terms need a draw.
+func (p *Plan) lossOf(i int, w *window) (*stack.Stack, *stack.Loss, []*term) {
+	l := lesson{&p.road, newInputs(w, &p.road.Speed)}
+	terms := []*term{
+		l.readingsTerm(p.plots[i].samples, p.survey.interval),
+		l.lawTerm(rand.New(rand.NewPCG(uint64(i), 1)), p.survey.spacing),
+		l.balanceTerm(balancesIn(p.balances, w.Frame)),
+	}
+	network := p.road.Architecture.stack(l.inputs)
+	loss := stack.NewLoss(network, 0, terms[0], terms[1], terms[2])
+	loss.Threads = 1 // the windows share out the processors
+	return network, loss, terms
+}
