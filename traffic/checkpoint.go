@@ -10,7 +10,17 @@ import (
 	"github.com/stackpinn/stackpinn/train"
 )
 
-var errChanged = errors.New("the checkpoint belongs to other readings or settings; train again")
+// A CheckpointError says that what [Hooks.Load] returned is damaged, or belongs
+// to another plan.
+type CheckpointError struct {
+	Window int
+	Err    error
+}
+
+func (e *CheckpointError) Error() string { return fmt.Sprintf("window %d: %v", e.Window, e.Err) }
+
+// Unwrap returns the cause.
+func (e *CheckpointError) Unwrap() error { return e.Err }
 
 const checkpointKind = "road-checkpoint"
 
@@ -75,10 +85,10 @@ func (p *Plan) load(i int, hooks Hooks) (c checkpoint, err error) {
 		return c, err
 	}
 	if err = stored.Read(bytes.NewReader(data), checkpointKind, &c); err == nil && (c.Fingerprint != p.fingerprint || c.Index != i) {
-		err = errChanged
+		err = errors.New("the checkpoint belongs to other readings or settings; train again")
 	}
 	if err != nil {
-		return c, fmt.Errorf("window %d: %w", i, err)
+		return c, &CheckpointError{i, err}
 	}
 	return c, nil
 }

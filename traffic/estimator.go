@@ -14,6 +14,23 @@ type State struct {
 	Flow    float64 // veh/h
 }
 
+// StateOf returns a reading's state, filled in by flow = density × speed.
+func StateOf(r sensor.Reading) State {
+	// Below this speed in km/h, flow over speed is mostly rounding error.
+	const crawl = 3
+	s := State{r.Speed, r.Density, r.Flow}
+	if math.IsNaN(s.Speed) && s.Density > 0 && s.Flow > 0 {
+		s.Speed = s.Flow / s.Density
+	}
+	if math.IsNaN(s.Density) && s.Speed >= crawl {
+		s.Density = s.Flow / s.Speed
+	}
+	if math.IsNaN(s.Flow) {
+		s.Flow = s.Density * s.Speed
+	}
+	return s
+}
+
 // An Estimator gives the state of a road. Those of this package are safe for
 // concurrent use.
 type Estimator interface {
@@ -39,13 +56,13 @@ type Errors struct {
 }
 
 // Score compares estimates[i] with known[i], wherever both have a value.
-// A density that is not given is taken as flow over speed.
+// The readings are completed by [StateOf].
 func Score(estimates []State, known []sensor.Reading) Errors {
 	var speeds, densities pairs
 	for i, r := range known {
-		value := complete(r)
-		speeds.add(estimates[i].Speed, value[speed])
-		densities.add(estimates[i].Density, value[density])
+		state := StateOf(r)
+		speeds.add(estimates[i].Speed, state.Speed)
+		densities.add(estimates[i].Density, state.Density)
 	}
 	return Errors{speeds.measure(field.RMSE), densities.measure(field.RelativeL2), len(speeds.known)}
 }

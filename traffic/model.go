@@ -33,6 +33,13 @@ func (m *Model) Domain() law.Domain {
 	return law.Domain{T: law.Interval{Min: m.road.T[0], Max: m.road.T[1]}, X: law.Interval{Min: m.road.X[0], Max: m.road.X[1]}}
 }
 
+// Covers reports whether p is in the domain, give or take 0.1 s and 0.1 m for rounding.
+func (m *Model) Covers(p field.Point) bool {
+	const slack = 0.1
+	r := &m.road
+	return r.T[0]-slack <= p.T && p.T <= r.T[1]+slack && r.X[0]-slack <= p.X && p.X <= r.X[1]+slack
+}
+
 // HasDensity reports whether the model gives density and flow as well as speed.
 func (m *Model) HasDensity() bool { return m.road.Density != nil }
 
@@ -89,7 +96,7 @@ func (s stage) predict(dst []State, points []field.Point) {
 	says := map[int][]say{}
 	for i, p := range points {
 		dst[i] = State{math.NaN(), math.NaN(), math.NaN()}
-		if road.holds(p) {
+		if s.model.Covers(p) {
 			dst[i] = State{}
 			p = road.local(p)
 			for w, weight := range covering(s.model.windows, p.T-road.Speed.Waves.Pace*p.X, p.X) {
@@ -118,12 +125,6 @@ func (s stage) predict(dst []State, points []field.Point) {
 	for i := range dst {
 		dst[i].Flow = dst[i].Density * dst[i].Speed
 	}
-}
-
-// holds allows a millimetre and a millisecond for rounding.
-func (r *road) holds(p field.Point) bool {
-	const slack = 1e-3
-	return r.T[0]-slack <= p.T && p.T <= r.T[1]+slack && r.X[0]-slack <= p.X && p.X <= r.X[1]+slack
 }
 
 func (r *road) local(p field.Point) field.Point { return field.Point{T: p.T - r.T[0], X: p.X - r.X[0]} }

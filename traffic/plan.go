@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
@@ -97,6 +98,9 @@ func fitSpeed(ctx context.Context, s *survey, pace float64, threads int) (covari
 	doubtStations(s, &c, threads)
 	return newLikelihood(s, speed, pace, threads).fit(ctx)
 }
+
+// Domain returns that of the model to come.
+func (p *Plan) Domain() law.Domain { return p.survey.domain }
 
 // Windows returns the number of windows.
 func (p *Plan) Windows() int { return len(p.plots) }

@@ -131,29 +131,13 @@ func domainOf(set *sensor.Set) law.Domain {
 	return d
 }
 
-// complete returns a reading's values, filled in by flow = density × speed.
-func complete(r sensor.Reading) [quantities]float64 {
-	// Below this speed in km/h, flow over speed is mostly rounding error.
-	const crawl = 3
-	v, k, q := r.Speed, r.Density, r.Flow
-	if math.IsNaN(v) && k > 0 {
-		v = q / k
-	}
-	if math.IsNaN(k) && v >= crawl {
-		k = q / v
-	}
-	if math.IsNaN(q) {
-		q = k * v
-	}
-	return [quantities]float64{speed: v, density: k, flow: q, excess: math.NaN()}
-}
-
 // samplesOf returns the readings that give a speed, with t0 and x0 as origin.
 func samplesOf(readings []sensor.Reading, t0, x0 float64) []sample {
 	samples := make([]sample, 0, len(readings))
 	for _, r := range readings {
-		if s := (sample{t: r.Time - t0, x: r.Position - x0, value: complete(r), doubt: 1}); s.has(speed) {
-			samples = append(samples, s)
+		if s := StateOf(r); !math.IsNaN(s.Speed) {
+			value := [quantities]float64{speed: s.Speed, density: s.Density, flow: s.Flow, excess: math.NaN()}
+			samples = append(samples, sample{t: r.Time - t0, x: r.Position - x0, value: value, doubt: 1})
 		}
 	}
 	return samples

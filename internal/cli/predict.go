@@ -48,6 +48,9 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options) 
 	if err != nil {
 		return err
 	}
+	if filepath.Base(modelPath) == roadModelFile {
+		return predictRoad(cmd, modelPath, pointsPath, options)
+	}
 	model, err := loadModel(modelPath)
 	if err != nil {
 		return err
@@ -91,13 +94,16 @@ func findModel(dir string) (string, error) {
 	return "", fmt.Errorf("%s holds no model; name the folder of a finished solve or reconstruct run, or a model's folder from repro's %s", dir, summaryFile)
 }
 
-func loadModel(path string) (*pinn.Model, error) {
+func loadModel(path string) (*pinn.Model, error) { return loadFile(path, pinn.Load) }
+
+// loadFile reads a model of either kind, and names the file in any error.
+func loadFile[Model any](path string, load func(io.Reader) (*Model, error)) (*Model, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	model, err := pinn.Load(file)
+	model, err := load(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

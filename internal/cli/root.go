@@ -61,7 +61,7 @@ sparse readings, with a stacked-residual physics-informed neural network.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(newSolveCommand(), newSimulateCommand(), newReproCommand(), newPredictCommand(), newInspectCommand())
+	root.AddCommand(newSolveCommand(), newSimulateCommand(), newReproCommand(), newReconstructCommand(), newPredictCommand(), newInspectCommand())
 	return root
 }
 
