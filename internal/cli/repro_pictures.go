@@ -53,9 +53,12 @@ func (e *experiment) comparisonPicture(protocol repro.Protocol) picture {
 	plot := figure.BoxPlot{Title: fmt.Sprintf("Figure 4, %s protocol", protocol), Y: figure.Axis{Label: "|estimate − truth|", Log: true}}
 	for _, c := range contenders {
 		box := figure.Box{Name: c.label}
-		for _, t := range e.find(protocol, c.method, c.blocks) {
-			for _, difference := range minus(t.estimate(), t.Scenario.Truth).U {
-				box.Values = append(box.Values, math.Abs(difference))
+		trials := e.find(protocol, c.method, c.blocks)
+		stride := 1 + len(trials)/16 // many runs take turns at the points, to bound the memory
+		for i, t := range trials {
+			differences := minus(t.estimate(), t.Scenario.Truth).U
+			for k := i % stride; k < len(differences); k += stride {
+				box.Values = append(box.Values, math.Abs(differences[k]))
 			}
 		}
 		plot.Boxes = append(plot.Boxes, box)
