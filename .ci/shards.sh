@@ -18,8 +18,12 @@ check() {
 
 	diff "$1-whole.txt" "$1-shards.txt"
 	diff --recursive --ignore-matching-lines='"resumed_from_step"' "$1-whole" "$1-shards"
+
+	# The last call would hide idle shards, so it must have found every step taken.
+	stackpinn "$@" --out "$1-whole" --resume >/dev/null
+	diff "$1-whole/summary.json" "$1-shards/summary.json"
 	echo "$1: three shards give the same $(find "$1-whole" -type f | wc -l) files"
 }
 
-check repro --protocol interior --blocks 0,1 --steps 20
+check repro --scenario road-1 --scenario road-2 --protocol interior --blocks 0,1 --steps 20
 check reconstruct --steps 20
