@@ -55,7 +55,8 @@ sparse readings, with a stacked-residual physics-informed neural network.`,
   stackpinn solve problem.toml --out fit      train on your own problem
   stackpinn predict fit points.csv            evaluate the trained model
   stackpinn simulate problem.toml             solve by finite volumes
-  stackpinn reconstruct readings.csv          estimate traffic between detectors`,
+  stackpinn reconstruct readings.csv          estimate traffic between detectors
+  stackpinn repro                             rerun the paper's experiment`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
