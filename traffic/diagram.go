@@ -28,13 +28,15 @@ type diagram struct {
 	Jammed     bool    `json:"jammed"` // whether the readings hold a jam
 }
 
-// fitDiagram fits the diagram whose jam waves have the given speed. That speed
-// is timed between sensors, which is far surer than the slope of a scatter plot.
-func fitDiagram(samples []sample, waveSpeed float64) diagram {
+// fitDiagram fits the diagram whose jam waves have the given speed. Timing them
+// between sensors is far surer than the slope of a scatter plot. Where they could
+// not be timed, the jammed branch stays unknown.
+func fitDiagram(samples []sample, waveSpeed float64, timed bool) diagram {
+	const fewest = 10 // samples that make a jam
 	d := diagram{FreeSpeed: freeSpeedOf(samples), WaveSpeed: waveSpeed, Smoothing: usualSmoothing}
 	jammed := filter(samples, func(s sample) bool { return s.value[speed] < d.queueSpeed() })
-	d.Jammed = len(jammed) >= leastSamples
-	if jammed = having(jammed, density); len(jammed) >= leastSamples {
+	d.Jammed = timed && len(jammed) >= fewest
+	if jammed = having(jammed, density); d.Jammed && len(jammed) >= fewest {
 		jams := make([]float64, len(jammed))
 		for i, s := range jammed {
 			jams[i] = s.value[density] * (1 + s.value[speed]/waveSpeed)

@@ -93,18 +93,13 @@ func (g *guess) part(p pattern, at field.Point) dual.Jet {
 	return dual.Jet{U: sum, T: byTime, X: alongRoad*shape.perMetre - p.Pace*byTime}
 }
 
-// waves returns the estimate without its platoons, which LWR does not describe.
+// waves returns the estimate without its platoons.
 func (g *guess) waves(c *covariance, at field.Point) dual.Jet {
 	a, b := g.part(c.Waves, at), g.part(c.Trend, at)
 	return dual.Jet{U: levelVariance*floats.Sum(g.Weights) + a.U + b.U, T: a.T + b.T, X: a.X + b.X}
 }
 
-// value returns the quantity in its own units, given what stands for its waves.
-func (g *guess) value(c *covariance, waves float64, at field.Point) float64 {
-	return c.Mean + c.Spread*(waves+g.part(c.Platoons, at).U)
-}
-
 // at returns the whole estimate in the quantity's own units.
 func (g *guess) at(c *covariance, at field.Point) float64 {
-	return g.value(c, g.waves(c, at).U, at)
+	return c.Mean + c.Spread*(g.waves(c, at).U+g.part(c.Platoons, at).U)
 }

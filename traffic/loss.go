@@ -12,7 +12,7 @@ import (
 // Every misfit is divided by the size that the readings lead one to expect of it.
 // These factors on top are the same for all roads. They were chosen on held-out
 // readings and simulated corridors.
-const lawFactor, balanceFactor = 1.5, 3
+const lawFactor, balanceFactor = 1.5, 4
 
 // robust is z² for small z and grows as 2|z|, so that a front or a ramp, where
 // a law in this form fails, does not rule the loss. It also returns its slope.
@@ -22,10 +22,7 @@ func robust(z float64) (value, slope float64) {
 }
 
 // A lesson makes the terms of one window's loss. Speeds in them are standardised.
-type lesson struct {
-	road   *road
-	inputs *inputs
-}
+type lesson struct{ *inputs }
 
 // readingsTerm asks that the mean speed over each sample's interval be its
 // reading, less the noise, the bias and the platoons that kriging found in it.
@@ -37,7 +34,7 @@ func (l lesson) readingsTerm(samples []sample, interval float64) *term {
 	c := &l.road.Speed
 	for i, s := range samples {
 		t.pool = append(t.pool, field.Point{T: s.t - gauss, X: s.x}, field.Point{T: s.t + gauss, X: s.x})
-		targets[i] = l.inputs.guess(field.Point{T: s.t, X: s.x}).U
+		targets[i] = l.guess(field.Point{T: s.t, X: s.x}).waves.U
 		weights[i] = 1 / (c.noiseOf(s, speed) + c.Platoons.Variance)
 	}
 	t.loss = func(i int, jets, adjoints []dual.Jet) float64 {
@@ -54,7 +51,7 @@ func (l lesson) readingsTerm(samples []sample, interval float64) *term {
 func (l lesson) lawTerm(rng *rand.Rand, spacing float64) *term {
 	const points = 2048
 	t := &term{group: 1, batch: 96, channels: mlp.Gradient}
-	c, diagram, frame := &l.road.Speed, l.road.Diagram, l.inputs.window.Frame
+	c, diagram, frame := &l.road.Speed, l.road.Diagram, l.window.Frame
 	// drift is the usual change in speed per metre along a wave.
 	drift := math.Sqrt(c.Waves.Variance/(c.Waves.Reach*c.Waves.Reach) + c.Trend.Variance/(c.Trend.Reach*c.Trend.Reach))
 	// Each point stands for this many independent pieces of the window.
@@ -66,7 +63,7 @@ func (l lesson) lawTerm(rng *rand.Rand, spacing float64) *term {
 	laws := make([]dual.Jet, points)
 	for i := range laws {
 		t.pool = append(t.pool, frame.random(rng))
-		first := l.inputs.guess(t.pool[i]).U
+		first := l.guess(t.pool[i]).waves.U
 		wave := diagram.characteristic(c.Mean + c.Spread*first)
 		// Dividing by a speed makes the residual a change per metre on both branches.
 		scale := 1 / (math.Hypot(wave, diagram.WaveSpeed) * drift)
@@ -96,7 +93,7 @@ func (l lesson) balanceTerm(balances []balance) *term {
 		for end, sign := range []float64{-1, 1} {
 			for _, x := range field.Centres(b.x[0], b.x[1], row) {
 				p := field.Point{T: b.t[end], X: x}
-				_, density := l.road.state(l.inputs, p, 0)
+				_, density := l.state(p, 0)
 				t.pool, targets[i] = append(t.pool, p), targets[i]-sign*piece*density
 			}
 		}

@@ -24,6 +24,7 @@ type road struct {
 	X            [2]float64   `json:"x"`
 	Diagram      diagram      `json:"diagram"`
 	Speed        covariance   `json:"speed"`
+	Jam          *jamBranch   `json:"jam,omitempty"`     // nil without jams
 	Density      *crowding    `json:"density,omitempty"` // nil if density is unknown
 	Architecture architecture `json:"architecture"`
 }
@@ -44,7 +45,7 @@ func (m *Model) Covers(p field.Point) bool {
 func (m *Model) HasDensity() bool { return m.road.Density != nil }
 
 // Diagram returns the fitted diagram, in km/h and veh/km. The wave speed is NaN
-// if the readings hold no jam, and the jam density unless they give densities in one.
+// if the readings hold too little of a jam, and the jam density unless they give densities in one.
 func (m *Model) Diagram() lwr.Triangular {
 	d := m.road.Diagram.triangle()
 	if !m.road.Diagram.Jammed {
@@ -108,16 +109,15 @@ func (s stage) predict(dst []State, points []field.Point) {
 	evaluator := road.Architecture.stack(in).NewEvaluator(s.model.windows[0].Params)
 	// In order, so that a point's sum does not depend on the other points.
 	for _, index := range slices.Sorted(maps.Keys(says)) {
-		w := &s.model.windows[index]
 		local, waves := make([]field.Point, len(says[index])), make([]dual.Jet, len(says[index]))
 		for i, y := range says[index] {
 			local[i] = road.local(points[y.point])
 		}
-		*in = *newInputs(w, &road.Speed)
-		evaluator.Load(w.Params)
+		*in = *newInputs(road, &s.model.windows[index])
+		evaluator.Load(in.window.Params)
 		evaluator.Jets(waves, local, s.blocks, mlp.Value)
 		for i, y := range says[index] {
-			v, k := road.state(in, local[i], waves[i].U)
+			v, k := in.state(local[i], waves[i].U)
 			dst[y.point].Speed += y.weight * max(v, 0)
 			dst[y.point].Density += y.weight * max(k, 0)
 		}
@@ -128,15 +128,3 @@ func (s stage) predict(dst []State, points []field.Point) {
 }
 
 func (r *road) local(p field.Point) field.Point { return field.Point{T: p.T - r.T[0], X: p.X - r.X[0]} }
-
-// state returns a window's speed and density, given its stack's output. Both
-// are linear in that output.
-func (r *road) state(in *inputs, p field.Point, output float64) (speed, density float64) {
-	first := in.guess(p).U
-	guessed, correction := in.window.Speed.value(&r.Speed, first, p), r.Speed.Spread*(output-first)
-	if r.Density == nil {
-		return guessed + correction, math.NaN()
-	}
-	excess := in.window.Excess.at(&r.Density.Excess, p)
-	return guessed + correction, excess + r.Density.explained(guessed) + r.Density.Slope*correction
-}

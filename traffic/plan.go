@@ -17,7 +17,7 @@ type Settings struct {
 }
 
 // DefaultSettings returns the settings for any road.
-func DefaultSettings() Settings { return Settings{Steps: 400} }
+func DefaultSettings() Settings { return Settings{Steps: 600} }
 
 // Reconstruct estimates a road's state from its readings, with the default settings.
 func Reconstruct(ctx context.Context, set *sensor.Set) (*Model, error) {
@@ -55,9 +55,11 @@ func NewPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, er
 		T: [2]float64{s.domain.T.Min, s.domain.T.Max}, X: [2]float64{s.domain.X.Min, s.domain.X.Max},
 		Architecture: architecture{Blocks: 1, Hidden: []int{24, 24}},
 	}
-	pace, err := timeWaves(ctx, s, settings.Threads)
-	if err != nil {
+	pace := typicalPace
+	if p.road.Jam, err = fitJam(ctx, s, settings.Threads); err != nil {
 		return nil, err
+	} else if p.road.Jam != nil {
+		pace = p.road.Jam.Speed.Waves.Pace
 	}
 	if p.road.Speed, err = fitSpeed(ctx, s, pace, settings.Threads); err != nil {
 		return nil, err
@@ -67,26 +69,12 @@ func NewPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, er
 	} else if p.road.Density, err = fitCrowding(ctx, s, pace, settings.Threads); err != nil {
 		return nil, err
 	}
-	p.road.Diagram = fitDiagram(s.samples, -kmh/pace)
+	p.road.Diagram = fitDiagram(s.samples, -kmh/pace, p.road.Jam != nil)
 	p.plots = layOut(s, pace)
 	if p.road.Density != nil {
 		p.balances = balancesOf(s)
 	}
 	return p, nil
-}
-
-// timeWaves returns the pace of the jam waves. It looks only inside the jams,
-// since their ends move at other speeds.
-func timeWaves(ctx context.Context, s *survey, threads int) (float64, error) {
-	jams, limit := *s, 0.75*max(freeSpeedOf(s.samples), slowestRoad)
-	jams.samples = filter(s.samples, func(u sample) bool { return u.value[speed] < limit })
-	if len(jams.samples) < leastSamples {
-		return typicalPace, nil
-	}
-	l := newLikelihood(&jams, speed, typicalPace, threads)
-	l.timing = true
-	c, err := l.fit(ctx)
-	return c.Waves.Pace, err
 }
 
 // fitSpeed returns the covariance of speed, and sets the samples' doubts.

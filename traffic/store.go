@@ -44,6 +44,6 @@ func (s *storedModel) wellFormed() bool {
 	params := a.stack(new(inputs)).Len()
 	ragged := func(g guess) bool { return len(g.T) != len(g.Weights) || len(g.X) != len(g.Weights) }
 	return !slices.ContainsFunc(s.Windows, func(w window) bool {
-		return len(w.Params) != params || ragged(w.Speed) || ragged(w.Excess)
+		return len(w.Params) != params || ragged(w.Speed) || ragged(w.Jam) || ragged(w.Excess)
 	})
 }

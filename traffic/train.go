@@ -96,7 +96,10 @@ func (p *Plan) trainWindow(ctx context.Context, i int, w *window, state *train.S
 func (p *Plan) guessWindow(i int, w *window) (err error) {
 	plot := p.plots[i]
 	*w = window{Along: plot.along, Across: plot.across, Frame: frameOf(plot.samples, p.road.Speed.Waves.Pace, p.survey.interval/2)}
-	if w.Speed, err = newGuess(&p.road.Speed, plot.samples, speed); err == nil && p.road.Density != nil {
+	if w.Speed, err = newGuess(&p.road.Speed, plot.samples, speed); err == nil && p.road.Jam != nil {
+		w.Jam, err = newGuess(&p.road.Jam.Speed, p.road.Jam.own(plot.samples), speed)
+	}
+	if err == nil && p.road.Density != nil {
 		w.Excess, err = newGuess(&p.road.Density.Excess, plot.samples, excess)
 	}
 	return err
@@ -104,7 +107,7 @@ func (p *Plan) guessWindow(i int, w *window) (err error) {
 
 // lossOf returns the stack of window i and its loss, whose terms need a draw.
 func (p *Plan) lossOf(i int, w *window) (*stack.Stack, *stack.Loss, []*term) {
-	l := lesson{&p.road, newInputs(w, &p.road.Speed)}
+	l := lesson{newInputs(&p.road, w)}
 	terms := []*term{
 		l.readingsTerm(p.plots[i].samples, p.survey.interval),
 		l.lawTerm(rand.New(rand.NewPCG(uint64(i), 1)), p.survey.spacing),

@@ -17,6 +17,7 @@ type window struct {
 	Across taper     `json:"across"` // over position
 	Frame  frame     `json:"frame"`
 	Speed  guess     `json:"speed"`
+	Jam    guess     `json:"jam,omitzero"`    // empty if the window holds no jam
 	Excess guess     `json:"excess,omitzero"` // empty if density is unknown
 	Params []float64 `json:"params"`
 }
@@ -51,23 +52,32 @@ func (f frame) random(rng *rand.Rand) field.Point {
 // to [-1, 1] over the frame and held there beyond it, and the first guess.
 // It serves one goroutine.
 type inputs struct {
+	road    *road
 	window  *window
-	speed   *covariance
-	guesses map[field.Point]dual.Jet // remembered, since they cost more than the network
+	guesses map[field.Point]firstGuess // remembered, since they cost more than the network
 }
 
-func newInputs(w *window, speed *covariance) *inputs {
-	return &inputs{w, speed, map[field.Point]dual.Jet{}}
-}
+func newInputs(r *road, w *window) *inputs { return &inputs{r, w, map[field.Point]firstGuess{}} }
 
-// guess returns the first guess of the standardised speed, without its platoons.
-func (in *inputs) guess(p field.Point) dual.Jet {
-	jet, known := in.guesses[p]
+func (in *inputs) guess(p field.Point) firstGuess {
+	g, known := in.guesses[p]
 	if !known {
-		jet = in.window.Speed.waves(in.speed, p)
-		in.guesses[p] = jet
+		g = in.road.firstGuess(in.window, p)
+		in.guesses[p] = g
 	}
-	return jet
+	return g
+}
+
+// state returns the window's speed and density, given its stack's output. Both
+// are linear in that output.
+func (in *inputs) state(p field.Point, output float64) (speed, density float64) {
+	g, c, crowding := in.guess(p), &in.road.Speed, in.road.Density
+	guessed, correction := c.Mean+c.Spread*(g.waves.U+g.platoons), c.Spread*(output-g.waves.U)
+	if crowding == nil {
+		return guessed + correction, math.NaN()
+	}
+	excess := in.window.Excess.at(&crowding.Excess, p)
+	return guessed + correction, excess + crowding.explained(guessed) + crowding.Slope*correction
 }
 
 const features = 3
@@ -83,7 +93,7 @@ func (in *inputs) Map(dst mlp.Tile, points []field.Point) {
 	for i, p := range points {
 		dst.Set(0, i, scale(p.T-f.Pace*p.X, 1, -f.Pace, f.Phase))
 		dst.Set(1, i, scale(p.X, 0, 1, f.X))
-		dst.Set(2, i, in.guess(p))
+		dst.Set(2, i, in.guess(p).waves)
 	}
 }
 

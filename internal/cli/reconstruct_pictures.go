@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/stackpinn/stackpinn/field"
@@ -35,9 +36,9 @@ func (o *roadOutcome) timeAxis(label string) (axis figure.Axis, place func(t flo
 	axis = figure.Axis{Label: label, Clock: true, Min: span.Min + offset, Max: span.Max + offset}
 	if frame.Clock == sensor.Calendar {
 		wall := func(v float64) time.Time { return time.Unix(int64(v), 0).UTC() }
-		axis.Label += " from " + wall(axis.Min).Format(time.DateOnly)
+		axis.Label += ", " + wall(axis.Min).Format(time.DateOnly)
 		if frame.Zone != nil {
-			axis.Label += " [" + time.Unix(int64(span.Min), 0).In(frame.Zone).Format("MST") + "]"
+			axis.Label += time.Unix(int64(span.Min), 0).In(frame.Zone).Format(" [MST]")
 		}
 		if span.Length() > 24*60*60 {
 			axis.Format = func(v float64) string { return wall(v).Format("Jan 2 15:04") }
@@ -54,12 +55,29 @@ func (o *roadOutcome) placedTimes(place func(float64) float64) []float64 {
 	return times
 }
 
+// markedReadings returns few enough readings not to hide the map. Of stations
+// it takes whole intervals, so that their outages still show.
+func markedReadings(set *sensor.Set) []sensor.Reading {
+	const about = 1000
+	if set.Probes {
+		return thinned(set.Readings)
+	}
+	var marked []sensor.Reading
+	every := len(set.Readings)/about + 1
+	for _, r := range set.Readings {
+		if int(math.Round((r.Time-set.Readings[0].Time)/set.Interval))%every == 0 {
+			marked = append(marked, r)
+		}
+	}
+	return marked
+}
+
 // mapPictures returns a heat map of each quantity, with traffic moving up the page.
 func (o *roadOutcome) mapPictures() []picture {
 	road := o.job.set.Frame.Position
 	timeAxis, place := o.timeAxis("time")
 	var marks []field.Point
-	for _, r := range thinned(o.job.set.Readings) {
+	for _, r := range markedReadings(o.job.set) {
 		marks = append(marks, field.Point{T: place(r.Time), X: road.FromNative(r.Position)})
 	}
 	var pictures []picture
@@ -70,7 +88,7 @@ func (o *roadOutcome) mapPictures() []picture {
 		}
 		shown := &field.Field{T: o.placedTimes(place), X: inUnit(road, f.X), U: inUnit(f.unit, f.U)}
 		pictures = append(pictures, picture{
-			f.name + ".png", fmt.Sprintf("The estimated %s. Traffic moves up the page, and the marks show the readings.", f.name),
+			f.name + ".png", fmt.Sprintf("The estimated %s. Traffic moves up the page, and the marks show the sensors.", f.name),
 			figure.HeatMaps{
 				Time: timeAxis, Position: figure.Axis{Label: road.Label("position"), Falling: road.Size < 0},
 				Panels: []figure.Panel{{Field: shown, Scale: scale, Marks: marks}},

@@ -1,0 +1,51 @@
+package traffic
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/sensor"
+)
+
+// The fixture is a model of format 1. It must never be written again.
+func fixture() []byte { return must(os.ReadFile("testdata/road-model.json")) }
+
+func TestFormat1(t *testing.T) {
+	model := must(Load(bytes.NewReader(fixture())))
+	// These values come from the NumPy code in docs/road-model-format.md.
+	for _, want := range must(sensor.ReadTruth(t.Context(), "testdata/road-model.csv", sensor.Format{})) {
+		got := predict(model, field.Point{T: want.Time, X: want.Position})[0]
+		checkClose(t, "speed", got.Speed, want.Speed, 1e-8)
+		checkClose(t, "density", got.Density, want.Density, 1e-8)
+	}
+	if !bytes.Equal(saved(model), fixture()) {
+		t.Error("saving what was loaded changes it")
+	}
+}
+
+func TestBadModels(t *testing.T) {
+	changed := func(change func(*Model)) []byte {
+		model := must(Load(bytes.NewReader(fixture())))
+		change(model)
+		return saved(model)
+	}
+	for _, test := range []struct {
+		want string
+		data []byte
+	}{
+		{"cut off", fixture()[:5000]},
+		{"altered", bytes.Replace(fixture(), []byte(`"blocks":1`), []byte(`"blocks":2`), 1)},
+		{"newer", bytes.Replace(fixture(), []byte(`"version":1`), []byte(`"version":2`), 1)},
+		{"malformed", changed(func(m *Model) { m.windows = nil })},
+		{"malformed", changed(func(m *Model) { m.road.Architecture.Hidden = []int{1 << 40} })},
+		{"malformed", changed(func(m *Model) { m.windows[1].Params = nil })},
+		{"malformed", changed(func(m *Model) { m.windows[1].Jam.X = nil })},
+	} {
+		if _, err := Load(bytes.NewReader(test.data)); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
