@@ -24,7 +24,7 @@ const checkpointKind = "checkpoint"
 type checkpoint struct {
 	Fingerprint string      `json:"fingerprint"`
 	State       train.State `json:"state"`
-	Guides      guides      `json:"guides"`
+	Memory      memory      `json:"memory"`
 }
 
 // checkpointer saves and restores the runs of one objective.
@@ -66,7 +66,7 @@ func newCheckpointer(o *objective) checkpointer {
 
 func (c checkpointer) save(state *train.State, write func([]byte) error) error {
 	var data bytes.Buffer
-	if err := stored.Write(&data, checkpointKind, checkpoint{c.fingerprint, *state, c.objective.guides}); err != nil {
+	if err := stored.Write(&data, checkpointKind, checkpoint{c.fingerprint, *state, c.objective.memory}); err != nil {
 		return err
 	}
 	return write(data.Bytes())
@@ -79,10 +79,10 @@ func (c checkpointer) restore(state *train.State, data []byte) error {
 		return err
 	}
 	fits := func(params []float64) bool { return params == nil || len(params) == len(state.Params) }
-	if saved.Fingerprint != c.fingerprint || len(saved.State.Params) != len(state.Params) || !fits(saved.Guides.Settled) || !fits(saved.Guides.Adapted) {
+	if saved.Fingerprint != c.fingerprint || len(saved.State.Params) != len(state.Params) || !fits(saved.Memory.Settled) || !fits(saved.Memory.Adapted) {
 		return ErrChanged
 	}
 	*state = saved.State
-	c.objective.follow(saved.Guides)
+	c.objective.recall(saved.Memory)
 	return nil
 }

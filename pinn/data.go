@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/law"
@@ -29,12 +30,17 @@ type data struct {
 	initial func(x float64) float64 // or nil
 	ends    []*end
 
-	tracks []*track
+	tracks []*track // those over time come last, in order of position
+	base   *track   // the longest over x, or nil
 	// loose holds the readings that lie on no track, and tracked the others.
 	loose, tracked []sample
+
+	// surround says that the data give the first time and both ends. The
+	// solution then stays within their range.
+	surround bool
 }
 
-func newData(p Problem, s Settings, f frame, states law.Interval) *data {
+func newData(p Problem, form Form, holdBack float64, f frame, states law.Interval) *data {
 	d := &data{states: law.Interval{Min: f.scale(states.Min), Max: f.scale(states.Max)}}
 	d.readings = make([]sample, 0, len(p.Readings))
 	for _, r := range p.Readings {
@@ -44,7 +50,7 @@ func newData(p Problem, s Settings, f frame, states law.Interval) *data {
 	}
 	d.outside = len(p.Readings) - len(d.readings)
 	slices.SortFunc(d.readings, byPosition)
-	d.holdBack(s.HoldBack)
+	d.holdBack(holdBack)
 
 	scaled := func(c law.Condition, over law.Interval) func(float64) float64 {
 		return func(s float64) float64 { return f.scale(c.At(fromSide(s, over))) }
@@ -54,7 +60,7 @@ func newData(p Problem, s Settings, f frame, states law.Interval) *data {
 	}
 	// A potential cannot resolve the thin layer that a small viscosity makes at
 	// an end. Outside that layer, the end acts as it does without viscosity.
-	dirichlet := p.Viscosity > 0 && s.Form == Strong
+	dirichlet := p.Viscosity > 0 && form == Strong
 	if p.Left != nil {
 		d.ends = append(d.ends, newEnd(side.Min, scaled(p.Left, p.Domain.T), dirichlet))
 	}
@@ -62,6 +68,7 @@ func newData(p Problem, s Settings, f frame, states law.Interval) *data {
 		d.ends = append(d.ends, newEnd(side.Max, scaled(p.Right, p.Domain.T), dirichlet))
 	}
 	d.findTracks()
+	d.surround = d.coversEdges(p.Domain.Periodic)
 	return d
 }
 
@@ -93,15 +100,33 @@ func (d *data) holdBack(share float64) {
 	d.readings = kept
 }
 
-// surround reports whether the data give the first time and both ends. The
-// solution then stays within their range.
-func (d *data) surround(periodic bool) bool {
+func (d *data) coversEdges(periodic bool) bool {
 	along := func(overTime bool, at float64) bool {
-		return slices.ContainsFunc(d.tracks, func(t *track) bool {
+		return slices.ContainsFunc(d.tracksAndEnds(), func(t *track) bool {
 			return t.overTime == overTime && math.Abs(t.at-at) <= widestGap/4 && t.span().Length() >= side.Length()-widestGap
 		})
 	}
 	return along(false, side.Min) && (periodic || along(true, side.Min) && along(true, side.Max))
+}
+
+// interpolated returns the state at p by linear interpolation between the
+// nearest sensors, if there is one on each side. It is for data with no base track.
+func (d *data) interpolated(p field.Point) (w float64, ok bool) {
+	next := sort.Search(len(d.tracks), func(i int) bool { return d.tracks[i].at > p.X })
+	nearest := func(i, step int) *track {
+		for ; i >= 0 && i < len(d.tracks); i += step {
+			if d.tracks[i].span().Contains(p.T) {
+				return d.tracks[i]
+			}
+		}
+		return nil
+	}
+	left, right := nearest(next-1, -1), nearest(next, 1)
+	if left == nil || right == nil {
+		return 0, false
+	}
+	state := func(t *track) float64 { return law.Sampled{Knots: t.knots, Values: t.states}.At(p.T) }
+	return state(left) + (state(right)-state(left))*(p.X-left.at)/(right.at-left.at), true
 }
 
 // typical returns scaled states that stand for the data.

@@ -5,27 +5,32 @@ import (
 	"github.com/stackpinn/stackpinn/law"
 )
 
-const endKnots = 513
+const (
+	endKnots = 513
+	inset    = 0.01 // scaled distance from an end at which the model's own state is read
+)
 
 // end is a prescribed end, in scaled units. Unless it is a Dirichlet one, the
 // state on it is that of the Riemann problem between the prescribed state and
-// the model's own just inside, so that it enters only when waves carry it in.
+// the model's own just inside. Where the model's own wins, waves are leaving,
+// and the end imposes nothing.
 type end struct {
-	*track
+	track
 	prescribed func(t float64) float64
 	dirichlet  bool
+	imposes    [endKnots]bool
 }
 
 func newEnd(x float64, prescribed func(float64) float64, dirichlet bool) *end {
-	t := &track{overTime: true, at: x, knots: field.Nodes(side.Min, side.Max, endKnots), states: make([]float64, endKnots)}
-	return &end{t, prescribed, dirichlet}
+	whole := track{overTime: true, at: x, knots: field.Nodes(side.Min, side.Max, endKnots), states: make([]float64, endKnots)}
+	return &end{track: whole, prescribed: prescribed, dirichlet: dirichlet}
 }
 
 // inside returns a point just inside the end for each knot.
 func (e *end) inside() []field.Point {
 	points := make([]field.Point, len(e.knots))
 	for i, t := range e.knots {
-		points[i] = field.Point{T: t, X: e.at * (1 - knob("inset", 0.01))}
+		points[i] = field.Point{T: t, X: e.at * (1 - inset)}
 	}
 	return points
 }
@@ -38,15 +43,33 @@ func (e *end) settle(riemann *law.Riemann, inside []float64) {
 			left, right = right, left
 		}
 		_, e.states[i] = riemann.Flux(left, right)
+		e.imposes[i] = e.states[i] != inside[i]
 	}
-	e.fresh = false
 }
 
-// sample returns the state at a time near t.
-func (e *end) sample(t float64) sample {
+// stretches returns a track for each stretch of time in which the end imposes its state.
+func (e *end) stretches() (tracks []*track) {
+	for from := 0; from < endKnots; from++ {
+		to := from
+		for to < endKnots && e.imposes[to] {
+			to++
+		}
+		if to-from >= fewestKnots {
+			t := e.track
+			t.knots, t.states = t.knots[from:to], t.states[from:to]
+			t.pinned = t.pinned && t.nearly(t.pinAt)
+			tracks = append(tracks, &t)
+		}
+		from = to
+	}
+	return tracks
+}
+
+// sample returns the state at a time near t, and whether the end imposes it.
+func (e *end) sample(t float64) (sample, bool) {
 	if e.dirichlet {
-		return sample{e.point(t), e.prescribed(t)}
+		return sample{e.point(t), e.prescribed(t)}, true
 	}
 	i := min(int((t-side.Min)/side.Length()*endKnots), endKnots-1)
-	return sample{e.point(e.knots[i]), e.states[i]}
+	return sample{e.point(e.knots[i]), e.states[i]}, e.imposes[i]
 }

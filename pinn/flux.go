@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/law"
@@ -14,7 +16,7 @@ import (
 // values of the fitted parameters.
 //
 // Each fitted parameter is trained through a shift that starts at zero. A
-// positive one is its guess times e^shift, and so stays positive.
+// positive one is its guess times an exponential, and so stays positive.
 type scaledFlux struct {
 	frame  frame
 	flux   law.Flux
@@ -46,7 +48,7 @@ func newScaledFlux(p Problem, frame frame, states law.Interval, form Form) (*sca
 	if u, ok := firstUndefined(f, inner); ok {
 		return nil, fmt.Errorf("the flux or its slope is not finite at u = %g; it must be on the data's range %v", u, states)
 	}
-	wide := law.Interval{Min: states.Min - frame.Unit, Max: states.Max + frame.Unit}
+	wide := law.Interval{Min: states.Min - form.span()*frame.Unit, Max: states.Max + form.span()*frame.Unit}
 	if bounds, ok := g.bounds(states); ok && form == Potential && len(g.fitted) == 0 {
 		wide = law.Interval{Min: clamp(wide.Min, bounds), Max: clamp(wide.Max, bounds)}
 	}
@@ -88,7 +90,12 @@ func (g *scaledFlux) set(shifts []float64) {
 
 // shifted returns a parameter's value, with ε₂ on its shift.
 func shifted(p law.Param, shift float64) dual.Number {
-	s := dual.Number{Real: shift, E2: 1}
+	// Parameters must outpace the weights, or the network settles on the guess.
+	const pace, farthest = 3, 20
+	s := dual.Number{Real: pace * shift, E2: pace}
+	if p.Positive && math.Abs(s.Real) > farthest {
+		s = dual.Const(math.Copysign(farthest, shift))
+	}
 	switch {
 	case p.Positive:
 		return dual.Scale(p.Value, dual.Exp(s))
@@ -115,6 +122,25 @@ func (g *scaledFlux) sensitivity(w float64, k int) (ofFlux, ofSpeed float64) {
 	v := g.flux.Eval(dual.Number{Real: g.frame.unscale(near), E1: unit}, g.seeded[k])
 	scale := g.frame.speed() / unit
 	return scale * (v.E2 - g.origin[1+k] + v.E12*(w-near)), scale * v.E12
+}
+
+// meanSquareSpeed returns the mean of g′² over the given states, and stores the
+// derivative of its logarithm in each shift.
+func (g *scaledFlux) meanSquareSpeed(logGradient []float64, states law.Interval) float64 {
+	const count = 16
+	clear(logGradient)
+	sum := 1e-12 // for a flux that is flat there
+	for i := range count {
+		w := states.Min + states.Length()*(float64(i)+0.5)/count
+		speed := g.at(w).E1
+		sum += speed * speed
+		for k := range logGradient {
+			_, ofSpeed := g.sensitivity(w, k)
+			logGradient[k] += 2 * speed * ofSpeed
+		}
+	}
+	floats.Scale(1/sum, logGradient)
+	return sum / count
 }
 
 // function returns g for package law's Riemann solver.
@@ -160,3 +186,5 @@ func waveSpeeds(f law.FluxFunc, states law.Interval) law.Interval {
 	}
 	return speeds
 }
+
+func topSpeed(speeds law.Interval) float64 { return max(-speeds.Min, speeds.Max) }

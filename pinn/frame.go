@@ -18,8 +18,7 @@ type frame struct {
 // side is either side of the scaled domain.
 var side = law.Interval{Min: -1, Max: 1}
 
-// newFrame centres the given states. They then span 1 in strong form, as the
-// paper's densities do, and 2 in potential form.
+// newFrame centres the given states, and scales them to the form's span.
 func newFrame(d law.Domain, states law.Interval, form Form) frame {
 	f := frame{Domain: d, Centre: states.Min + states.Length()/2, Unit: states.Length()}
 	if f.Unit <= 1e-9*math.Abs(f.Centre) {
@@ -28,10 +27,17 @@ func newFrame(d law.Domain, states law.Interval, form Form) frame {
 	if f.Unit == 0 {
 		f.Unit = 1
 	}
-	if form == Potential {
-		f.Unit /= 2
-	}
+	f.Unit /= form.span()
 	return f
+}
+
+// span returns the length of the data's range in scaled units. In strong form
+// it is that of the paper's densities, so that λ and the penalty mean the same.
+func (f Form) span() float64 {
+	if f == Strong {
+		return 1
+	}
+	return 2
 }
 
 func (f frame) point(t, x float64) field.Point {
@@ -50,3 +56,6 @@ func (f frame) viscosity() float64 { return 2 * f.speed() / f.Domain.X.Length() 
 func toSide(v float64, of law.Interval) float64 { return 2*(v-of.Min)/of.Length() - 1 }
 
 func fromSide(s float64, of law.Interval) float64 { return clamp(of.Min+(s+1)/2*of.Length(), of) }
+
+// alongSide returns the place a given fraction of the way along a side.
+func alongSide(fraction float64) float64 { return side.Min + fraction*side.Length() }

@@ -111,7 +111,7 @@ func Load(r io.Reader) (*Model, error) {
 func (m *Model) build() error {
 	const mostFeatures = 64
 	c := &m.content
-	shape := Settings{Form: c.Form, Blocks: c.Blocks, BaseWidths: c.BaseWidths, BlockWidths: c.BlockWidths}
+	shape := Settings{Form: c.Form, Blocks: c.Blocks, Howard: c.Howard, Kinks: c.Kinks, BaseWidths: c.BaseWidths, BlockWidths: c.BlockWidths}
 	if err := errors.Join(c.Domain.Validate(), shape.validateNetwork()); err != nil {
 		return err
 	}

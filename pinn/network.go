@@ -20,33 +20,48 @@ type network struct {
 	BlockWidths []int       `json:"block_widths"`
 	Blocks      int         `json:"blocks"`
 	Howard      bool        `json:"howard"`
+	Kinks       int         `json:"kinks"`
 }
 
-// newNetwork returns the network of the settings. On a ring its features turn
-// with the given scaled speed, so that a wave which circles many times looks still.
-func newNetwork(s Settings, periodic bool, drift float64) network {
+// newNetwork returns the network of the settings, for waves of the given top
+// speed. On a ring its features turn at the speed of drift, so that a wave which
+// circles many times looks still. Both speeds are scaled.
+func newNetwork(s Settings, periodic bool, topSpeed, drift float64) network {
 	n := network{
 		Form: s.Form, Features: stack.Waves{{T: 1}, {X: 1}},
-		BaseWidths: slices.Clone(s.BaseWidths), BlockWidths: slices.Clone(s.BlockWidths), Blocks: s.Blocks, Howard: s.Howard,
+		BaseWidths: slices.Clone(s.BaseWidths), BlockWidths: slices.Clone(s.BlockWidths),
+		Blocks: s.Blocks, Howard: s.Howard, Kinks: s.Kinks,
 	}
-	if periodic {
+	switch {
+	case periodic:
 		n.Features = stack.Waves{
 			{T: 1},
 			{T: -math.Pi * drift, X: math.Pi, Sine: true},
 			{T: -math.Pi * drift, X: math.Pi, Offset: math.Pi / 2, Sine: true},
 		}
+	case s.Form == Potential:
+		// The first units then slant about as the waves do.
+		n.Features[0].T = min(max(topSpeed, 0.5), 2)
 	}
 	return n
 }
 
 func (n network) build() *stack.Stack {
-	block := stack.Residual
-	if n.Howard {
-		block = stack.Howard
+	features := len(n.Features)
+	first := stack.Network(features, n.BaseWidths, 1)
+	if n.Kinks > 0 {
+		first = kinkedStage{network: mlp.New(features, n.BaseWidths, 1+n.Kinks)}
 	}
-	stages := []stack.Stage{stack.Network(len(n.Features), n.BaseWidths, 1)}
+	stages := []stack.Stage{first}
 	for range n.Blocks {
-		stages = append(stages, block(len(n.Features), n.BlockWidths, 1))
+		switch {
+		case n.Kinks > 0:
+			stages = append(stages, kinkedStage{network: mlp.New(features+1, n.BlockWidths, 1+n.Kinks), block: true})
+		case n.Howard:
+			stages = append(stages, stack.Howard(features, n.BlockWidths, 1))
+		default:
+			stages = append(stages, stack.Residual(features, n.BlockWidths, 1))
+		}
 	}
 	return stack.New(n.Features, 1, stages...)
 }

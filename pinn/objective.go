@@ -5,20 +5,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/stack"
-)
-
-// The steps between updates of what follows the model: the states on the ends
-// and the viscosities, and the sampler.
-var (
-	settleEvery = int(knob("settle", 20))
-	adaptEvery  = int(knob("adapt", 200))
 )
 
 // objective is the loss of one problem, on points drawn afresh at each step.
@@ -37,16 +29,7 @@ type objective struct {
 	trackTerm    *trackTerm
 	residualTerm *residualTerm
 
-	guides guides
-	boost  float64
-	dual   float64
-}
-
-// guides are the parameters as they were at the last update of each kind. What
-// follows the model is a function of them, so a checkpoint need hold no more.
-type guides struct {
-	Settled []float64 `json:"settled"`
-	Adapted []float64 `json:"adapted"`
+	memory memory
 }
 
 func newObjective(p Problem, s Settings) (*objective, error) {
@@ -60,30 +43,23 @@ func newObjective(p Problem, s Settings) (*objective, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &objective{problem: p, settings: s, states: states, frame: newFrame(p.Domain, states, s.Form), boost: 1, dual: 1}
+	o := &objective{problem: p, settings: s, states: states, frame: newFrame(p.Domain, states, s.Form)}
 	flux, err := newScaledFlux(p, o.frame, states, s.Form)
 	if err != nil {
 		return nil, err
 	}
-	o.data = newData(p, s, o.frame, states)
-	o.equation = &equation{form: s.Form, flux: flux, viscosities: make([]float64, s.Blocks+1), sloped: p.Domain.Periodic && s.Form == Potential}
-	for i := range s.Blocks + 1 {
-		o.equation.emphasis = append(o.equation.emphasis, math.Pow(knob("emph", 1), float64(i-s.Blocks)))
-	}
-	o.equation.trackKnee = knob("tknee", 0)
+	o.data = newData(p, s.Form, s.HoldBack, o.frame, states)
+	o.equation = newEquation(s, flux, o.data.states, p.Domain.Periodic)
 	drift := 0.0
 	if p.Domain.Periodic && len(p.Fit) == 0 {
 		drift = flux.at(stat.Mean(o.data.typical(), nil)).E1
 	}
-	o.network = newNetwork(s, p.Domain.Periodic, drift)
+	o.network = newNetwork(s, p.Domain.Periodic, topSpeed(o.speeds()), drift)
 	o.stack = o.network.build()
 
-	o.stateTerm = newStateTerm(o.equation, o.data)
-	o.trackTerm = newTrackTerm(o.equation, nil)
-	if s.Form == Potential {
-		o.trackTerm = newTrackTerm(o.equation, o.data.tracks)
-	}
-	o.residualTerm = &residualTerm{equation: o.equation, sampler: new(sampler)}
+	o.stateTerm = newStateTerm(o.equation, o.data, s.Background)
+	o.trackTerm = &trackTerm{equation: o.equation}
+	o.residualTerm = &residualTerm{equation: o.equation}
 	o.loss = stack.NewLoss(o.stack, o.equation.owned(), o.residualTerm, o.stateTerm, o.trackTerm)
 	o.loss.Penalty, o.loss.Threads = s.Penalty, s.Threads
 	return o, nil
@@ -101,25 +77,7 @@ func (o *objective) start() []float64 {
 
 // step is a [train.Objective].
 func (o *objective) step(gradient, params []float64, step int, rng *rand.Rand) float64 {
-	if step%settleEvery == 0 {
-		o.boost = math.Pow(knob("anneal", 1), max(0, 1-float64(step)/float64(o.settings.Steps)/knob("annealend", 0.5)))
-		o.settle(params)
-	}
-	if step%adaptEvery == 0 && o.settings.Adaptive {
-		o.adapt(params)
-		if eps := knob("causal", 0); eps > 0 {
-			r, sum := o.residuals(params).at(o.residualTerm.corners()), 0.0
-			o.residualTerm.causal = nil
-			for row := range slices.Chunk(r, samplerCells+1) {
-				o.residualTerm.causal = append(o.residualTerm.causal, math.Exp(-eps*sum))
-				sum += floats.Dot(row, row) / float64(len(r))
-			}
-		}
-		if eta := knob("dual", 0); eta > 0 && step > 0 {
-			r := o.residuals(params).at(o.residualTerm.corners())
-			o.dual += eta * floats.Dot(r, r) / float64(len(r))
-		}
-	}
+	o.follow(params, step)
 	o.draw(1, rng)
 	return o.eval(gradient, params)
 }
@@ -131,7 +89,7 @@ func (o *objective) draw(multiple int, rng *rand.Rand) {
 		o.residualTerm.draw(physics, rng)
 	}
 	o.trackTerm.draw(data, rng)
-	if len(o.trackTerm.points) > 0 && len(o.data.loose) == 0 {
+	if len(o.trackTerm.points) > 0 && o.data.surround {
 		data = (data + 1) / 2
 	}
 	o.stateTerm.draw(data, rng)
@@ -139,65 +97,25 @@ func (o *objective) draw(multiple int, rng *rand.Rand) {
 
 // eval returns the loss on the current points, and stores its gradient.
 func (o *objective) eval(gradient, params []float64) float64 {
-	o.equation.set(params[o.stack.Len():])
-	return o.loss.Eval(gradient, params)
+	owned := params[o.stack.Len():]
+	o.equation.set(owned)
+	loss := o.loss.Eval(gradient, params)
+	// A parameter that the data do not determine drifts back to its guess.
+	const tether = 1e-8
+	for k := range o.equation.flux.fitted {
+		loss += tether * owned[k] * owned[k]
+		gradient[o.stack.Len()+k] += 2 * tether * owned[k]
+	}
+	return loss
 }
 
-// settle updates what depends on the flux, and the states on the ends.
-func (o *objective) settle(params []float64) {
-	o.guides.Settled = append(o.guides.Settled[:0], params...)
-	e, s := o.equation, o.settings
-	e.set(params[o.stack.Len():])
-	speeds := waveSpeeds(e.flux.function(), o.data.states)
-	for stage := range e.viscosities {
-		added := s.Form.viscosity(stage, s.Blocks, speeds) * o.boost
-		if s.Viscosities != nil {
-			added = s.Viscosities[stage] * o.frame.viscosity()
-		}
-		e.viscosities[stage] = added + o.problem.Viscosity*o.frame.viscosity()
-	}
-	o.residualTerm.weight = s.Lambda * o.dual
-	if s.Form == Potential {
-		e.knee = knob("knee", 0) * speeds.Length()
-		e.entropy = knob("ent", 0) * speeds.Length()
-		o.residualTerm.weight /= math.Pow(max(1, speeds.Length()), knob("norm", 1))
-	}
-
-	var riemann *law.Riemann
-	for _, end := range o.data.ends {
-		if end.dirichlet {
-			continue
-		}
-		if riemann == nil {
-			riemann = law.NewRiemann(e.flux.function(), o.data.states.Min, o.data.states.Max)
-		}
-		inside := o.scaledStates(params).at(end.inside())
-		for i, w := range inside {
-			inside[i] = clamp(w, e.flux.trusted)
-		}
-		end.settle(riemann, inside)
-	}
+// speeds returns the range of the scaled wave speeds over the data's states.
+func (o *objective) speeds() law.Interval {
+	return waveSpeeds(o.equation.flux.function(), o.data.states)
 }
 
-// adapt moves the sampler's points toward the model's fronts.
-func (o *objective) adapt(params []float64) {
-	o.guides.Adapted = append(o.guides.Adapted[:0], params...)
-	of := o.scaledStates(params)
-	if knob("rad", 0) > 0 {
-		of = o.residuals(params)
-	}
-	o.residualTerm.adapt(of.at(o.residualTerm.corners()))
-}
-
-// follow restores what settle and adapt last made.
-func (o *objective) follow(g guides) {
-	if g.Adapted != nil {
-		o.adapt(g.Adapted)
-	}
-	if g.Settled != nil {
-		o.settle(g.Settled)
-	}
-}
+// viscosity returns the equation's own, scaled.
+func (o *objective) viscosity() float64 { return o.problem.Viscosity * o.frame.viscosity() }
 
 // scaledStates evaluates the last stage's state at scaled points.
 func (o *objective) scaledStates(params []float64) evaluation {
@@ -210,10 +128,10 @@ func (o *objective) scaledStates(params []float64) evaluation {
 // equation's own viscosity alone.
 func (o *objective) residuals(params []float64) evaluation {
 	o.equation.set(params[o.stack.Len():])
-	viscosity := o.problem.Viscosity * o.frame.viscosity()
+	viscosity := o.viscosity()
 	return o.lastStage(params, mlp.Full, func(out dual.Jet) float64 {
-		r, _ := o.equation.residual(out, viscosity)
-		return r
+		r, _ := o.equation.residual(out)
+		return r - viscosity*out.XX
 	})
 }
 
@@ -223,26 +141,25 @@ func (o *objective) lastStage(params []float64, channels mlp.Channels, value fun
 
 // model returns the model with the given parameters.
 func (o *objective) model(params []float64) *Model {
-	o.settle(params)
+	o.settle(params, o.settings.Steps)
 	e := o.equation
 	c := modelContent{frame: o.frame, network: o.network, Slope: e.slope, Parameters: e.flux.named(), Weights: slices.Clone(params[:o.stack.Len()])}
 	for _, viscosity := range e.viscosities {
 		c.Viscosities = append(c.Viscosities, viscosity/o.frame.viscosity())
 	}
-	if o.settings.Clip {
-		c.Clip = o.limits()
-	}
+	c.Clip = o.limits()
 	return &Model{c, o.stack}
 }
 
-// limits returns the range that the solution cannot leave, or nil if none is known.
+// limits returns the range to which the model's output is clipped, or nil.
 func (o *objective) limits() *law.Interval {
 	bounds, bounded := o.equation.flux.bounds(o.states)
 	limits := law.Interval{Min: -math.MaxFloat64, Max: math.MaxFloat64}
-	if o.data.surround(o.problem.Domain.Periodic) {
-		limits = o.states
-	} else if !bounded {
+	if !o.settings.Clip || !bounded && !o.data.surround {
 		return nil
+	}
+	if o.data.surround {
+		limits = o.states
 	}
 	if bounded {
 		limits = law.Interval{Min: clamp(limits.Min, bounds), Max: clamp(limits.Max, bounds)}

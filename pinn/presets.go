@@ -1,8 +1,6 @@
 package pinn
 
 import (
-	"math"
-
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/stack"
 )
@@ -21,22 +19,23 @@ func Paper(Problem) Settings {
 	}
 }
 
-// Sharp returns the default settings for p: the potential form, trained by
-// SOAP. If p has enough viscosity for a network to resolve its fronts, the
-// strong form takes its place.
+// Sharp returns the default settings for p: a stack of kinked potentials,
+// trained by SOAP. If p has enough viscosity for a smooth network to resolve
+// its fronts, one such network in strong form takes the stack's place.
 func Sharp(p Problem) Settings {
 	s := Settings{
 		Form:   Potential,
-		Blocks: 2, BaseWidths: []int{32, 32, 32}, BlockWidths: []int{32, 32, 32},
-		Start:     stack.Start{Alpha: 0.1, Widen: 4},
-		Lambda:    0.1,
-		Optimizer: SOAP, Rate: 1e-2, FinalRate: 1e-4, Steps: 20_000, StopEarly: true,
+		Blocks: 2, BaseWidths: []int{32, 32, 32}, BlockWidths: []int{32, 32, 32}, Kinks: 7,
+		Start:  stack.Start{Alpha: 0.1, Widen: 6},
+		Lambda: 0.1, Entropy: 0.005, Background: 0.001,
+		Optimizer: SOAP, Rate: 0.02, FinalRate: 1e-5, Steps: 32_000, StopEarly: true,
 		PhysicsPoints: 512, DataPoints: 256, Adaptive: true,
 		HoldBack: 0.05, Clip: true,
 		Seed: 1,
 	}
 	if resolvable(p) {
-		s.Form = Strong
+		s.Form, s.Blocks, s.BaseWidths, s.Kinks = Strong, 0, []int{32, 32, 32, 32}, 0
+		s.Lambda, s.Rate, s.FinalRate, s.Steps = 0.01, 0.01, 1e-6, 60_000
 	}
 	return s
 }
@@ -52,19 +51,4 @@ func resolvable(p Problem) bool {
 		return false
 	}
 	return p.Viscosity >= 2.5e-4*waveSpeeds(law.Bind(p.Flux), states).Length()*p.Domain.X.Length()
-}
-
-// viscosity returns the scaled viscosity that a stage adds by default, given
-// the range of the scaled wave speeds.
-func (f Form) viscosity(stage, blocks int, speeds law.Interval) float64 {
-	depth := 1.0
-	if blocks > 0 {
-		depth = float64(stage) / float64(blocks)
-	}
-	if f == Strong {
-		// The paper's 0.1 is a 75th of its top speed times its road's length.
-		return knob("sg", 1) * 2 * max(-speeds.Min, speeds.Max) / 75 * (1 - depth*depth)
-	}
-	first, last := knob("g0", 1e-3), knob("g1", 1e-4)
-	return speeds.Length() * first * math.Pow(last/first, depth)
 }

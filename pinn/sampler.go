@@ -1,7 +1,6 @@
 package pinn
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
@@ -9,17 +8,19 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 )
 
-// The adaptive sampler's cells.
-var (
-	samplerTimes = int(knob("st", 64))
-	samplerCells = int(knob("sx", 192))
+const (
+	// The adaptive sampler's grid.
+	samplerTimes = 64
+	samplerCells = 192
+	// steepShare is the share of the points that follow the fronts.
+	steepShare = 0.3
 )
 
-// sampler draws the points at which the residual is taken.
+// sampler draws the points at which the residual is taken. Their weights undo
+// any crowding, which so lowers the gradient's noise without changing its mean.
 type sampler struct {
-	// shares holds the chance of each cell, time by time. Nil means an even spread.
-	shares []float64
-	causal []float64
+	// chances holds the chance of each cell, time by time. Nil means an even spread.
+	chances []float64
 
 	points  []field.Point
 	weights []float64
@@ -27,55 +28,47 @@ type sampler struct {
 
 // corners returns the points at which adapt wants the state.
 func (*sampler) corners() []field.Point {
-	grid := field.New(field.Nodes(side.Min, side.Max, samplerTimes+1), field.Nodes(side.Min, side.Max, samplerCells+1))
-	return grid.Points()
+	return field.New(field.Nodes(side.Min, side.Max, samplerTimes+1), field.Nodes(side.Min, side.Max, samplerCells+1)).Points()
 }
 
-// adapt gives part of the points to the cells across which the state changes most.
+// adapt favours the cells across which the state changes most. That finds a
+// front however thin it is, where a sample of the residual would miss it.
 func (s *sampler) adapt(states []float64) {
-	s.shares = make([]float64, samplerTimes*samplerCells)
-	for cell := range s.shares {
+	s.chances = make([]float64, samplerTimes*samplerCells)
+	for cell := range s.chances {
 		early := states[cell/samplerCells*(samplerCells+1)+cell%samplerCells:]
 		late := early[samplerCells+1:]
-		s.shares[cell] = math.Pow(max(early[0], early[1], late[0], late[1])-min(early[0], early[1], late[0], late[1]), knob("sp", 1))
-		if knob("rad", 0) > 0 {
-			s.shares[cell] = math.Abs(early[0]) + math.Abs(early[1]) + math.Abs(late[0]) + math.Abs(late[1])
-		}
+		s.chances[cell] = max(early[0], early[1], late[0], late[1]) - min(early[0], early[1], late[0], late[1])
 	}
-	total := floats.Sum(s.shares)
-	if !(total > 0) || math.IsInf(total, 0) {
-		s.shares = nil
+	total := floats.Sum(s.chances)
+	if total == 0 || !finite(total) {
+		s.chances = nil
 		return
 	}
-	steep := knob("steep", 0.5)
-	floats.Scale(steep/total, s.shares)
-	floats.AddConst((1-steep)/float64(len(s.shares)), s.shares)
+	floats.Scale(steepShare/total, s.chances)
+	floats.AddConst((1-steepShare)/float64(len(s.chances)), s.chances)
 }
 
 // draw replaces the points and their weights.
 func (s *sampler) draw(count int, rng *rand.Rand) {
 	s.points, s.weights = s.points[:0], s.weights[:0]
-	if s.shares == nil {
+	if s.chances == nil {
 		for range count {
-			s.points = append(s.points, field.Point{T: 2*rng.Float64() - 1, X: 2*rng.Float64() - 1})
+			s.points = append(s.points, field.Point{T: alongSide(rng.Float64()), X: alongSide(rng.Float64())})
 			s.weights = append(s.weights, 1/float64(count))
 		}
 		return
 	}
-	cell, passed, beta := 0, s.shares[0], knob("beta", 0.5)
+	cell, passed := 0, s.chances[0]
 	for i := range count {
-		for place := (float64(i) + rng.Float64()) / float64(count); place >= passed && cell < len(s.shares)-1; {
+		for place := (float64(i) + rng.Float64()) / float64(count); place >= passed && cell < len(s.chances)-1; {
 			cell++
-			passed += s.shares[cell]
+			passed += s.chances[cell]
 		}
 		s.points = append(s.points, field.Point{
-			T: 2*(float64(cell/samplerCells)+rng.Float64())/float64(samplerTimes) - 1,
-			X: 2*(float64(cell%samplerCells)+rng.Float64())/float64(samplerCells) - 1,
+			T: alongSide((float64(cell/samplerCells) + rng.Float64()) / samplerTimes),
+			X: alongSide((float64(cell%samplerCells) + rng.Float64()) / samplerCells),
 		})
-		w := math.Pow(s.shares[cell]*float64(len(s.shares)), -beta) / float64(count)
-		if s.causal != nil {
-			w *= s.causal[cell/samplerCells]
-		}
-		s.weights = append(s.weights, w)
+		s.weights = append(s.weights, 1/(s.chances[cell]*float64(len(s.chances)*count)))
 	}
 }

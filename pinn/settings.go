@@ -34,6 +34,7 @@ const (
 	maxBlocks     = 32
 	maxLayers     = 32
 	maxWidth      = 1024
+	maxKinks      = 255
 	maxParameters = 5_000_000
 	maxPoints     = 10_000_000
 )
@@ -48,6 +49,9 @@ type Settings struct {
 	BaseWidths, BlockWidths []int
 	// Howard makes the later stages those of Howard's stacked PINN.
 	Howard bool
+	// Kinks is the number of rounded corners that each stage can add to its
+	// smooth output. A corner in the potential is a shock.
+	Kinks int
 	// Start says how the first weights are drawn.
 	Start stack.Start
 
@@ -57,13 +61,18 @@ type Settings struct {
 	// Lambda is the weight of the residual against the data, both scaled.
 	Lambda  float64
 	Penalty stack.Penalty
+	// Entropy weighs the cost of fronts that viscosity would not keep, against
+	// the residual. Background weighs the pull toward linear interpolation
+	// between sensors when there is no initial state. Both are for the potential form.
+	Entropy, Background float64
 
-	// The learning rate falls from Rate to FinalRate over the steps.
+	// The learning rate falls from Rate to FinalRate over the steps: by a constant
+	// factor under Adam, and along a parabola, after a warm-up, under SOAP.
 	Optimizer       Optimizer
 	Rate, FinalRate float64
 	Steps           int
-	// StopEarly spends the first steps on a short run, and ends there if the
-	// residual and the misfit are already small.
+	// StopEarly spends the first eighth of 1,000 or more steps on a short run,
+	// and ends there if the residual and the misfit are already small.
 	StopEarly bool
 	// LBFGS is the most iterations of an L-BFGS finish. Zero means none.
 	LBFGS int
@@ -73,8 +82,8 @@ type Settings struct {
 	// Adaptive draws more of the physics points where the solution is steep.
 	Adaptive bool
 
-	// HoldBack is the share of the readings that only the verdict sees.
-	// None is held back from fewer than 100.
+	// HoldBack is the share of the readings kept from training to test the model.
+	// They join after the short run, if there is one. None is kept from fewer than 100.
 	HoldBack float64
 	// Clip keeps the model's output within the flux's bounds and, where the data
 	// surround the domain, within their range.
@@ -97,6 +106,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("the viscosities are %v; give zero or positive numbers", s.Viscosities)
 	case negative(s.Lambda):
 		return fmt.Errorf("lambda is %g; give zero or a positive number", s.Lambda)
+	case negative(s.Entropy) || negative(s.Background):
+		return fmt.Errorf("the entropy and background weights are %g and %g; give zero or positive numbers", s.Entropy, s.Background)
 	case negative(s.Penalty.Weight) || s.Penalty.Weight > 0 && negative(s.Penalty.Power-1):
 		return fmt.Errorf("the penalty has weight %g and power %g; give a weight of at least 0 and a power of at least 1", s.Penalty.Weight, s.Penalty.Power)
 	case s.Optimizer != Adam && s.Optimizer != SOAP:
@@ -127,6 +138,12 @@ func (s Settings) validateNetwork() error {
 	}
 	if s.Blocks < 0 || s.Blocks > maxBlocks {
 		return fmt.Errorf("blocks is %d; give from 0 to %d", s.Blocks, maxBlocks)
+	}
+	if s.Kinks < 0 || s.Kinks > maxKinks {
+		return fmt.Errorf("kinks is %d; give from 0 to %d", s.Kinks, maxKinks)
+	}
+	if s.Howard && s.Kinks > 0 {
+		return errors.New("there are no kinks in Howard's stages; set kinks to 0")
 	}
 	if !finite(s.Start.Alpha) || !finite(s.Start.Widen) {
 		return errors.New("the first α and the widening must be finite")

@@ -1,8 +1,6 @@
 package pinn
 
 import (
-	"math"
-
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/mlp"
@@ -12,56 +10,61 @@ import (
 // residualTerm is the equation's residual at the sampler's points.
 type residualTerm struct {
 	*equation
-	*sampler
+	sampler
 	weight float64
+
+	// The potential form adds shockViscosity where waves converge. It keeps a
+	// shock wide enough to be sampled, and leaves the fans alone.
+	shockViscosity float64
+	// Within a physical front, the residual without viscosity has the sign of
+	// N_xx (Oleinik's condition). Their product, where negative, costs entropy
+	// times its size. Unlike the residual, that cost stays as a front narrows.
+	entropy float64
 }
 
 func (t *residualTerm) Begin([]float64) ([]field.Point, int) { return t.points, 1 }
 
 func (t *residualTerm) Channels(stage int) mlp.Channels {
-	if t.viscosities[stage] == 0 && t.entropy == 0 {
+	if t.viscosities[stage] == 0 && t.shockViscosity == 0 && t.entropy == 0 {
 		return mlp.Gradient
 	}
 	return mlp.Full
 }
 
 func (t *residualTerm) Eval(v *stack.View) (loss float64) {
-	viscosity := t.viscosities[v.Stage]
+	full := t.Channels(v.Stage) == mlp.Full
 	for i := range v.Points {
-		jet := v.Jets.At(0, i)
-		if viscosity == 0 && t.entropy == 0 {
-			jet.XX = 0 // not computed
+		out, viscosity := v.Jets.At(0, i), t.viscosities[v.Stage]
+		if !full {
+			out.XX = 0
 		}
-		r, partials := t.residual(jet, viscosity)
-		weight := t.weight * t.weights[v.First+i] * t.emphasis[v.Stage]
-		cost, pull := soften(r, t.knee)
-		extra := 0.0
-		if r0 := r + viscosity*jet.XX; t.entropy > 0 && r0*jet.XX < 0 {
-			cost -= t.entropy * r0 * jet.XX
-			pull -= t.entropy * jet.XX
-			extra = -t.entropy * (r0 + viscosity*jet.XX)
+		inviscid, g := t.residual(out)
+		if g.E12*out.XX < 0 {
+			viscosity += t.shockViscosity
 		}
-		loss += weight * cost
-		pull *= weight
-		v.Adjoints.Add(0, i, dual.Jet{U: pull * partials.U, T: pull, X: pull * partials.X, XX: pull*partials.XX + weight*extra})
-		t.addSlopeGradient(v, pull*partials.X)
+		r, weight := inviscid-viscosity*out.XX, t.weight*t.weights[v.First+i]*t.fairness
+		loss += weight * (r * r)
+		pull := 2 * r * weight // on the inviscid residual
+		adjoint := dual.Jet{XX: pull * -viscosity}
+		if wrong := -inviscid * out.XX; wrong > 0 && t.entropy > 0 {
+			loss += weight * t.entropy * wrong
+			pull -= weight * t.entropy * out.XX
+			adjoint.XX -= weight * t.entropy * inviscid
+		}
+		adjoint.T, adjoint.X = pull, pull*g.E1
+		if t.form == Strong {
+			adjoint.U = pull * (g.E12 * out.X)
+		}
+		v.Adjoints.Add(0, i, adjoint)
+		t.addSlopeGradient(v, adjoint.X)
 		for k := range t.flux.fitted {
-			ofFlux, ofSpeed := t.flux.sensitivity(t.form.state(jet, t.slope), k)
+			derivative, ofSpeed := t.flux.sensitivity(t.form.state(out, t.slope), k)
 			if t.form == Strong {
-				ofFlux = ofSpeed * jet.X
+				derivative = ofSpeed * out.X
 			}
-			v.OwnedGradient[k] += pull * ofFlux
+			v.OwnedGradient[k] += pull * derivative
 		}
 	}
+	t.addFairnessGradient(v, loss)
 	return loss
-}
-
-// soften returns a cost and its derivative. The cost is r² up to about the knee,
-// and grows like |r| beyond it. With no knee it is r² throughout.
-func soften(r, knee float64) (cost, derivative float64) {
-	if knee == 0 {
-		return r * r, 2 * r
-	}
-	root := math.Sqrt(1 + r*r/(knee*knee))
-	return 2 * r * r / (1 + root), 2 * r / root
 }

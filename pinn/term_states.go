@@ -1,6 +1,7 @@
 package pinn
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/stackpinn/stackpinn/dual"
@@ -9,12 +10,16 @@ import (
 	"github.com/stackpinn/stackpinn/stack"
 )
 
+// knee is the scaled misfit beyond which the potential form's cost grows only
+// linearly. A reading on the wrong side of a shock then does not rule a step.
+const knee = 0.05
+
 // source is one kind of known state, such as the readings or an end.
 type source struct {
 	share  float64 // of the points drawn
 	weight float64
-	// at returns the sample a given fraction of the way through the source.
-	at func(fraction float64) sample
+	// at returns the sample a given fraction of the way through the source, if there is one.
+	at func(fraction float64) (sample, bool)
 }
 
 // stateTerm is the misfit of the state at readings and conditions.
@@ -26,39 +31,51 @@ type stateTerm struct {
 	targets, weights []float64
 }
 
-func newStateTerm(e *equation, d *data) *stateTerm {
-	// Where a track gives the potential, that carries the fit, and the state
-	// only refines it. It cannot tell a flux's parameters, though.
-	onTrack, alone, onEnd := 1.0, 1.0, 1.0
+func newStateTerm(e *equation, d *data, background float64) *stateTerm {
+	onTrack, onEnd, alone := 1.0, 1.0, 1.0
 	if e.form == Potential {
-		onTrack, alone, onEnd = knob("wu", 2e-4), knob("wl", 0.01), knob("we", 2e-3)
-		if len(e.flux.fitted) > 0 {
-			onTrack = knob("wf", 0.01)
+		// Tracks that surround the domain fix the solution, and the state only
+		// refines it. Otherwise the state has more to tell.
+		onTrack, onEnd, alone = knob("wu", 0.001), knob("we", 0.004), knob("wl", 0.05)
+		if !d.surround || len(e.flux.fitted) > 0 {
+			onTrack = knob("wf", 0.05)
 		}
 	}
 	t := &stateTerm{equation: e}
-	for _, part := range []struct {
-		samples []sample
-		weight  float64
-	}{{d.tracked, onTrack}, {d.loose, alone}} {
-		if n := len(part.samples); n > 0 {
-			t.sources = append(t.sources, source{float64(n) / float64(len(d.readings)), part.weight, func(fraction float64) sample {
-				return part.samples[min(int(fraction*float64(n)), n-1)]
-			}})
+	addReadings := func(samples []sample, weight float64) {
+		if n := len(samples); n > 0 {
+			t.add(float64(n)/float64(len(d.readings)), weight, func(fraction float64) (sample, bool) {
+				return samples[min(int(fraction*float64(n)), n-1)], true
+			})
 		}
 	}
+	addReadings(d.tracked, onTrack)
+	addReadings(d.loose, alone)
 	if d.initial != nil {
-		t.sources = append(t.sources, source{1, onTrack, func(fraction float64) sample {
-			x := side.Min + fraction*side.Length()
-			return sample{field.Point{T: side.Min, X: x}, d.initial(x)}
-		}})
+		t.add(1, onTrack, func(fraction float64) (sample, bool) {
+			x := alongSide(fraction)
+			return sample{field.Point{T: side.Min, X: x}, d.initial(x)}, true
+		})
 	}
 	for _, end := range d.ends {
-		t.sources = append(t.sources, source{0.5, onEnd, func(fraction float64) sample {
-			return end.sample(side.Min + fraction*side.Length())
-		}})
+		t.add(0.5, onEnd, func(fraction float64) (sample, bool) { return end.sample(alongSide(fraction)) })
+	}
+	// A shock that never passes a sensor could be anywhere between two. Of all
+	// the solutions that fit, the one nearest to interpolation has it midway.
+	if e.form == Potential && background > 0 && d.base == nil && len(d.tracks) > 1 {
+		t.add(1, background, func(fraction float64) (sample, bool) {
+			const sweeps = 4099 // over time, as the fraction goes once over x
+			_, sweep := math.Modf(fraction * sweeps)
+			p := field.Point{T: alongSide(sweep), X: alongSide(fraction)}
+			w, ok := d.interpolated(p)
+			return sample{p, w}, ok
+		})
 	}
 	return t
+}
+
+func (t *stateTerm) add(share, weight float64, at func(float64) (sample, bool)) {
+	t.sources = append(t.sources, source{share, weight, at})
 }
 
 // draw takes one sample from each of count equal parts of the sources laid end to end.
@@ -74,9 +91,10 @@ func (t *stateTerm) draw(count int, rng *rand.Rand) {
 		for len(sources) > 1 && place >= passed+sources[0].share {
 			sources, passed = sources[1:], passed+sources[0].share
 		}
-		s := sources[0].at((place - passed) / sources[0].share)
-		t.points, t.targets = append(t.points, s.Point), append(t.targets, s.w)
-		t.weights = append(t.weights, sources[0].weight/float64(count))
+		if s, ok := sources[0].at((place - passed) / sources[0].share); ok {
+			t.points, t.targets = append(t.points, s.Point), append(t.targets, s.w)
+			t.weights = append(t.weights, sources[0].weight/float64(count))
+		}
 	}
 }
 
@@ -86,15 +104,18 @@ func (t *stateTerm) Channels(int) mlp.Channels { return t.form.stateChannels() }
 
 func (t *stateTerm) Eval(v *stack.View) (loss float64) {
 	for i := range v.Points {
-		weight := t.weights[v.First+i] * t.emphasis[v.Stage]
+		weight := t.weights[v.First+i]
 		misfit := t.form.state(v.Jets.At(0, i), t.slope) - t.targets[v.First+i]
-		loss += weight * misfit * misfit
 		if t.form == Strong {
+			loss += weight * misfit * misfit
 			v.Adjoints.Add(0, i, dual.Jet{U: 2 * weight * misfit})
-		} else {
-			v.Adjoints.Add(0, i, dual.Jet{X: 2 * weight * misfit})
-			t.addSlopeGradient(v, 2*weight*misfit)
+			continue
 		}
+		root := math.Sqrt(1 + misfit*misfit/(knee*knee))
+		loss += weight * 2 * misfit * misfit / (1 + root)
+		pull := weight * 2 * misfit / root
+		v.Adjoints.Add(0, i, dual.Jet{X: pull})
+		t.addSlopeGradient(v, pull)
 	}
 	return loss
 }

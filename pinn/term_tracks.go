@@ -23,13 +23,17 @@ type trackTerm struct {
 	targets []float64
 }
 
-func newTrackTerm(e *equation, tracks []*track) *trackTerm {
-	t, total := &trackTerm{equation: e, tracks: tracks}, 0.0
-	for _, track := range tracks {
+// gather takes the data's tracks, and those that the ends now give.
+func (t *trackTerm) gather(d *data) {
+	t.tracks, t.lengths = append(t.tracks[:0], d.tracks...), t.lengths[:0]
+	for _, e := range d.ends {
+		t.tracks = append(t.tracks, e.stretches()...)
+	}
+	total := 0.0
+	for _, track := range t.tracks {
 		total += track.span().Length()
 		t.lengths = append(t.lengths, total)
 	}
-	return t
 }
 
 // draw spreads about count points evenly over the tracks.
@@ -77,19 +81,22 @@ func (t *trackTerm) Eval(v *stack.View) (loss float64) {
 			constant += misfits[i] / mlp.TilePoints
 		}
 	}
-	weight := t.emphasis[v.Stage] / float64(len(t.points))
+	weight := 1 / float64(len(t.points))
+	if track.overTime {
+		weight *= t.fairness
+	}
 	for i, p := range v.Points {
-		cost, pull := soften(misfits[i]-constant, t.trackKnee)
-		if !track.pinned {
-			cost, pull = soften(misfits[i]-constant, 0)
-		}
-		loss += weight * cost
-		pull *= weight
+		misfit := misfits[i] - constant
+		loss += weight * misfit * misfit
+		pull := 2 * weight * misfit
 		v.Adjoints.Add(0, i, dual.Jet{U: pull})
 		t.addSlopeGradient(v, pull*p.X)
 		for k := range t.flux.fitted {
 			v.OwnedGradient[k] -= pull * track.value(1+k, t.along[v.First+i])
 		}
+	}
+	if track.overTime {
+		t.addFairnessGradient(v, loss)
 	}
 	return loss
 }

@@ -1,6 +1,7 @@
 package pinn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
@@ -100,9 +101,6 @@ func (d *data) findTracks() {
 		}
 		d.tracks = append(d.tracks, t)
 	}
-	for _, e := range d.ends {
-		d.tracks = append(d.tracks, e.track)
-	}
 	rows := slices.Clone(d.readings)
 	slices.SortFunc(rows, byTime)
 	offRows := d.addTracks(rows, false)
@@ -171,21 +169,31 @@ func (d *data) addTracks(sorted []sample, overTime bool) (rest []sample) {
 // pinTracks takes the longest track over x as the base, and ties to it the
 // tracks over time that meet it.
 func (d *data) pinTracks() {
-	var base *track
 	for _, t := range d.tracks {
-		if !t.overTime && (base == nil || t.span().Length() > base.span().Length()) {
-			base = t
+		if !t.overTime && (d.base == nil || t.span().Length() > d.base.span().Length()) {
+			d.base = t
 		}
 	}
+	base := d.base
 	if base == nil {
 		return
 	}
 	base.pinned = true
 	base.integrate(nil)
-	near := func(s float64, span law.Interval) bool { return span.Min-widestGap/2 <= s && s <= span.Max+widestGap/2 }
-	for _, t := range d.tracks {
-		if t.overTime && near(t.at, base.span()) && near(base.at, t.span()) {
+	for _, t := range d.tracksAndEnds() {
+		if t.overTime && base.nearly(t.at) && t.nearly(base.at) {
 			t.pinned, t.pinAt, t.pinValue = true, base.at, base.value(0, t.at)
 		}
 	}
+}
+
+// nearly reports whether the track reaches s, or comes within half a gap of it.
+func (t *track) nearly(s float64) bool { return math.Abs(s-clamp(s, t.span())) <= widestGap/2 }
+
+func (d *data) tracksAndEnds() []*track {
+	all := slices.Clone(d.tracks)
+	for _, e := range d.ends {
+		all = append(all, &e.track)
+	}
+	return all
 }

@@ -3,7 +3,6 @@ package pinn
 import (
 	"context"
 	"errors"
-	"math"
 	"math/rand/v2"
 
 	"github.com/stackpinn/stackpinn/optim"
@@ -30,9 +29,12 @@ func Train(ctx context.Context, p Problem, s Settings, hooks Hooks) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	run := train.Settings{Steps: s.Steps, Rate: s.schedule(), Seed: s.Seed, Progress: hooks.Progress}
-	if trial := s.trialSteps(); trial > 0 {
-		run.Done = func(state *train.State) bool { return state.Step == trial && o.converged(state.Params) }
+	run := train.Settings{Steps: s.Steps, Rate: s.rate, Seed: s.Seed, Progress: hooks.Progress}
+	run.Done = func(state *train.State) bool {
+		if state.Step > 0 && state.Step == s.shortRun() && !o.memory.Converged {
+			o.memory.Converged = o.converged(state.Params)
+		}
+		return o.memory.Converged
 	}
 	state := &train.State{Params: o.start()}
 	if hooks.Checkpoint != nil || hooks.Resume != nil {
@@ -47,16 +49,8 @@ func Train(ctx context.Context, p Problem, s Settings, hooks Hooks) (*Result, er
 		}
 	}
 
-	var optimizer optim.Optimizer
-	if s.Optimizer == SOAP {
-		soap := optim.NewSOAP(o.loss.Shapes())
-		soap.Beta1, soap.Beta2 = knob("b1", 0.95), knob("b2", 0.99)
-		optimizer = soap
-	} else {
-		optimizer = optim.NewAdam(o.loss.Len())
-	}
 	result := &Result{ResumedFrom: state.Step}
-	err = train.Run(ctx, state, o.step, optimizer, run)
+	err = train.Run(ctx, state, o.step, o.optimizer(), run)
 	if err == nil && s.LBFGS > 0 {
 		result.Finish, err = o.finish(ctx, state.Params)
 	}
@@ -69,43 +63,22 @@ func Train(ctx context.Context, p Problem, s Settings, hooks Hooks) (*Result, er
 	return result, err
 }
 
-// trialSteps returns the length of the short first run, or zero if there is none.
-func (s Settings) trialSteps() int {
-	if !s.StopEarly || s.Steps < 1000 {
-		return 0
+func (o *objective) optimizer() optim.Optimizer {
+	if o.settings.Optimizer == Adam {
+		return optim.NewAdam(o.loss.Len())
 	}
-	return s.Steps / 6
-}
-
-// schedule lets the rate fall over the short first run, if any, and again over the rest.
-func (s Settings) schedule() train.Schedule {
-	fall := func(steps int) train.Schedule {
-		rate := train.Exponential(s.Rate, s.FinalRate, steps)
-		if s.Optimizer == SOAP {
-			if knob("lin", 0) > 0 {
-				p := knob("lin", 0)
-				rate = func(step int) float64 {
-					return s.FinalRate + (s.Rate-s.FinalRate)*math.Pow(max(0, 1-float64(step)/float64(steps)), p)
-				}
-			}
-			rate = rate.WarmUp(min(100, steps/10))
-		}
-		return rate
+	soap := optim.NewSOAP(o.loss.Shapes())
+	if o.settings.Form == Potential {
+		// A point inside a shock gives a rare, huge gradient, best forgotten soon.
+		soap.Beta1, soap.Beta2 = 0.9, 0.9
 	}
-	trial := s.trialSteps()
-	first, second := fall(trial), fall(s.Steps-trial)
-	return func(step int) float64 {
-		if step < trial {
-			return first(step)
-		}
-		return second(step - trial)
-	}
+	return soap
 }
 
 // finish runs L-BFGS on one fixed set of points, large enough not to be overfitted.
 func (o *objective) finish(ctx context.Context, params []float64) (*optim.Finish, error) {
 	const physicsPoints = 16384
-	o.settle(params)
+	o.settle(params, o.settings.Steps)
 	o.draw(max(physicsPoints/max(o.settings.PhysicsPoints, o.settings.DataPoints), 1), rand.New(rand.NewPCG(o.settings.Seed, 0)))
 	finish, err := optim.LBFGS(ctx, params, o.eval, o.settings.LBFGS)
 	return &finish, err

@@ -34,6 +34,7 @@ var trainKeys = []trainKey{
 	newTrainKey("blocks", toCount, func(s *pinn.Settings, n int) { s.Blocks = n }),
 	newTrainKey("widths", toWidths, func(s *pinn.Settings, w []int) { s.BaseWidths, s.BlockWidths = slices.Clone(w), slices.Clone(w) }),
 	newTrainKey("block_widths", toWidths, func(s *pinn.Settings, w []int) { s.BlockWidths = slices.Clone(w) }),
+	newTrainKey("kinks", toCount, func(s *pinn.Settings, n int) { s.Kinks = n }),
 	newTrainKey("lambda", toNumber, func(s *pinn.Settings, lambda float64) { s.Lambda = lambda }),
 	newTrainKey("optimizer", toChoice(pinn.SOAP, pinn.Adam), func(s *pinn.Settings, o pinn.Optimizer) { s.Optimizer = o }),
 	newTrainKey("rate", toNumber, func(s *pinn.Settings, rate float64) { s.Rate, s.FinalRate = rate, rate*(s.FinalRate/s.Rate) }),

@@ -1,0 +1,137 @@
+package pinn
+
+import (
+	"math"
+	"slices"
+
+	"golang.org/x/exp/stats"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/stackpinn/stackpinn/field"
+)
+
+// The grid on which a model is judged, and the most readings that are.
+const (
+	verdictTimes   = 101
+	verdictCells   = 256
+	verdictSamples = 1 << 16
+)
+
+// measures are a model's faults, in scaled units in which the data span 1.
+type measures struct {
+	misfit, meanMisfit float64 // root mean square, and mean size
+	massBalance        float64
+	meanResidual       float64 // in the time that a wave takes to cross, if that is shorter
+	wrongFronts        float64
+	excess             float64 // how far the states pass the data's range, bar the worst hundredth
+	residual           *field.Field
+}
+
+// heldBackTest compares root mean square misfits, in the units of measures.
+type heldBackTest struct {
+	Readings int     `json:"readings"`
+	HeldBack float64 `json:"held_back"`
+	Trained  float64 `json:"trained"`
+}
+
+func (o *objective) measure(params []float64) (m measures) {
+	known := slices.Clone(thin(o.data.readings, verdictSamples))
+	if o.data.initial != nil {
+		for _, x := range field.Centres(side.Min, side.Max, 1000) {
+			known = append(known, sample{field.Point{T: side.Min, X: x}, o.data.initial(x)})
+		}
+	}
+	m.misfit, m.meanMisfit = o.misfits(params, known)
+
+	span, states := o.settings.Form.span(), o.scaledStates(params)
+	grid := field.New(field.Nodes(side.Min, side.Max, verdictTimes), field.Centres(side.Min, side.Max, verdictCells))
+	points := grid.Points()
+	states.into(grid.U, points)
+	m.massBalance = o.massDefect(grid, states) / (span * side.Length())
+	m.wrongFronts = o.wrongFronts(grid)
+	excesses := make([]float64, len(grid.U))
+	for i, w := range grid.U {
+		excesses[i] = math.Abs(w-clamp(w, o.data.states)) / span
+	}
+	m.excess = stats.Quantiles(excesses, 0.99)[0]
+
+	d := o.problem.Domain
+	m.residual = field.New(field.Nodes(d.T.Min, d.T.Max, verdictTimes), field.Centres(d.X.Min, d.X.Max, verdictCells))
+	o.residuals(params).into(m.residual.U, points)
+	m.meanResidual = floats.Norm(m.residual.U, 1) / float64(len(points)) / span / max(1, topSpeed(o.speeds()))
+	return m
+}
+
+// misfits returns the root mean square and the mean size of the model's errors
+// at the samples, or NaN if there are none.
+func (o *objective) misfits(params []float64, samples []sample) (rms, mean float64) {
+	misses := o.scaledStates(params).at(pointsOf(samples))
+	limits := o.limits()
+	for i, s := range samples {
+		if limits != nil {
+			misses[i] = o.frame.scale(clamp(o.frame.unscale(misses[i]), *limits))
+		}
+		misses[i] = (misses[i] - s.w) / o.settings.Form.span()
+	}
+	n := float64(len(misses))
+	return floats.Norm(misses, 2) / math.Sqrt(n), floats.Norm(misses, 1) / n
+}
+
+func (o *objective) testHeldBack(params []float64) heldBackTest {
+	test := heldBackTest{Readings: len(o.data.heldBack)}
+	test.HeldBack, _ = o.misfits(params, thin(o.data.heldBack, verdictSamples))
+	test.Trained, _ = o.misfits(params, thin(o.data.readings, verdictSamples))
+	return test
+}
+
+// massDefect returns the largest scaled mass that the model gains or loses
+// unaccounted for, from the first of the grid's times to any other.
+func (o *objective) massDefect(grid *field.Field, states evaluation) float64 {
+	const parts, h = 4, 1e-4 // of each time step; of the difference that gives w_x
+	inflow := make([]float64, parts*(len(grid.T)-1))
+	if !o.problem.Domain.Periodic {
+		times := field.Centres(side.Min, side.Max, len(inflow))
+		ends := field.New(times, []float64{side.Min, side.Min + h, side.Max - h, side.Max})
+		states.into(ends.U, ends.Points())
+		g, viscosity := o.equation.flux, o.viscosity()
+		for i := range inflow {
+			w := ends.Row(i)
+			inflow[i] = g.at(w[0]).Real - g.at(w[3]).Real + viscosity*(w[3]-w[2]-w[1]+w[0])/h
+		}
+	}
+	mass := func(i int) float64 { return side.Length() * stat.Mean(grid.Row(i), nil) }
+	expected, worst := mass(0), 0.0
+	for i := 1; i < len(grid.T); i++ {
+		expected += (grid.T[i] - grid.T[i-1]) * stat.Mean(inflow[parts*(i-1):parts*i], nil)
+		worst = max(worst, math.Abs(mass(i)-expected))
+	}
+	return worst
+}
+
+// wrongFronts returns the mean, over the grid's times, of how far the flux lies
+// on the wrong side of the chords of the jumps between cells (Oleinik's
+// condition). A jump across the whole range that should be a fan gives 1/8.
+func (o *objective) wrongFronts(grid *field.Field) float64 {
+	span, spread := o.settings.Form.span(), o.speeds().Length()
+	if !(spread > 1e-9) {
+		return 0
+	}
+	g := func(w float64) float64 { return o.equation.flux.at(w).Real }
+	total := 0.0
+	for i := 1; i < len(grid.T); i++ {
+		row := grid.Row(i)
+		for j := 2; j < len(row); j++ {
+			left, right, worst := row[j-2], row[j], 0.0
+			if math.Abs(right-left) < 0.1*span {
+				continue
+			}
+			for _, share := range field.Centres(0, 1, 9) {
+				above := g(left) + share*(g(right)-g(left)) - g(left+share*(right-left))
+				worst = max(worst, above*math.Copysign(1, right-left))
+			}
+			total += worst / 2 // each jump is seen twice
+		}
+	}
+	return total / (float64(len(grid.T)-1) * span * spread)
+}
