@@ -34,6 +34,7 @@ func (e *experiment) report(ctx context.Context, folder *output.Folder) (page re
 
 	begin("Table I: error against depth",
 		"The error is ‖estimate − truth‖₂ / ‖truth‖₂ over Godunov's solution on 500 cells at 201 times. "+
+			"The interior protocol trains on a grid of values inside the road, as the authors' code does, and the boundary one on its edges, as their text says. "+
 			"The paper's own road cannot be recovered, so its row is a guide and not a like-for-like figure.",
 		withRows(e.depthTable(), e.seedTable(), e.constantTable())...)
 	if len(e.depths) > 1 {
