@@ -25,9 +25,12 @@ type crowding struct {
 
 func (c *crowding) explained(speed float64) float64 { return c.Passing / (max(speed, 0) + c.WaveSpeed) }
 
-// fitCrowding also sets the samples' excess.
+// fitCrowding also sets the samples' excess, and notes stations that lack one.
 func fitCrowding(ctx context.Context, s *survey, pace float64, threads int) (c *crowding, err error) {
 	known := having(s.samples, density)
+	if counting, all := len(positions(known)), len(positions(s.samples)); !s.probes && counting < all {
+		s.notes = append(s.notes, fmt.Sprintf("only %d of %d stations give flows or densities; away from them, density and flow rest mostly on speed", counting, all))
+	}
 	speeds, densities := column(known, speed), column(known, density)
 	c = &crowding{WaveSpeed: -kmh / pace}
 	branch := make([]float64, len(known))

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
@@ -26,6 +27,9 @@ func fitJam(ctx context.Context, s *survey, threads int) (j *jamBranch, err erro
 	jams := *s
 	if jams.samples = j.own(s.samples); len(jams.samples) < leastSamples {
 		return nil, nil
+	}
+	if s.interval >= 180 {
+		s.notes = append(s.notes, fmt.Sprintf("intervals of %g s are too long to time waves well, so the wave speed is unsure", s.interval))
 	}
 	l := newLikelihood(&jams, speed, typicalPace, threads)
 	l.timing = true

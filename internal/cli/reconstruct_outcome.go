@@ -109,7 +109,7 @@ func (o *roadOutcome) parameters() []roadParameter {
 
 // diagramNotes say which parameters are missing or unsure, and why.
 func (o *roadOutcome) diagramNotes() []string {
-	const freeway, coarse = 80, 180 // km/h, s
+	const freeway = 80 // km/h
 	var notes []string
 	d := o.model.Diagram()
 	switch {
@@ -117,9 +117,6 @@ func (o *roadOutcome) diagramNotes() []string {
 		notes = append(notes, "the readings hold too little of a jam to give a wave speed, a capacity or a jam density")
 	case math.IsNaN(d.JamDensity):
 		notes = append(notes, "capacity and jam density need flows or densities from within a jam")
-	}
-	if !math.IsNaN(d.WaveSpeed) && o.job.set.Interval >= coarse {
-		notes = append(notes, "the intervals are too long to time waves well, so the wave speed leans on the usual 18 km/h")
 	}
 	if d.FreeSpeed < freeway {
 		notes = append(notes, "the free speed is that of the fastest readings; if traffic never flowed freely, the real one is higher")
