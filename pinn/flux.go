@@ -143,6 +143,19 @@ func (g *scaledFlux) meanSquareSpeed(logGradient []float64, states law.Interval)
 	return sum / count
 }
 
+// convexity returns 1 if g is convex over the states, -1 if concave, and else 0.
+func (g *scaledFlux) convexity(states law.Interval) float64 {
+	var up, down float64
+	for _, w := range field.Centres(states.Min, states.Max, 32) {
+		if bend := g.at(w).E12; bend > 1e-9 {
+			up = 1
+		} else if bend < -1e-9 {
+			down = 1
+		}
+	}
+	return up - down
+}
+
 // function returns g for package law's Riemann solver.
 func (g *scaledFlux) function() law.FluxFunc {
 	return func(w dual.Number) dual.Number {

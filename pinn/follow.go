@@ -1,6 +1,8 @@
 package pinn
 
 import (
+	"math"
+
 	"github.com/stackpinn/stackpinn/law"
 )
 
@@ -83,10 +85,14 @@ func (o *objective) settle(params []float64, step int) {
 		return
 	}
 	o.trackTerm.gather(o.data)
+	if src := &o.stateTerm.sources[len(o.stateTerm.sources)-1]; src.knee != knee {
+		src.weight = s.Background * math.Pow(s.thickening(step)/50, knob("bp", 1))
+	}
 	term.weight /= max(1, topSpeed(speeds))
 	term.entropy = s.Entropy * speeds.Length()
 	if s.Viscosities == nil {
 		term.shockViscosity = max(knob("gc", 4e-4)*speeds.Length()-o.viscosity(), 0)
+		term.convexity = e.flux.convexity(o.data.states)
 	}
 }
 

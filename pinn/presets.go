@@ -34,8 +34,8 @@ func Sharp(p Problem) Settings {
 		Seed: 1,
 	}
 	if resolvable(p) {
-		s.Form, s.Blocks, s.BaseWidths, s.Kinks = Strong, 0, []int{32, 32, 32, 32}, 0
-		s.Lambda, s.Rate, s.FinalRate, s.Steps = 0.01, 0.01, 1e-6, 60_000
+		s.Form, s.Blocks, s.BaseWidths, s.Kinks = Strong, 0, []int{32, 32, 32, 32, 32}, 0
+		s.Rate, s.FinalRate, s.Steps, s.PhysicsPoints = 0.01, 1e-6, 24_000, 768
 	}
 	return s
 }

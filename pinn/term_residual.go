@@ -13,9 +13,10 @@ type residualTerm struct {
 	sampler
 	weight float64
 
-	// The potential form adds shockViscosity where waves converge. It keeps a
-	// shock wide enough to be sampled, and leaves the fans alone.
-	shockViscosity float64
+	// The potential form adds shockViscosity where waves converge, which is where
+	// N_xx opposes the flux's convexity. It keeps a shock wide enough to be
+	// sampled, and leaves the fans alone.
+	shockViscosity, convexity float64
 	// Within a physical front, the residual without viscosity has the sign of
 	// N_xx (Oleinik's condition). Their product, where negative, costs entropy
 	// times its size. Unlike the residual, that cost stays as a front narrows.
@@ -39,7 +40,7 @@ func (t *residualTerm) Eval(v *stack.View) (loss float64) {
 			out.XX = 0
 		}
 		inviscid, g := t.residual(out)
-		if g.E12*out.XX < 0 {
+		if t.convexity*out.XX < 0 {
 			viscosity += t.shockViscosity
 		}
 		r, weight := inviscid-viscosity*out.XX, t.weight*t.weights[v.First+i]*t.fairness

@@ -18,6 +18,7 @@ const knee = 0.05
 type source struct {
 	share  float64 // of the points drawn
 	weight float64
+	knee   float64
 	// at returns the sample a given fraction of the way through the source, if there is one.
 	at func(fraction float64) (sample, bool)
 }
@@ -27,8 +28,8 @@ type stateTerm struct {
 	*equation
 	sources []source
 
-	points           []field.Point
-	targets, weights []float64
+	points                  []field.Point
+	targets, weights, knees []float64
 }
 
 func newStateTerm(e *equation, d *data, background float64) *stateTerm {
@@ -70,12 +71,13 @@ func newStateTerm(e *equation, d *data, background float64) *stateTerm {
 			w, ok := d.interpolated(p)
 			return sample{p, w}, ok
 		})
+		t.sources[len(t.sources)-1].knee = knob("bknee", 10)
 	}
 	return t
 }
 
 func (t *stateTerm) add(share, weight float64, at func(float64) (sample, bool)) {
-	t.sources = append(t.sources, source{share, weight, at})
+	t.sources = append(t.sources, source{share, weight, knee, at})
 }
 
 // draw takes one sample from each of count equal parts of the sources laid end to end.
@@ -85,6 +87,7 @@ func (t *stateTerm) draw(count int, rng *rand.Rand) {
 		total += s.share
 	}
 	t.points, t.targets, t.weights = t.points[:0], t.targets[:0], t.weights[:0]
+	t.knees = t.knees[:0]
 	sources, passed := t.sources, 0.0
 	for i := range count {
 		place := total * (float64(i) + rng.Float64()) / float64(count)
@@ -93,6 +96,7 @@ func (t *stateTerm) draw(count int, rng *rand.Rand) {
 		}
 		if s, ok := sources[0].at((place - passed) / sources[0].share); ok {
 			t.points, t.targets = append(t.points, s.Point), append(t.targets, s.w)
+			t.knees = append(t.knees, sources[0].knee)
 			t.weights = append(t.weights, sources[0].weight/float64(count))
 		}
 	}
@@ -111,6 +115,7 @@ func (t *stateTerm) Eval(v *stack.View) (loss float64) {
 			v.Adjoints.Add(0, i, dual.Jet{U: 2 * weight * misfit})
 			continue
 		}
+		knee := t.knees[v.First+i]
 		root := math.Sqrt(1 + misfit*misfit/(knee*knee))
 		loss += weight * 2 * misfit * misfit / (1 + root)
 		pull := weight * 2 * misfit / root

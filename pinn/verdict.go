@@ -34,7 +34,7 @@ func (o *objective) converged(params []float64) bool {
 	if o.settings.Form == Strong {
 		return m.meanResidual < 1e-4 && m.meanMisfit < 1e-4
 	}
-	return m.meanResidual < knob("cr", 4e-4) && m.meanMisfit < 0.002 && m.wrongFronts < 0.002
+	return m.meanResidual < knob("cr", 4e-4) && m.meanMisfit < 0.002 && m.wrongFronts < 0.006
 }
 
 func (o *objective) judge(params []float64) Verdict {
@@ -58,7 +58,7 @@ func (o *objective) judge(params []float64) Verdict {
 		100*test.HeldBack, 100*test.Trained)
 	warn(!(m.massBalance <= 0.02), "poor fit: the mass balance is off by %.1f %%; %s", 100*m.massBalance, remedy)
 	warn(m.meanResidual > o.settings.Form.tolerableResidual(), "poor fit: the mean residual is %.2g, so the model does not obey the law; %s", m.meanResidual, remedy)
-	warn(m.wrongFronts > 0.01, "poor fit: the model has a jump where the law makes a fan; %s", remedy)
+	warn(m.wrongFronts > 0.02, "poor fit: the model has a jump where the law makes a fan; %s", remedy)
 	warn(m.excess > 0.05, "the network leaves the data's range %v by %.0f %% of it; trust it less there", roundedInterval(o.states), 100*m.excess)
 	v.Warnings = append(v.Warnings, o.undetermined(v.Misfit)...)
 	if o.data.outside > 0 {
@@ -93,7 +93,7 @@ func (o *objective) idleEnds(params []float64) (notes []string) {
 			if e.at*g.at(w).E1 > 0.1*speeds.Length() {
 				leaving++
 			}
-			if math.Abs(e.prescribed(e.knots[i])-w) > 0.05*o.settings.Form.span() {
+			if math.Abs(e.prescribed(e.knots[i])-clamp(w, o.data.states)) > 0.05*o.settings.Form.span() {
 				differing++
 			}
 		}

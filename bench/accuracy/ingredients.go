@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/stackpinn/stackpinn/internal/cases"
+	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/pinn"
+)
+
+// ingredients returns short runs that each leave one thing out of the defaults.
+// A cheaper step is made up for by more steps, so that all take about as long.
+func ingredients() []task {
+	const steps = 5000
+	variants := []struct {
+		name   string
+		cost   float64 // of a step, as measured against the default's
+		change func(*pinn.Settings)
+	}{
+		{"all", 1, func(*pinn.Settings) {}},
+		{"no-potential", 0.8, func(s *pinn.Settings) { s.Form, s.Kinks, s.Lambda = pinn.Strong, 0, 0.01 }},
+		{"no-soap", 0.95, func(s *pinn.Settings) { s.Optimizer, s.Rate, s.FinalRate = pinn.Adam, 5e-3, 1e-4 }},
+		{"no-stack", 0.95, func(s *pinn.Settings) { s.Blocks, s.BaseWidths, s.Kinks = 0, []int{48, 48, 48, 48}, 21 }},
+		{"no-kinks", 0.8, func(s *pinn.Settings) { s.Kinks = 0 }},
+		{"no-sampling", 0.95, func(s *pinn.Settings) { s.Adaptive = false }},
+		{"no-entropy", 1, func(s *pinn.Settings) { s.Entropy = 0 }},
+	}
+	var tasks []task
+	add := func(t task, cost float64, change func(*pinn.Settings)) {
+		t.change = func(s *pinn.Settings) {
+			s.Steps, s.StopEarly, s.HoldBack = int(steps/cost), false, 0
+			change(s)
+		}
+		tasks = append(tasks, t)
+	}
+	for _, v := range variants {
+		for _, n := range []int{1, 3} {
+			add(task{group: v.name, name: roads.Name(n), measure: "relative L2", prepare: fromBoundary(n)}, v.cost, v.change)
+		}
+	}
+	// Two ingredients matter on other problems than these.
+	flood := caseTask(cases.Named("buckley-leverett"))
+	flood.most = 0
+	sensors := task{name: "sensors-" + roads.Name(3), measure: "error / interpolation's", prepare: fromSensors(3)}
+	for _, without := range []struct {
+		task
+		group  string
+		change func(*pinn.Settings)
+	}{
+		{flood, "no-entropy", func(s *pinn.Settings) { s.Entropy = 0 }},
+		{sensors, "no-background", func(s *pinn.Settings) { s.Background = 0 }},
+	} {
+		without.task.group = "all"
+		add(without.task, 1, func(*pinn.Settings) {})
+		without.task.group = without.group
+		add(without.task, 1, without.change)
+	}
+	return tasks
+}

@@ -1,0 +1,153 @@
+// Accuracy trains the default settings on the problems that they are held to,
+// and prints each score beside its bound. It exits with 1 if one is missed.
+//
+//	go run ./bench/accuracy [-seed N] [-only REGEXP] [-ingredients] [-shard I/N] [-out DIR]
+//
+// Each run is saved as it ends, so the same command continues an interrupted
+// table. The viscous Burgers problem needs the public data in STACKPINN_DATA.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"time"
+
+	"golang.org/x/exp/stats"
+
+	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/pinn"
+)
+
+// outcome is what is saved of a task.
+type outcome struct {
+	Score    float64  `json:"score"`
+	Steps    int      `json:"steps"`
+	Seconds  float64  `json:"seconds"`
+	Warnings []string `json:"warnings"`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if err := run(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "accuracy:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	options := output.Options{Resume: true}
+	seed := flag.Uint64("seed", 1, "seed of the training and of the noise")
+	only := flag.String("only", "", "run only the tasks whose group/name matches this `regexp`")
+	ablate := flag.Bool("ingredients", false, "leave out each ingredient in turn, at about equal time")
+	out := flag.String("out", "results/accuracy", "keep the finished runs in this `folder`")
+	flag.BoolVar(&options.Force, "force", false, "forget the finished runs")
+	flag.Var(&options.Shard, "shard", "run share `I/N` of the tasks")
+	flag.Parse()
+	options.Resume = !options.Force
+
+	data := os.Getenv("STACKPINN_DATA")
+	tasks := targets(data, *seed)
+	if *ablate {
+		tasks = ingredients()
+	} else if data == "" {
+		fmt.Fprintln(os.Stderr, "STACKPINN_DATA is not set, so viscous Burgers is left out")
+	}
+	pattern, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	tasks = slices.DeleteFunc(tasks, func(t task) bool { return !pattern.MatchString(t.group + "/" + t.name) })
+	if len(tasks) == 0 {
+		return fmt.Errorf("no task matches %q", *only)
+	}
+	folder, err := output.Open(*out, output.Run{
+		Command: "accuracy", Fingerprint: stored.Fingerprint(*seed, pinn.Sharp(pinn.Problem{})), Files: []string{"runs/*/*.json"},
+	}, options)
+	if err != nil {
+		return err
+	}
+	outcomes := make([]outcome, len(tasks))
+	for i, t := range tasks {
+		if !options.Shard.Owns(i) {
+			continue
+		}
+		if outcomes[i], err = t.outcome(ctx, folder, *seed); err != nil {
+			return fmt.Errorf("%s/%s: %w", t.group, t.name, err)
+		}
+		fmt.Fprintf(os.Stderr, "%d/%d %s/%s: %.3g\n", i+1, len(tasks), t.group, t.name, outcomes[i].Score)
+	}
+	if options.Shard.IsSet() {
+		return nil
+	}
+	return printTable(os.Stdout, tasks, outcomes)
+}
+
+// outcome runs the task, unless the folder has it already.
+func (t task) outcome(ctx context.Context, folder *output.Folder, seed uint64) (o outcome, err error) {
+	name := fmt.Sprintf("runs/%s/%s.json", t.group, t.name)
+	if saved, err := folder.Read(name); saved != nil || err != nil {
+		return o, errors.Join(err, json.Unmarshal(saved, &o))
+	}
+	problem, score, err := t.prepare(ctx)
+	if err != nil {
+		return o, err
+	}
+	settings := pinn.Sharp(problem)
+	settings.Seed = seed
+	if t.change != nil {
+		t.change(&settings)
+	}
+	start := time.Now()
+	result, err := pinn.Train(ctx, problem, settings, pinn.Hooks{})
+	if err != nil {
+		return o, err
+	}
+	o = outcome{Seconds: time.Since(start).Seconds(), Score: score(result), Steps: result.Steps, Warnings: result.Verdict.Warnings}
+	return o, folder.WriteJSON(name, o)
+}
+
+// printTable prints a row for each task and for each bounded mean. It is an
+// error if a bound is missed.
+func printTable(w io.Writer, tasks []task, outcomes []outcome) error {
+	table := report.Table{Header: []string{"problem", "measure", "score", "at most", "steps", "seconds", "warnings"}}
+	missed := 0
+	add := func(name, measure string, score, most float64, rest ...string) {
+		bound := ""
+		if most > 0 {
+			bound = fmt.Sprint(most)
+		}
+		if most > 0 && !(score <= most) {
+			bound += " MISSED"
+			missed++
+		}
+		table.Rows = append(table.Rows, append([]string{name, measure, fmt.Sprintf("%.3g", score), bound}, rest...))
+	}
+	var scores []float64
+	for i, t := range tasks {
+		o := outcomes[i]
+		add(t.group+"/"+t.name, t.measure, o.Score, t.most, fmt.Sprint(o.Steps), fmt.Sprintf("%.0f", o.Seconds), fmt.Sprint(len(o.Warnings)))
+		if scores = append(scores, o.Score); i+1 < len(tasks) && tasks[i+1].group == t.group {
+			continue
+		}
+		if most, ok := meanBounds[t.group]; ok && len(scores) > 1 {
+			add(t.group, "mean", stats.Mean(scores), most, "", "", "")
+		}
+		scores = nil
+	}
+	table.WriteText(w)
+	if missed > 0 {
+		return fmt.Errorf("%d bounds were missed", missed)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package pinn
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/cases"
+	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+// trainBriefly trains the defaults for a small share of their steps and points.
+// The command in bench/accuracy runs them in full.
+func trainBriefly(t *testing.T, p Problem, steps int) *Result {
+	if testing.Short() || kernel.Active() == kernel.Portable {
+		t.Skip("training to accuracy needs vector kernels, and is not short")
+	}
+	t.Parallel()
+	s := Sharp(p)
+	s.Steps, s.StopEarly, s.PhysicsPoints, s.DataPoints, s.Threads = steps, false, 256, 128, 1
+	return mustTrain(t, p, s, Hooks{})
+}
+
+func estimate(r *Result, like *field.Field) []float64 {
+	return r.Model.Field(r.Model.Stages()-1, like.T, like.X).U
+}
+
+func TestACaseOfEachKind(t *testing.T) {
+	for name, steps := range map[string]int{
+		"metres-and-seconds": 700, "bounds": 700, "fan-burgers": 1200, "cubic-flux": 1500,
+		"outflow-end": 500, "jam-entering": 900, "still-burgers": 20, "periodic": 1200,
+		"viscous-front": 500, "unknown-speed-from-below": 1200, "undetermined-speed": 300,
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := cases.Named(name)
+			r, truth := trainBriefly(t, problemOf(name), steps), c.Truth(51, 200)
+			e := field.RelativeL1(estimate(r, truth), truth.U)
+			if t.Logf("relative L1 %.2g", e); !(e < 0.02) {
+				t.Errorf("relative L1 is %g", e)
+			}
+			for param, want := range c.Fitted {
+				if got := r.Model.Parameters()[param]; math.Abs(got/want-1) > 0.01 {
+					t.Errorf("%s is %g, want %g", param, got, want)
+				}
+			}
+			v := r.Verdict
+			if says(v.Notes, "had no effect") != (c.IdleEnd != "") || says(v.Warnings, "cannot be determined") != (len(c.Fit) > len(c.Fitted)) {
+				t.Errorf("notes %q, warnings %q", v.Notes, v.Warnings)
+			}
+		})
+	}
+}
+
+func TestARoadFromItsBoundary(t *testing.T) {
+	p := Problem{Problem: roads.WithoutConditions(roads.Problem(1))}
+	truth, err := roads.Truth(t.Context(), roads.Problem(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.Readings = roads.Boundary(truth)
+	// The paper's method scores about 14 % in full.
+	e := field.RelativeL2(estimate(trainBriefly(t, p, 2500), truth), truth.U)
+	if t.Logf("relative L2 %.3f", e); !(e < 0.06) {
+		t.Errorf("relative L2 is %g", e)
+	}
+}
+
+func TestSensorsBeatInterpolation(t *testing.T) {
+	places := []float64{-1, -0.6, -0.2, 0.2, 1}
+	r := trainBriefly(t, sensed("shock-speed", 101, places...), 1000)
+	c := cases.Named("shock-speed")
+	truth := c.Truth(51, 200)
+	var interpolated []float64
+	for _, p := range truth.Points() {
+		line := law.Sampled{Knots: places}
+		for _, x := range places {
+			line.Values = append(line.Values, c.Exact(p.T, x))
+		}
+		interpolated = append(interpolated, line.At(p.X))
+	}
+	ratio := field.RMSE(estimate(r, truth), truth.U) / field.RMSE(interpolated, truth.U)
+	if t.Logf("ratio %.2f", ratio); !(ratio < 0.6) {
+		t.Errorf("the error is %g of interpolation's", ratio)
+	}
+}

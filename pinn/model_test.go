@@ -1,0 +1,147 @@
+package pinn
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/stored"
+)
+
+// The files in testdata were stored in format 1. They must never be rewritten.
+var (
+	fixturePoints = []field.Point{{T: 0, X: 0.1}, {T: 0.4, X: 0.5}, {T: 1, X: 0.93}}
+	fixtures      = map[string][]float64{
+		"potential.json": {0.34263690690971, 0.77713366111183, 0.78812982091208},
+		"ring.json":      {1.5, 0.84267760304822, 0.51353284512878},
+		"strong.json":    {0.33007682142814, 0.53778395284881, 0.76227470482046},
+		"howard.json":    {0.32233450621047, 0.53411161089596, 0.75891041839764},
+	}
+)
+
+func loadFixture(t *testing.T, name string) *Model {
+	t.Helper()
+	file, err := os.Open("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	m, err := Load(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestFormat1ModelsOpen(t *testing.T) {
+	for name, want := range fixtures {
+		got := make([]float64, len(fixturePoints))
+		if loadFixture(t, name).Predict(got, fixturePoints); !floats.EqualApprox(got, want, 1e-11) {
+			t.Errorf("%s predicts %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestAFormat1CheckpointResumes(t *testing.T) {
+	data, err := os.ReadFile("testdata/checkpoint.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, s := checkpointFixture()
+	if r := mustTrain(t, p, s, Hooks{Resume: data}); r.ResumedFrom != 2 || r.Steps != 20 {
+		t.Errorf("went from step %d to %d, want 2 to 20", r.ResumedFrom, r.Steps)
+	}
+}
+
+// checkpointFixture spells out its settings, so that the presets may change.
+func checkpointFixture() (Problem, Settings) {
+	return problemOf("corner-mismatch"), Settings{
+		Form: Potential, Blocks: 1, BaseWidths: []int{2}, BlockWidths: []int{2}, Kinks: 1, Lambda: 0.1,
+		Optimizer: SOAP, Rate: 0.01, FinalRate: 0.001, Steps: 20, PhysicsPoints: 16, DataPoints: 16,
+	}
+}
+
+func TestTheDocumentedNumPyCodeAgrees(t *testing.T) {
+	if exec.Command("python3", "-c", "import numpy").Run() != nil {
+		t.Skip("python3 with NumPy is not installed")
+	}
+	page, err := os.ReadFile("../docs/model-format.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	code := regexp.MustCompile("(?s)```python(.*?)```").FindSubmatch(page)[1]
+	for name, want := range fixtures {
+		script := fmt.Sprintf("%s\nprint(predict('testdata/%s', [0, 0.4, 1], [0.1, 0.5, 0.93]).tolist())", code, name)
+		out, err := exec.Command("python3", "-c", script).CombinedOutput()
+		var got []float64
+		if err != nil || json.Unmarshal(out, &got) != nil || !floats.EqualApprox(got, want, 1e-11) {
+			t.Errorf("%s: NumPy gives %s (%v), want %v", name, out, err, want)
+		}
+	}
+}
+
+func TestASavedModelLoadsWhole(t *testing.T) {
+	p := mixed()
+	text := saved(t, mustTrain(t, p, tiny(Sharp(p), 5), Hooks{}).Model)
+	loaded, err := Load(strings.NewReader(text))
+	if err != nil || saved(t, loaded) != text {
+		t.Errorf("the loaded model differs; error %v", err)
+	}
+}
+
+func TestAnInconsistentModelIsRefused(t *testing.T) {
+	for want, spoil := range map[string]func(*modelContent){
+		"weights":      func(c *modelContent) { c.Weights = c.Weights[1:] },
+		"features":     func(c *modelContent) { c.Features = nil },
+		"blocks is -1": func(c *modelContent) { c.Blocks = -1 },
+		"width":        func(c *modelContent) { c.BaseWidths = []int{1e9} },
+		"empty":        func(c *modelContent) { c.Domain.T.Max = c.Domain.T.Min },
+	} {
+		content := loadFixture(t, "potential.json").content
+		spoil(&content)
+		var file bytes.Buffer
+		if err := stored.Write(&file, modelKind, content); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(&file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func TestPointsOutsideTheDomainHaveNoValue(t *testing.T) {
+	points := []field.Point{{T: -0.01, X: 0.5}, {T: 0.5, X: 1.01}, {T: math.NaN(), X: 0}, {T: 0, X: math.Inf(1)}, {T: 1, X: 1}}
+	got := make([]float64, len(points))
+	loadFixture(t, "potential.json").Predict(got, points)
+	for i, u := range got {
+		if math.IsNaN(u) != (i < 4) {
+			t.Errorf("u at %v is %g", points[i], u)
+		}
+	}
+}
+
+func TestPredictionNeedsFlatMemory(t *testing.T) {
+	m := loadFixture(t, "potential.json")
+	allocated := func(n int) uint64 {
+		points, dst := make([]field.Point, n), make([]float64, n)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		m.Predict(dst, points)
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	few := 256 * runtime.GOMAXPROCS(0) // enough for every thread
+	if small, large := allocated(few), allocated(100*few); large > 2*small {
+		t.Errorf("a hundred times the points took %d bytes instead of %d", large, small)
+	}
+}

@@ -1,0 +1,129 @@
+package pinn
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/lwr"
+)
+
+func TestGradientMatchesFiniteDifferences(t *testing.T) {
+	fitted := sensed("shock-upstream", 41, 0, 0.45, 1)
+	fitted.Fit = []string{"jam_density", "free_speed"}
+	pinned := fitted
+	pinned.Problem = problemOf("shock-upstream").Problem
+	viscous := pinned
+	viscous.Viscosity = 0.05
+	for name, c := range map[string]struct {
+		p      Problem
+		preset func(Problem) Settings
+	}{
+		"ends":               {problemOf("jam-entering"), Sharp},
+		"non-convex":         {problemOf("buckley-leverett"), Sharp},
+		"ring":               {problemOf("periodic"), Sharp},
+		"fit to sensors":     {fitted, Sharp},
+		"fit with condition": {pinned, Sharp},
+		"viscous fit":        {viscous, Sharp},
+		"paper":              {pinned, Paper},
+		"paper on a ring":    {problemOf("periodic"), Paper},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := tiny(c.preset(c.p), 10)
+			s.Blocks, s.Adaptive = 2, !testing.Short() && s.Adaptive
+			o, err := newObjective(c.p, s)
+			if err != nil {
+				t.Fatal(err)
+			}
+			rng, params := rand.New(rand.NewPCG(1, 2)), o.start()
+			params[o.stack.Len()-1] *= -1 // the last α
+			gradient := make([]float64, len(params))
+			o.step(gradient, params, 0, rng)
+			for i := range params {
+				params[i] += 0.03 * rng.NormFloat64() // away from where the loss was settled
+			}
+			o.eval(gradient, params)
+			spare := make([]float64, len(params))
+			want := fd.Gradient(nil, func(x []float64) float64 { return o.eval(spare, x) }, params, &fd.Settings{Formula: fd.Central, Step: 1e-6})
+			floor := 1e-8 * floats.Norm(want, math.Inf(1))
+			for i := range want {
+				if !(math.Abs(gradient[i]-want[i]) <= 1e-5*math.Abs(want[i])+floor) {
+					t.Errorf("parameter %d of %d: gradient %g, by differences %g", i, len(want), gradient[i], want[i])
+				}
+			}
+		})
+	}
+}
+
+func TestPaperViscositiesOnThePapersRoad(t *testing.T) {
+	p := Problem{Problem: law.Problem{
+		Flux:    lwr.Greenshields{FreeSpeed: 1.5, JamDensity: 1},
+		Domain:  law.Domain{T: law.Interval{Max: 2}, X: law.Interval{Max: 5}},
+		Initial: law.Piecewise{Breaks: []float64{2}, Values: []float64{1, 0.2}},
+	}}
+	s := tiny(Paper(p), 1)
+	s.Blocks = 3
+	got := mustTrain(t, p, s, Hooks{}).Model.Viscosities()
+	if want := []float64{0.1, 0.1 * 8 / 9, 0.1 * 5 / 9, 0}; !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("viscosities %v, want %v", got, want)
+	}
+	p.Viscosity, s.Viscosities = 0.5, []float64{4, 3, 2, 0}
+	got = mustTrain(t, p, s, Hooks{}).Model.Viscosities()
+	if want := []float64{4.5, 3.5, 2.5, 0.5}; !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("given viscosities became %v, want %v", got, want)
+	}
+}
+
+// The exact potential of a shock is the lesser or greater of two planes, so
+// every pinned track must agree with it.
+func TestTracksIntegrateToThePotential(t *testing.T) {
+	p := sensed("shock-speed", 401, -0.75, -0.25, 0.5)
+	p.Initial = problemOf("shock-speed").Initial
+	p.Readings = append(p.Readings, law.Reading{T: 0.3001, X: 0.9, U: 0})
+	s := tiny(Sharp(p), 1)
+	s.HoldBack = 0
+	o, err := newObjective(p, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := o.data; len(d.tracks) != 4 || len(d.loose) != 1 || d.surround {
+		t.Fatalf("%d tracks, %d loose readings, surround %t; want 4, 1 and false", len(d.tracks), len(d.loose), d.surround)
+	}
+	// Here w = ±1, g = (w² + 2w)/8 and the shock starts at ξ = -1/2.
+	exact := func(at field.Point) float64 { return min(at.X+0.5-3*(at.T+1)/8, -(at.X+0.5)+(at.T+1)/8) }
+	offset := o.data.base.value(0, -1) - exact(field.Point{T: -1, X: -1})
+	for _, track := range o.data.tracks {
+		track.integrate(o.equation.flux)
+		for _, along := range field.Nodes(-1, 1, 9) {
+			if got, want := track.value(0, along)-offset, exact(track.point(along)); math.Abs(got-want) > 2e-3 {
+				t.Errorf("potential at %v is %g, want %g", track.point(along), got, want)
+			}
+		}
+	}
+}
+
+func TestAnOutageSplitsATrack(t *testing.T) {
+	p := sensed("shock-speed", 101, 0)
+	p.Readings = slices.Delete(p.Readings, 40, 60)
+	o, err := newObjective(p, tiny(Sharp(p), 1))
+	if err != nil || len(o.data.tracks) != 2 {
+		t.Fatalf("%d tracks, error %v; want 2", len(o.data.tracks), err)
+	}
+}
+
+func TestAFluxUndefinedBeyondTheDataStillTrains(t *testing.T) {
+	p := problemOf("corner-mismatch")
+	p.Flux = law.FluxFunc(func(u dual.Number) dual.Number { return dual.Mul(u, dual.Sqrt(u)) })
+	for _, s := range []Settings{Sharp(p), Paper(p)} {
+		if misfit := mustTrain(t, p, tiny(s, 30), Hooks{}).Verdict.Misfit; !finite(misfit) {
+			t.Errorf("%s form: misfit %g", s.Form, misfit)
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package pinn
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/cases"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/train"
+)
+
+// mixed has some of everything that follows the model: ends, readings and a fit.
+func mixed() Problem {
+	p := sensed("jam-entering", 61, 0.5, 0.95)
+	p.Problem, p.Fit = problemOf("jam-entering").Problem, []string{"free_speed"}
+	return p
+}
+
+func TestBitsDependOnTheSeedAlone(t *testing.T) {
+	p := mixed()
+	s := tiny(Sharp(p), 25)
+	s.PhysicsPoints, s.Threads = 300, 1
+	want := saved(t, mustTrain(t, p, s, Hooks{}).Model)
+
+	s.Threads = 2
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(p.Readings), func(i, j int) { p.Readings[i], p.Readings[j] = p.Readings[j], p.Readings[i] })
+	before := slices.Clone(p.Readings)
+	if saved(t, mustTrain(t, p, s, Hooks{}).Model) != want {
+		t.Error("two threads and shuffled readings gave another model")
+	}
+	if !slices.Equal(before, p.Readings) {
+		t.Error("training changed the caller's readings")
+	}
+	s.Seed++
+	if saved(t, mustTrain(t, p, s, Hooks{}).Model) == want {
+		t.Error("another seed gave the same model")
+	}
+}
+
+func TestUnitsMakeNoDifference(t *testing.T) {
+	var fields [2][]float64
+	for i, name := range []string{"metres-and-seconds", "kilometres-and-hours"} {
+		p, grid := problemOf(name), cases.Named(name).Truth(5, 20)
+		s := tiny(Sharp(p), 30)
+		s.Optimizer = Adam // SOAP's first eigenvectors amplify rounding
+		fields[i] = mustTrain(t, p, s, Hooks{}).Model.Field(1, grid.T, grid.X).U
+	}
+	floats.Scale(1000, fields[0])
+	if e := field.RelativeL2(fields[0], fields[1]); e > 1e-6 {
+		t.Errorf("the models differ by %g", e)
+	}
+}
+
+func TestEveryCheckpointResumesToTheSameBits(t *testing.T) {
+	for name, p := range map[string]Problem{"whole run": mixed(), "early stop": sensed("still-traffic", 61, 0, 1)} {
+		t.Run(name, func(t *testing.T) {
+			s := tiny(Sharp(p), 1030)
+			s.LBFGS = 2
+			if name == "early stop" {
+				s.Steps = 8000
+			}
+			if testing.Short() {
+				s.Steps, s.LBFGS, s.Adaptive = 50, 0, false
+			}
+			var checkpoints [][]byte
+			want := mustTrain(t, p, s, Hooks{Checkpoint: func(data []byte) error { checkpoints = append(checkpoints, data); return nil }})
+			if early := want.Steps < s.Steps; early != (name == "early stop") && !testing.Short() {
+				t.Fatalf("took %d of %d steps", want.Steps, s.Steps)
+			}
+			for _, i := range []int{0, 1, len(checkpoints) - 1} {
+				got := mustTrain(t, p, s, Hooks{Resume: checkpoints[i]})
+				if got.ResumedFrom == 0 || saved(t, got.Model) != saved(t, want.Model) {
+					t.Errorf("resuming at step %d gave another model", got.ResumedFrom)
+				}
+				got.ResumedFrom, got.Model = 0, want.Model
+				if diff := cmp.Diff(want, got, cmp.Comparer(func(a, b *Model) bool { return a == b })); diff != "" {
+					t.Errorf("checkpoint %d gave another result:\n%s", i, diff)
+				}
+			}
+		})
+	}
+}
+
+func TestCancellingLeavesACheckpointForThisRunAlone(t *testing.T) {
+	p := mixed()
+	s := tiny(Sharp(p), 60)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var last []byte
+	_, err := Train(ctx, p, s, Hooks{
+		Checkpoint: func(data []byte) error { last = data; return nil },
+		Progress: func(at train.Progress) {
+			if at.Step == 23 {
+				cancel()
+			}
+		},
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Fatalf("error %v", err)
+	}
+	resumed := mustTrain(t, p, s, Hooks{Resume: last})
+	if resumed.ResumedFrom != 23 || saved(t, resumed.Model) != saved(t, mustTrain(t, p, s, Hooks{}).Model) {
+		t.Errorf("resumed from step %d to another model", resumed.ResumedFrom)
+	}
+	for name, change := range map[string]func(*Problem, *Settings){
+		"reading": func(p *Problem, _ *Settings) { p.Readings[7].U += 1e-9 },
+		"end":     func(p *Problem, _ *Settings) { p.Left = law.Constant(0.3) },
+		"fit":     func(p *Problem, _ *Settings) { p.Fit = []string{"jam_density"} },
+		"lambda":  func(_ *Problem, s *Settings) { s.Lambda *= 2 },
+	} {
+		p, s := mixed(), s
+		change(&p, &s)
+		if _, err := Train(t.Context(), p, s, Hooks{Resume: last}); !errors.Is(err, ErrChanged) {
+			t.Errorf("changed %s: error %v", name, err)
+		}
+	}
+}
+
+func TestDivergenceKeepsAFiniteModel(t *testing.T) {
+	p := problemOf("shock-speed")
+	for _, s := range []Settings{Paper(p), Sharp(p)} {
+		s = tiny(s, 200)
+		s.Optimizer, s.Rate, s.FinalRate = Adam, 1e3, 1e3
+		result, err := Train(t.Context(), p, s, Hooks{})
+		if !errors.Is(err, train.ErrDiverged) {
+			t.Fatalf("%s form: error %v", s.Form, err)
+		}
+		if !finite(floats.Sum(result.Model.Field(1, []float64{0, 1}, []float64{-1, 0, 1}).U)) {
+			t.Errorf("%s form: the model kept is not finite", s.Form)
+		}
+	}
+}
+
+func TestTheFinishLowersTheLossAndSaysWhyItStopped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the finish takes many points")
+	}
+	p := problemOf("viscous-front")
+	s := tiny(Sharp(p), 50)
+	s.LBFGS = 15
+	f := mustTrain(t, p, s, Hooks{}).Finish
+	if f.Loss > f.Start/2 || f.Iterations != 15 || !strings.Contains(f.Reason, "limit") {
+		t.Errorf("finish %+v", f)
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	bare := func(p *Problem) { p.Initial, p.Left, p.Right = nil, nil, nil }
+	for want, spoil := range map[string]func(*Problem, *Settings){
+		"no flux":                      func(p *Problem, _ *Settings) { p.Flux = nil },
+		"reversed":                     func(p *Problem, _ *Settings) { p.Domain.T.Max = -1 },
+		"reading 4 is u = NaN":         func(p *Problem, _ *Settings) { p.Readings[3].U = math.NaN() },
+		"all 122 readings lie outside": func(p *Problem, _ *Settings) { p.Domain.X.Max = 0.1 },
+		"no readings and no":           func(p *Problem, _ *Settings) { bare(p); p.Readings = nil },
+		"no readings to fit":           func(p *Problem, _ *Settings) { p.Readings = nil },
+		"only free_speed, jam_density": func(p *Problem, _ *Settings) { p.Fit = []string{"speed"} },
+		"fitted twice":                 func(p *Problem, _ *Settings) { p.Fit = append(p.Fit, p.Fit[0]) },
+		"has no parameters":            func(p *Problem, _ *Settings) { p.Flux = law.Burgers{} },
+		"initial state is NaN": func(p *Problem, _ *Settings) {
+			p.Initial = law.ConditionFunc(func(float64) float64 { return math.NaN() })
+		},
+		"not finite at u": func(p *Problem, _ *Settings) {
+			p.Fit, p.Flux = nil, law.FluxFunc(func(u dual.Number) dual.Number { return dual.Sqrt(dual.Shift(-0.5, u)) })
+		},
+		"unknown form":        func(_ *Problem, s *Settings) { *s = Settings{} },
+		"unknown optimizer":   func(_ *Problem, s *Settings) { s.Optimizer = "sgd" },
+		"(collocation)":       func(_ *Problem, s *Settings) { s.PhysicsPoints = 0 },
+		"1 viscosities for 2": func(_ *Problem, s *Settings) { s.Viscosities = []float64{0} },
+		"lambda is NaN":       func(_ *Problem, s *Settings) { s.Lambda = math.NaN() },
+		"width 1000000000":    func(_ *Problem, s *Settings) { s.BlockWidths = []int{1e9} },
+		"past the limit":      func(_ *Problem, s *Settings) { s.BaseWidths = slices.Repeat([]int{1024}, 8) },
+		"Howard":              func(_ *Problem, s *Settings) { s.Howard = true },
+	} {
+		p := mixed()
+		s := Sharp(p)
+		spoil(&p, &s)
+		if _, err := Train(t.Context(), p, s, Hooks{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}
