@@ -104,7 +104,7 @@ func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit,
 			return unit, fmt.Errorf("unknown unit %s in --%s; choose %s", table.Quote(given), of.name, of.choices)
 		}
 		if known && stated.Size != unit.Size {
-			m.set.warnf("The column %s was read in %s, as --%s says, against its own name.", table.Quote(name), given, of.name)
+			m.set.warnf("the column %s was read in %s, as --%s says, against its own name", table.Quote(name), given, of.name)
 		}
 		return unit, nil
 	case known:
@@ -120,7 +120,7 @@ func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit,
 		return Unit{}, fmt.Errorf("%s: the column %s names no unit; pass --%s %s with %s", m.Path(),
 			table.Quote(name), of.name, table.Quote(name+":UNIT"), of.choices)
 	default:
-		m.set.warnf("The column %s names no unit and was read in %s; pass --%s %s to settle it.",
+		m.set.warnf("the column %s names no unit and was read in %s; pass --%s %s to settle it",
 			table.Quote(name), of.native, of.name, table.Quote(name+":UNIT"))
 	}
 	return Unit{of.native, 1}, nil
@@ -172,7 +172,7 @@ func (m mapper) hasNative(q Quantity, f Format) bool {
 		_, known = measures[q].unit(bracketed)
 	}
 	if !known {
-		m.set.notef("The column %q was left out for want of a unit; pass --%s %[1]s:UNIT to use it.", q, q)
+		m.set.notef("the column %q was left out for want of a unit; pass --%s %[1]s:UNIT to use it", q, q)
 	}
 	return known
 }

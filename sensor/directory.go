@@ -89,6 +89,6 @@ func (d *directory) check(set *Set) error {
 		return fmt.Errorf("%s: no position for any of the sensors %s; it lists %s; check --sensor and --station-id",
 			d.path, absent, cmp.Or(table.List(slices.Sorted(maps.Keys(d.positions))), "none"))
 	}
-	set.warnf("%s has no position for %s; their rows were dropped.", d.path, absent)
+	set.warnf("%s has no position for %s; their rows were dropped", d.path, absent)
 	return nil
 }

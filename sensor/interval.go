@@ -51,7 +51,7 @@ func (s *sheet) checkIntervals() {
 			own.add(s.rows[d[i]].t - s.rows[d[i-1]].t)
 		}
 		if n, usual := own.total(), own.usual(); n >= 5 && 10*own.near(usual) >= 9*n && own.near(s.set.Interval) == 0 {
-			s.set.warnf("The station at %s reports every %g s, but --stamp and veh/interval took the usual %g s; drop it or bring it to that interval.",
+			s.set.warnf("the station at %s reports every %g s, but --stamp and veh/interval took the usual %g s; drop it or bring it to that interval",
 				s.set.Frame.place(s.rows[d[0]].x), usual, s.set.Interval)
 			return
 		}

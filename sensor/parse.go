@@ -63,7 +63,7 @@ func parse(ctx context.Context, r *table.Reader, f Format) (*sheet, error) {
 	}
 	for _, c := range conditions {
 		if !c.met {
-			p.set.notef("No row meets --drop %s.", table.Quote(c.text))
+			p.set.notef("no row meets --drop %s", table.Quote(c.text))
 		}
 	}
 	if err := p.times.describe(p.set); err != nil {

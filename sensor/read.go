@@ -2,7 +2,6 @@ package sensor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -36,12 +35,13 @@ func Read(ctx context.Context, path string, f Format) (*Set, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	set.doubtExtent()
 	if set.jamsMoveDownstream() {
 		other := "falling"
 		if f.Direction == other {
 			other = "rising"
 		}
-		set.warnf("Jams appear to move downstream, but real ones move upstream: the direction is probably wrong. Try --direction %s.", other)
+		set.warnf("jams appear to move downstream, but real ones move upstream, so the direction is probably wrong; try --direction %s", other)
 	}
 	return set, ctx.Err()
 }
@@ -76,31 +76,9 @@ func (s *sheet) digest(f Format) error {
 	}
 	s.collect()
 	if n := s.set.Tally.Stuck; n > 0 {
-		s.set.notef("%d values were skipped as stuck: they stay the same while those nearby change. --keep-stuck keeps them.", n)
+		s.set.notef("%d values were skipped as stuck: they stay the same while those nearby change; --keep-stuck keeps them", n)
 	}
 	return nil
-}
-
-// checkExtent refuses readings that do not span a stretch of road.
-func (s *Set) checkExtent() error {
-	switch {
-	case s.Tally.Rows == 0:
-		return errors.New("a header and no rows; add the readings")
-	case len(s.Readings) == 0:
-		return fmt.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and --drop", s.Tally.Rows, s.Tally)
-	}
-	first := s.Readings[0]
-	if slices.ContainsFunc(s.Readings, func(r Reading) bool { return r.Position != first.Position }) {
-		return nil
-	}
-	station := "at " + s.Frame.place(first.Position)
-	if len(s.Sensors) > 0 {
-		station = table.Quote(s.Sensors[first.Sensor]) + " " + station
-	}
-	if len(s.Stations) > 1 || s.Tally.Dropped > 0 {
-		return fmt.Errorf("only one station is left, %s (%v); at least two are needed, so check the columns, their units and --drop", station, s.Tally)
-	}
-	return fmt.Errorf("all readings come from one station, %s, and at least two are needed; add another station's", station)
 }
 
 // NewSet makes a set of readings that are already in native units and need no

@@ -147,7 +147,7 @@ func TestDrop(t *testing.T) {
 	}
 	set := read(t, Format{Drop: list("speed>999", "time=Total")}, native, "0,0,1 / 0,1,2 / Total,all,many")
 	equal(t, "tally", set.Tally, Tally{Rows: 3, Kept: 2, Dropped: 1})
-	equal(t, "notes", set.Notes, list(`No row meets --drop "speed>999".`))
+	equal(t, "notes", set.Notes, list(`no row meets --drop "speed>999"`))
 }
 
 func TestStationTable(t *testing.T) {

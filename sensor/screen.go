@@ -63,11 +63,11 @@ func (s *sheet) screenColumn(q Quantity, lane int, c column, limit float64) {
 		}
 	}
 	if impossible > max(good/4, 2) {
-		s.set.warnf("%d values of the column %s are above %g %s, which is impossible; check that it is in %s.",
+		s.set.warnf("%d values of the column %s are above %g %s, which is impossible; check that it is in %s",
 			impossible, table.Quote(c.name), limit, measures[q].native, c.unit.Name)
 	}
 	if q == Occupancy && c.unit.Size == 1 && 0 < largest && largest < 1 {
-		s.set.warnf("The column %s stays below 1 %%; if it holds fractions, pass --occupancy %s.",
+		s.set.warnf("the column %s stays below 1 %%; if it holds fractions, pass --occupancy %s",
 			table.Quote(c.name), table.Quote(c.name+":fraction"))
 	}
 }
@@ -124,8 +124,8 @@ func (s *sheet) mergeRivals() {
 	}
 	s.rows = kept
 	if rivals > 0 {
-		s.set.warnf("%d rows share a time and a position but not their values, first at %s and %s, and were averaged. "+
-			"If they are lanes, pass --lane; if days, --time DATE,TIME; if directions or ramps, --drop.",
+		s.set.warnf("%d rows share a time and a position but not their values, first at %s and %s, and were averaged; "+
+			"if they are lanes, pass --lane; if days, --time DATE,TIME; if directions or ramps, --drop",
 			rivals, s.set.Frame.FormatTime(example.t), s.set.Frame.place(example.x))
 	}
 }

@@ -131,14 +131,14 @@ func (l *timeline) describe(set *Set) error {
 		frame.Clock, record.Unit = Calendar, "Unix time in "+cmp.Or(l.unit.Name, "s")
 		frame.Zone = cmp.Or(l.zone, time.UTC)
 		if l.zone == nil {
-			set.notef("Times are shown in UTC; for the road's own clock, pass --zone with a name such as America/Chicago.")
+			set.notef("times are shown in UTC; for the road's own clock, pass --zone with a name such as America/Chicago")
 		}
 	case l.unit.Name == "" && firstSerial <= first && first <= lastSerial && l.latest-first < 32:
 		return fmt.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; pass --time %s or %s",
 			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"), table.Quote(record.Names[0]+":d"))
 	case l.unit.Name == "":
 		record.Unit = "s"
-		set.notef("The column %s names no unit and was read in s.", table.Quote(record.Names[0]))
+		set.notef("the column %s names no unit and was read in s", table.Quote(record.Names[0]))
 	default:
 		frame.Time = l.unit
 	}
@@ -184,11 +184,11 @@ func guessDayStart(rows []row, set *Set) float64 {
 	switch overMidnight := first + len(seen) - last; {
 	case longest < overMidnight:
 	case longest > overMidnight && 60*longest >= leastBreak:
-		set.notef("The clock times were taken to run from %s past midnight to %s; if they are of one day, pass --day-start 00:00.",
+		set.notef("the clock times were taken to run from %s past midnight to %s; if they are of one day, pass --day-start 00:00",
 			clock(start), clock(start-longest))
 		return float64(60 * start)
 	default:
-		set.notef("The clock times were taken as one day, from %s to %s; if they run past midnight, give the first with --day-start.",
+		set.notef("the clock times were taken as one day, from %s to %s; if they run past midnight, give the first with --day-start",
 			clock(first), clock(last))
 	}
 	return 0

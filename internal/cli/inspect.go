@@ -47,9 +47,7 @@ other file, name the columns with the flags below.`,
 			for _, warning := range set.Warnings {
 				cmd.PrintErrln("warning:", warning)
 			}
-			for _, note := range set.Notes {
-				cmd.PrintErrln("note:", note)
-			}
+			printNotes(cmd, set.Notes)
 			return err
 		},
 	}
