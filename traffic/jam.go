@@ -18,7 +18,11 @@ type jamBranch struct {
 	Full float64 `json:"full"`
 
 	limit float64 // km/h, below which a sample belongs to it
+	timed bool    // whether the samples, more than the prior, set the waves' pace
 }
+
+// leastPaceEvidence is reached when the samples halve the prior's doubt of the pace.
+const leastPaceEvidence = 2
 
 // fitJam returns nil if the readings hold no jam. It is this fit that times the waves.
 func fitJam(ctx context.Context, s *survey, threads int) (j *jamBranch, err error) {
@@ -28,13 +32,26 @@ func fitJam(ctx context.Context, s *survey, threads int) (j *jamBranch, err erro
 	if jams.samples = j.own(s.samples); len(jams.samples) < leastSamples {
 		return nil, nil
 	}
-	if s.interval >= 180 {
-		s.notes = append(s.notes, fmt.Sprintf("intervals of %g s are too long to time waves well, so the wave speed is unsure", s.interval))
-	}
 	l := newLikelihood(&jams, speed, typicalPace, threads)
 	l.timing = true
-	j.Speed, err = l.fit(ctx)
-	return j, err
+	mode, err := l.mode(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j.Speed = l.covariance(mode)
+	j.timed = l.paceEvidence(mode) >= leastPaceEvidence
+	return j, nil
+}
+
+// doubtOfWaves returns why the wave speed is unsure, or "".
+func (j *jamBranch) doubtOfWaves(interval float64) string {
+	switch {
+	case interval >= 180:
+		return fmt.Sprintf("intervals of %g s are too long to time waves well, so the wave speed is unsure", interval)
+	case !j.timed:
+		return fmt.Sprintf("no waves could be followed from sensor to sensor, so the wave speed is little more than the usual %g km/h, and a capacity or jam density rests on that", -kmh/typicalPace)
+	}
+	return ""
 }
 
 func (j *jamBranch) own(samples []sample) []sample {

@@ -52,6 +52,15 @@ func newLikelihood(s *survey, q quantity, wavePace float64, threads int) *likeli
 
 // fit returns the most probable covariance.
 func (l *likelihood) fit(ctx context.Context) (covariance, error) {
+	logs, err := l.mode(ctx)
+	if err != nil {
+		return covariance{}, err
+	}
+	return l.covariance(logs), nil
+}
+
+// mode returns the logarithms of the most probable covariance.
+func (l *likelihood) mode(ctx context.Context) ([]float64, error) {
 	// gonum asks for the value and the gradient apart; they share their work.
 	var at, gradient []float64
 	var value float64
@@ -71,11 +80,27 @@ func (l *likelihood) fit(ctx context.Context) (covariance, error) {
 	result, _ := optimize.Minimize(problem, make([]float64, noiseAt+1), &settings, &optimize.LBFGS{})
 	switch {
 	case ctx.Err() != nil:
-		return covariance{}, ctx.Err()
+		return nil, ctx.Err()
 	case result == nil || math.IsInf(result.F, 0):
-		return covariance{}, errSingular
+		return nil, errSingular
 	}
-	return l.covariance(result.X), nil
+	return result.X, nil
+}
+
+// paceEvidence returns by how much the log posterior falls, on average, when the
+// waves' pace moves a standard deviation from the mode. The prior alone gives ½.
+func (l *likelihood) paceEvidence(mode []float64) float64 {
+	count := 0
+	for _, patch := range l.patches {
+		count += len(patch)
+	}
+	at := func(shift float64) float64 {
+		logs := slices.Clone(mode)
+		logs[wavesAt+logPace] += shift
+		value, _ := l.evaluate(logs)
+		return value * float64(count)
+	}
+	return (at(-1)+at(1))/2 - at(0)
 }
 
 // priorCovariance scales a typical freeway's covariance to the survey.

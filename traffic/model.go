@@ -22,6 +22,7 @@ type Model struct {
 type road struct {
 	T            [2]float64   `json:"t"`
 	X            [2]float64   `json:"x"`
+	Zone         string       `json:"zone,omitempty"`
 	Diagram      diagram      `json:"diagram"`
 	Speed        covariance   `json:"speed"`
 	Jam          *jamBranch   `json:"jam,omitempty"`     // nil without jams
@@ -34,6 +35,9 @@ func (m *Model) Domain() law.Domain {
 	return law.Domain{T: law.Interval{Min: m.road.T[0], Max: m.road.T[1]}, X: law.Interval{Min: m.road.X[0], Max: m.road.X[1]}}
 }
 
+// Zone returns the name of the readings' time zone, for sensor.Format, or "" if they had none.
+func (m *Model) Zone() string { return m.road.Zone }
+
 // Covers reports whether p is in the domain, give or take 0.1 s and 0.1 m for rounding.
 func (m *Model) Covers(p field.Point) bool {
 	const slack = 0.1
@@ -44,10 +48,14 @@ func (m *Model) Covers(p field.Point) bool {
 // HasDensity reports whether the model gives density and flow as well as speed.
 func (m *Model) HasDensity() bool { return m.road.Density != nil }
 
-// Diagram returns the fitted diagram, in km/h and veh/km. The wave speed is NaN
-// if the readings hold too little of a jam, and the jam density unless they give densities in one.
+// Diagram returns the fitted diagram, in km/h and veh/km. The free speed is NaN
+// if even the fastest readings are queued, the wave speed if the readings hold too
+// little of a jam, and the jam density unless they give densities in one.
 func (m *Model) Diagram() lwr.Triangular {
 	d := m.road.Diagram.triangle()
+	if d.FreeSpeed < m.QueueSpeed() {
+		d.FreeSpeed = math.NaN()
+	}
 	if !m.road.Diagram.Jammed {
 		d.WaveSpeed = math.NaN()
 	}

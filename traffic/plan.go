@@ -55,6 +55,9 @@ func NewPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, er
 		T: [2]float64{s.domain.T.Min, s.domain.T.Max}, X: [2]float64{s.domain.X.Min, s.domain.X.Max},
 		Architecture: architecture{Blocks: 1, Hidden: []int{24, 24}},
 	}
+	if set.Frame.Zone != nil {
+		p.road.Zone = set.Frame.Zone.String()
+	}
 	pace := typicalPace
 	if p.road.Jam, err = fitJam(ctx, s, settings.Threads); err != nil {
 		return nil, err
@@ -70,6 +73,11 @@ func NewPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, er
 		return nil, err
 	}
 	p.road.Diagram = fitDiagram(s.samples, -kmh/pace, p.road.Jam != nil)
+	if p.road.Diagram.Jammed {
+		if doubt := p.road.Jam.doubtOfWaves(s.interval); doubt != "" {
+			s.notes = append(s.notes, doubt)
+		}
+	}
 	p.plots = layOut(s, pace)
 	if p.road.Density != nil {
 		p.balances = balancesOf(s)

@@ -152,7 +152,7 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 	for want, set := range map[string]*sensor.Set{
-		"only 0 readings": {},
+		"with --speed":    {},
 		"only 6 readings": detectors(2, 3, stopAndGo),
 		"one position":    oneStation,
 	} {

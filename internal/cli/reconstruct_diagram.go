@@ -51,7 +51,7 @@ func thinned(readings []sensor.Reading) []sensor.Reading {
 // fittedDiagram is empty unless the readings determine the whole diagram.
 func (o *roadOutcome) fittedDiagram() diagramSeries {
 	s := diagramSeries{name: "fitted"}
-	if d := o.model.Diagram(); !math.IsNaN(d.JamDensity) {
+	if d := o.model.Diagram(); !math.IsNaN(d.JamDensity) && !math.IsNaN(d.FreeSpeed) {
 		for _, k := range field.Nodes(0, d.JamDensity, 201) {
 			s.add(o.job.set.Frame, traffic.State{Speed: d.Speed(k), Density: k, Flow: d.Flow(k)})
 		}
@@ -63,14 +63,12 @@ func (o *roadOutcome) diagramPicture() picture {
 	frame, read, fitted := o.job.set.Frame, o.readDiagram(), o.fittedDiagram()
 	speedAxis := figure.Axis{Label: frame.Speed.Label("speed")}
 	if !o.model.HasDensity() {
-		free := frame.Speed.FromNative(o.model.Diagram().FreeSpeed)
-		return picture{diagramPNG, "Without densities the diagram cannot be drawn. This shows the speeds that were read, and the fitted free speed.", figure.Chart{
-			X: figure.Axis{Label: "share of the readings that are slower [%]"}, Y: speedAxis,
-			Series: []figure.Series{
-				{Name: read.name, X: field.Centres(0, 100, len(read.speed)), Y: slices.Sorted(slices.Values(read.speed))},
-				{Name: "free speed", X: []float64{0, 100}, Y: []float64{free, free}, Style: figure.Reference},
-			},
-		}}
+		series := []figure.Series{{Name: read.name, X: field.Centres(0, 100, len(read.speed)), Y: slices.Sorted(slices.Values(read.speed))}}
+		if free := frame.Speed.FromNative(o.model.Diagram().FreeSpeed); !math.IsNaN(free) {
+			series = append(series, figure.Series{Name: "free speed", X: []float64{0, 100}, Y: []float64{free, free}, Style: figure.Reference})
+		}
+		return picture{diagramPNG, "Without densities the diagram cannot be drawn. This shows the speeds that were read, and the free speed if they determine it.",
+			figure.Chart{X: figure.Axis{Label: "share of the readings that are slower [%]"}, Y: speedAxis, Series: series}}
 	}
 	// Flow over a crawling speed can give a density far beyond any jam's.
 	densityAxis := figure.Axis{Label: frame.Density.Label("density")}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/law"
@@ -107,6 +108,14 @@ func (o *roadOutcome) parameters() []roadParameter {
 	}
 }
 
+// travelNotes say why there is no travel time, if there is none.
+func (o *roadOutcome) travelNotes() []string {
+	if slices.ContainsFunc(o.travelTimes, func(t float64) bool { return !math.IsNaN(t) }) {
+		return nil
+	}
+	return []string{"no travel time is given, because every trip along the whole road would outlast the readings"}
+}
+
 // diagramNotes say which parameters are missing or unsure, and why.
 func (o *roadOutcome) diagramNotes() []string {
 	const freeway = 80 // km/h
@@ -118,8 +127,11 @@ func (o *roadOutcome) diagramNotes() []string {
 	case math.IsNaN(d.JamDensity):
 		notes = append(notes, "capacity and jam density need flows or densities from within a jam")
 	}
-	if d.FreeSpeed < freeway {
-		notes = append(notes, "the free speed is that of the fastest readings; if traffic never flowed freely, the real one is higher")
+	switch {
+	case math.IsNaN(d.FreeSpeed):
+		notes = append(notes, "even the fastest readings are as slow as a queue, so they give no free speed or capacity; if traffic did flow freely, check the unit of speed")
+	case d.FreeSpeed < freeway:
+		notes = append(notes, "the free speed is that of the fastest readings; if traffic never flowed freely, the real one is higher, and so is the capacity")
 	}
 	return notes
 }

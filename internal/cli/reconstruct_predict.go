@@ -24,7 +24,7 @@ func predictRoad(cmd *cobra.Command, modelPath, pointsPath string, options table
 		quantities = append(quantities, sensor.Density, sensor.Flow)
 	}
 	out := roadPredictions{model: model, writer: sensor.NewWriter(cmd.OutOrStdout(), quantities...)}
-	for p, err := range sensor.Points(pointsPath, sensor.Format{Decimal: options.Decimal, DateOrder: options.DateOrder, Sheet: options.Sheet}) {
+	for p, err := range sensor.Points(pointsPath, sensor.Format{Zone: model.Zone(), Decimal: options.Decimal, DateOrder: options.DateOrder, Sheet: options.Sheet}) {
 		if err = cmp.Or(err, cmd.Context().Err()); err != nil {
 			return err
 		}

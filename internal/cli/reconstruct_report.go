@@ -30,7 +30,7 @@ func (o *roadOutcome) summary(cmd *cobra.Command) roadSummary {
 		Readings: len(job.set.Readings), Windows: job.plan.Windows(), Steps: job.settings.Steps,
 		Truth: o.truth.scores(), Validation: o.leftOut.scores(o.folds...),
 		Warnings: joined(job.set.Warnings, o.warnings),
-		Notes:    joined(job.set.Notes, job.plan.Notes(), o.diagramNotes()),
+		Notes:    joined(job.set.Notes, job.plan.Notes(), o.diagramNotes(), o.travelNotes()),
 	}
 	for _, p := range o.parameters() {
 		if !math.IsNaN(p.value) {

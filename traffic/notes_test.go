@@ -1,0 +1,53 @@
+package traffic
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stackpinn/stackpinn/sensor"
+)
+
+func checkNote(t *testing.T, notes []string, want string, present bool) {
+	t.Helper()
+	if strings.Contains(strings.Join(notes, "\n"), want) != present {
+		t.Errorf("notes %q; want %q in them to be %v", notes, want, present)
+	}
+}
+
+func TestGapsAreNoted(t *testing.T) {
+	notesWithout := func(drop func(sensor.Reading) bool) []string {
+		return must(newSurvey(without(detectors(14, 100, stopAndGo), drop))).notes
+	}
+	if notes := notesWithout(func(sensor.Reading) bool { return false }); notes != nil {
+		t.Errorf("notes %q on a full file", notes)
+	}
+	silence := notesWithout(func(r sensor.Reading) bool { return r.Time > 600 && r.Time < 2400 })
+	checkNote(t, silence, "no speed was read from 600 to 2400", true)
+	checkNote(t, silence, "outage", false)
+	checkNote(t, notesWithout(func(r sensor.Reading) bool { return r.Position == 1000 && r.Time > 600 }),
+		"the station at 1000 m gave no speed from 600 to 2970", true)
+	checkNote(t, notesWithout(func(r sensor.Reading) bool { return r.Position > 500 && r.Position < 6500 }),
+		"between 500 m and 6500 m", true)
+}
+
+func TestUntimedWavesAreNoted(t *testing.T) {
+	const note = "little more than the usual 18 km/h"
+	rng := rand.New(rand.NewPCG(1, 0))
+	checkNote(t, planOf(detectors(3, 20, stopAndGo), 1).Notes(), note, false)
+	checkNote(t, planOf(detectors(3, 20, func(_, _ float64) float64 { return 25 + rng.NormFloat64() }), 1).Notes(), note, true)
+}
+
+func TestUnbrokenJamHasNoFreeSpeed(t *testing.T) {
+	set := detectors(2, 20, func(t, x float64) float64 { return 0.7 * stopAndGo(t, x) })
+	for i, r := range set.Readings {
+		set.Readings[i].Density = 140 * 15 / (r.Speed + 15)
+	}
+	d := modelOf(set, 1).Diagram()
+	if !math.IsNaN(d.FreeSpeed) || !math.IsNaN(d.Capacity()) {
+		t.Errorf("free speed %g and capacity %g, want neither", d.FreeSpeed, d.Capacity())
+	}
+	checkClose(t, "wave speed", d.WaveSpeed, 15, 1)
+	checkClose(t, "jam density", d.JamDensity, 140, 10)
+}
