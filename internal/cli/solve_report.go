@@ -29,7 +29,7 @@ func (o *solveOutcome) report(folder *output.Folder, summary solveSummary) (page
 			Figures: draw(o.fieldPicture(), profiles(o.Model.Domain(), o.estimate(), o.truth)),
 		}, {
 			Title: "Can it be trusted?",
-			Paragraphs: []string{"These checks need no truth. A misfit is a root mean square error, in the units of u; held-back readings took no part in training. " +
+			Paragraphs: []string{"These checks need no truth. A misfit is a root mean square error, in the units of u; that on the held-back readings is measured before any of them has joined the training. " +
 				"The error in the mass balance is the largest change in ∫u dx that the flow through the ends does not account for, as a share of the data's range times the domain's length."},
 			Tables:  []report.Table{o.verdictTable()},
 			Figures: draw(o.verdictPictures()...),
