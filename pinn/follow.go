@@ -1,16 +1,15 @@
 package pinn
 
-import (
-	"math"
-
-	"github.com/stackpinn/stackpinn/law"
-)
+import "github.com/stackpinn/stackpinn/law"
 
 // The steps between calls of settle, and of adapt.
 const (
 	settleEvery = 20
 	adaptEvery  = 200
 )
+
+// shockViscosity is what the potential form adds within shocks, over the range of speeds.
+const shockViscosity = 4e-4
 
 // memory is what an objective keeps from step to step. All that follows the
 // model is a function of it, so a checkpoint need hold no more.
@@ -62,7 +61,7 @@ func (o *objective) recall(m memory) {
 func (o *objective) release(test *heldBackTest) {
 	o.memory.Tested = test
 	o.data = newData(o.problem, o.settings.Form, 0, o.frame, o.states)
-	*o.stateTerm = *newStateTerm(o.equation, o.data, o.settings.Background)
+	*o.stateTerm = *newStateTerm(o.equation, o.data, o.settings.Background > 0)
 }
 
 // settle updates what depends on the step and on the flux, and the states on the ends.
@@ -85,13 +84,11 @@ func (o *objective) settle(params []float64, step int) {
 		return
 	}
 	o.trackTerm.gather(o.data)
-	if src := &o.stateTerm.sources[len(o.stateTerm.sources)-1]; src.knee != knee {
-		src.weight = s.Background * math.Pow(s.thickening(step)/50, knob("bp", 1))
-	}
+	o.stateTerm.background.weight = s.Background * s.thickening(step) / firstThickening
 	term.weight /= max(1, topSpeed(speeds))
 	term.entropy = s.Entropy * speeds.Length()
 	if s.Viscosities == nil {
-		term.shockViscosity = max(knob("gc", 4e-4)*speeds.Length()-o.viscosity(), 0)
+		term.shockViscosity = max(shockViscosity*speeds.Length()-o.viscosity(), 0)
 		term.convexity = e.flux.convexity(o.data.states)
 	}
 }

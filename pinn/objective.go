@@ -57,7 +57,7 @@ func newObjective(p Problem, s Settings) (*objective, error) {
 	o.network = newNetwork(s, p.Domain.Periodic, topSpeed(o.speeds()), drift)
 	o.stack = o.network.build()
 
-	o.stateTerm = newStateTerm(o.equation, o.data, s.Background)
+	o.stateTerm = newStateTerm(o.equation, o.data, s.Background > 0)
 	o.trackTerm = &trackTerm{equation: o.equation}
 	o.residualTerm = &residualTerm{equation: o.equation}
 	o.loss = stack.NewLoss(o.stack, o.equation.owned(), o.residualTerm, o.stateTerm, o.trackTerm)

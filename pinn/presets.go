@@ -27,7 +27,7 @@ func Sharp(p Problem) Settings {
 		Form:   Potential,
 		Blocks: 2, BaseWidths: []int{32, 32, 32}, BlockWidths: []int{32, 32, 32}, Kinks: 7,
 		Start:  stack.Start{Alpha: 0.1, Widen: 6},
-		Lambda: 0.1, Entropy: 0.005, Background: 0.001,
+		Lambda: 0.1, Entropy: 0.005, Background: 0.005,
 		Optimizer: SOAP, Rate: 0.02, FinalRate: 1e-5, Steps: 32_000, StopEarly: true,
 		PhysicsPoints: 512, DataPoints: 256, Adaptive: true,
 		HoldBack: 0.05, Clip: true,

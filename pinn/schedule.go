@@ -38,13 +38,15 @@ func (s Settings) rate(step int) float64 {
 	return parabola.WarmUp(min(100, steps/10))(done)
 }
 
+const firstThickening = 50
+
 // thickening returns the factor on the potential form's viscosities at a step.
 // Early on, much viscosity picks the physical fronts. Later, little keeps it
 // from moving them.
 func (s Settings) thickening(step int) float64 {
-	const first, share = 50, 0.8
+	const share = 0.8
 	done, steps := s.place(step)
-	return math.Pow(first, max(0, 1-float64(done)/(share*float64(steps))))
+	return math.Pow(firstThickening, max(0, 1-float64(done)/(share*float64(steps))))
 }
 
 // viscosity returns the scaled viscosity that a stage adds by default at a step,

@@ -62,7 +62,7 @@ type Settings struct {
 	Lambda  float64
 	Penalty stack.Penalty
 	// Entropy weighs the cost of fronts that viscosity would not keep, against
-	// the residual. Background weighs the pull toward linear interpolation
+	// the residual. Background weighs the first pull toward linear interpolation
 	// between sensors when there is no initial state. Both are for the potential form.
 	Entropy, Background float64
 

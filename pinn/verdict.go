@@ -34,7 +34,7 @@ func (o *objective) converged(params []float64) bool {
 	if o.settings.Form == Strong {
 		return m.meanResidual < 1e-4 && m.meanMisfit < 1e-4
 	}
-	return m.meanResidual < knob("cr", 4e-4) && m.meanMisfit < 0.002 && m.wrongFronts < 0.006
+	return m.meanResidual < 4e-4 && m.meanMisfit < 0.002 && m.wrongFronts < 0.006
 }
 
 func (o *objective) judge(params []float64) Verdict {
@@ -63,9 +63,6 @@ func (o *objective) judge(params []float64) Verdict {
 	v.Warnings = append(v.Warnings, o.undetermined(v.Misfit)...)
 	if o.data.outside > 0 {
 		v.Notes = append(v.Notes, fmt.Sprintf("%d readings lie outside the domain and were left out", o.data.outside))
-	}
-	if knob("debug", 0) > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("mis=%.4f res=%.5f mass=%.4f exc=%.3f wrong=%.4f held=%.3f/%.3f", m.meanMisfit, m.meanResidual, m.massBalance, m.excess, m.wrongFronts, test.HeldBack, test.Trained))
 	}
 	v.Notes = append(v.Notes, o.idleEnds(params)...)
 	return v
