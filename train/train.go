@@ -45,7 +45,7 @@ type Settings struct {
 	// Progress is called about 200 times in a run.
 	Progress func(Progress)
 	// Checkpoint is called at least every tenth of the run, at its end, and when
-	// the context is cancelled. It must not keep the state.
+	// the context is cancelled, unless the state has overflowed. It must not keep the state.
 	Checkpoint func(*State) error
 	// Done is called before each step, and may end the run early.
 	Done func(*State) bool
@@ -59,43 +59,52 @@ type State struct {
 	Optimizer []float64  `json:"optimizer"`
 	History   []Progress `json:"history"`
 
-	FirstLoss float64 `json:"first_loss"`
-	LossSum   float64 `json:"loss_sum"` // since the last report
+	// Good holds the last parameters whose loss was no worse than FirstLoss.
+	Good      []float64 `json:"good,omitempty"`
+	FirstLoss float64   `json:"first_loss"`
+	LossSum   float64   `json:"loss_sum"` // since the last report
 }
 
 // Run advances state until it has taken s.Steps steps.
 //
 // If the run diverges, the error wraps [ErrDiverged], and state.Params are the
-// last ones whose loss was no worse than at the start.
+// last ones whose loss was no worse than at the start. A loss that is not finite
+// even at the start is another error.
 func Run(ctx context.Context, state *State, objective Objective, optimizer optim.Optimizer, s Settings) error {
-	if state.Step > 0 {
-		if len(state.Optimizer) != len(optimizer.State()) {
+	if state.Step == 0 || state.Good == nil {
+		state.Good = slices.Clone(state.Params)
+	}
+	if state.Step != 0 {
+		if state.Step < 0 || len(state.Optimizer) != len(optimizer.State()) || len(state.Good) != len(state.Params) {
 			return errors.New("the saved state belongs to another optimizer or network; start afresh")
 		}
 		copy(optimizer.State(), state.Optimizer)
 	}
 	state.Optimizer = optimizer.State()
 	save := func() error {
-		if s.Checkpoint == nil {
+		if s.Checkpoint == nil || !finite(state.Params) || !finite(state.Optimizer) {
 			return nil
 		}
 		return s.Checkpoint(state)
 	}
-	gradient, good := make([]float64, len(state.Params)), slices.Clone(state.Params)
+	gradient := make([]float64, len(state.Params))
 	source := rand.NewPCG(0, 0)
 	rng := rand.New(source)
 	evaluate := func() (float64, error) {
 		source.Seed(s.Seed, uint64(state.Step+1)*0x9e3779b97f4a7c15)
 		loss := objective(gradient, state.Params, state.Step, rng)
 		if state.Step == 0 {
+			if math.IsNaN(loss) || math.IsInf(loss, 0) {
+				return 0, fmt.Errorf("the loss is %g before any training; check the problem's units, and look for a huge or tiny number in it", loss)
+			}
 			state.FirstLoss = loss
 		}
 		if math.IsInf(loss, 0) || !(loss <= blowUp*max(state.FirstLoss, 1)) {
-			copy(state.Params, good)
+			copy(state.Params, state.Good)
 			return 0, fmt.Errorf("%w at step %d, where the loss was %.3g; lower the learning rate", ErrDiverged, state.Step, loss)
 		}
 		if loss <= state.FirstLoss {
-			copy(good, state.Params)
+			copy(state.Good, state.Params)
 		}
 		return loss, nil
 	}
@@ -113,7 +122,7 @@ func Run(ctx context.Context, state *State, objective Objective, optimizer optim
 		optimizer.Step(state.Params, gradient, s.Rate(state.Step))
 		state.Step++
 		state.record(loss, s)
-		if state.Step%max(s.Steps/checkpoints, 1) == 0 && state.Step < s.Steps && finite(state.Params) && finite(state.Optimizer) {
+		if state.Step%max(s.Steps/checkpoints, 1) == 0 && state.Step < s.Steps {
 			if err := save(); err != nil {
 				return err
 			}

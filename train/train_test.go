@@ -99,3 +99,49 @@ func TestFailedCheckpointAndDoneStopTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckpointOfBadParametersKeepsTheGoodOnes(t *testing.T) {
+	var saved []byte
+	settings := train.Settings{Steps: 100, Rate: func(step int) float64 {
+		if step == 49 { // the last before a checkpoint
+			return 1e9
+		}
+		return 0.1
+	}}
+	settings.Checkpoint = func(s *train.State) (err error) {
+		saved, err = json.Marshal(s)
+		return err
+	}
+	whole, resumed := train.State{Params: []float64{0}}, train.State{}
+	if err := train.Run(t.Context(), &whole, noisyMean, optim.NewAdam(1), settings); !errors.Is(err, train.ErrDiverged) {
+		t.Fatal(err)
+	}
+	if err := json.Unmarshal(saved, &resumed); err != nil || resumed.Step != 50 {
+		t.Fatalf("step %d, %v", resumed.Step, err)
+	}
+	err := train.Run(t.Context(), &resumed, noisyMean, optim.NewAdam(1), settings)
+	if !errors.Is(err, train.ErrDiverged) || resumed.Params[0] != whole.Params[0] {
+		t.Errorf("kept %v, where the unbroken run kept %v; error %v", resumed.Params, whole.Params, err)
+	}
+}
+
+func TestCancellingDoesNotStoreNaN(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	err := train.Run(ctx, &train.State{Params: []float64{0}}, noisyMean, optim.NewAdam(1), train.Settings{
+		Steps:      100,
+		Rate:       func(int) float64 { cancel(); return math.NaN() },
+		Checkpoint: func(s *train.State) error { return fmt.Errorf("stored %v", s.Params) },
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+}
+
+func TestABadFirstLossIsNotBlamedOnTheRate(t *testing.T) {
+	state := train.State{Params: []float64{1e200}}
+	err := train.Run(t.Context(), &state, noisyMean, optim.NewAdam(1), train.Settings{Steps: 10, Rate: train.Linear(0.1, 0, 10)})
+	if err == nil || errors.Is(err, train.ErrDiverged) {
+		t.Errorf("error %v", err)
+	}
+}
