@@ -43,8 +43,10 @@ func (o *objective) undetermined(misfit float64) (warnings []string) {
 		switch {
 		case !o.data.showMotion():
 			reason = "they must cover more than one time and more than one place"
+		case o.settings.Lambda == 0:
+			reason = "with lambda 0 the law is not enforced; raise lambda"
 		case !(size > max(1.5*blurs[k], floor)):
-			reason = "the flux hardly depends on it over the states that were read; add readings that see a wave pass"
+			reason = "over the states that were read, the flux hardly depends on it beyond the misfit; mend any poor fit, or add readings that see a wave pass"
 		case unexplained(effects[k], slices.Delete(slices.Clone(effects), k, k+1)) < 0.02*size:
 			reason = "the other fitted parameters can make up for it; fit fewer"
 		default:

@@ -1,7 +1,7 @@
 package pinn
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -112,11 +112,17 @@ func (m *Model) build() error {
 	const mostFeatures = 64
 	c := &m.content
 	shape := Settings{Form: c.Form, Blocks: c.Blocks, Howard: c.Howard, Kinks: c.Kinks, BaseWidths: c.BaseWidths, BlockWidths: c.BlockWidths}
-	if err := errors.Join(c.Domain.Validate(), shape.validateNetwork()); err != nil {
+	if err := cmp.Or(c.Domain.Validate(), shape.validateNetwork()); err != nil {
 		return err
 	}
 	if len(c.Features) < 1 || len(c.Features) > mostFeatures {
 		return fmt.Errorf("it has %d features, not from 1 to %d", len(c.Features), mostFeatures)
+	}
+	if c.Unit <= 0 {
+		return fmt.Errorf("its unit is %g, not above zero", c.Unit)
+	}
+	if c.Clip != nil && c.Clip.Min > c.Clip.Max {
+		return fmt.Errorf("its clip %v is reversed", *c.Clip)
 	}
 	m.stack = c.network.build()
 	if len(c.Weights) != m.stack.Len() || len(c.Viscosities) != m.Stages() {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/law"
 )
 
 // The files in testdata were stored in format 1. They must never be rewritten.
@@ -105,6 +106,9 @@ func TestAnInconsistentModelIsRefused(t *testing.T) {
 		"features":     func(c *modelContent) { c.Features = nil },
 		"blocks is -1": func(c *modelContent) { c.Blocks = -1 },
 		"width":        func(c *modelContent) { c.BaseWidths = []int{1e9} },
+		"unit is 0":    func(c *modelContent) { c.Unit = 0 },
+		"reversed":     func(c *modelContent) { c.Clip = &law.Interval{Min: 1} },
+		"domain t":     func(c *modelContent) { *c = modelContent{} },
 		"empty":        func(c *modelContent) { c.Domain.T.Max = c.Domain.T.Min },
 	} {
 		content := loadFixture(t, "potential.json").content
@@ -113,7 +117,7 @@ func TestAnInconsistentModelIsRefused(t *testing.T) {
 		if err := stored.Write(&file, modelKind, content); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Load(&file); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(&file); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
 	}

@@ -97,6 +97,9 @@ func (p Problem) states() (law.Interval, error) {
 			lo, hi = min(lo, r.U), max(hi, r.U)
 		}
 	}
+	if err == nil && !finite(hi-lo) {
+		err = fmt.Errorf("the data run from %g to %g, too far to compute with; leave out any that stand for a missing value", lo, hi)
+	}
 	return law.Interval{Min: lo, Max: hi}, err
 }
 

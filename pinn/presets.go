@@ -41,7 +41,8 @@ func Sharp(p Problem) Settings {
 }
 
 // resolvable reports whether viscosity keeps the fronts of p wider than about a
-// thousandth of the domain.
+// thousandth of the domain: its shocks, the jumps that only diffusion widens, and
+// the layers where waves run into a prescribed end.
 func resolvable(p Problem) bool {
 	if p.Viscosity == 0 || p.Validate() != nil {
 		return false
@@ -50,5 +51,13 @@ func resolvable(p Problem) bool {
 	if err != nil {
 		return false
 	}
-	return p.Viscosity >= 2.5e-4*waveSpeeds(law.Bind(p.Flux), states).Length()*p.Domain.X.Length()
+	speeds := waveSpeeds(law.Bind(p.Flux), states)
+	steepening := max(speeds.Length(), 4e-3*p.Domain.X.Length()/p.Domain.T.Length())
+	if p.Left != nil {
+		steepening = max(steepening, -speeds.Min)
+	}
+	if p.Right != nil {
+		steepening = max(steepening, speeds.Max)
+	}
+	return p.Viscosity >= 2.5e-4*steepening*p.Domain.X.Length()
 }

@@ -161,6 +161,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		"reversed":                     func(p *Problem, _ *Settings) { p.Domain.T.Max = -1 },
 		"reading 4 is u = NaN":         func(p *Problem, _ *Settings) { p.Readings[3].U = math.NaN() },
 		"all 122 readings lie outside": func(p *Problem, _ *Settings) { p.Domain.X.Max = 0.1 },
+		"too far":                      func(p *Problem, _ *Settings) { p.Readings[0].U, p.Readings[1].U = -1e308, 1e308 },
+		"before any training":          func(p *Problem, _ *Settings) { p.Viscosity = 1e300 },
 		"no readings and no":           func(p *Problem, _ *Settings) { bare(p); p.Readings = nil },
 		"no readings to fit":           func(p *Problem, _ *Settings) { p.Readings = nil },
 		"only free_speed, jam_density": func(p *Problem, _ *Settings) { p.Fit = []string{"speed"} },

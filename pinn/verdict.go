@@ -45,7 +45,7 @@ func (o *objective) judge(params []float64) Verdict {
 	span := o.frame.Unit * o.settings.Form.span()
 	v := Verdict{
 		Misfit: m.misfit * span, HeldBackMisfit: test.HeldBack * span, HeldBack: test.Readings,
-		MassBalance: m.massBalance, Residual: m.residual,
+		MassBalance: m.massBalance, Residual: m.residual, Warnings: o.doubts(),
 	}
 	warn := func(fault bool, format string, args ...any) {
 		if fault {
@@ -56,12 +56,14 @@ func (o *objective) judge(params []float64) Verdict {
 	warn(m.meanMisfit > 0.04, "poor fit: the model misses the data by %.0f %% of their range on average; %s", 100*m.meanMisfit, remedy)
 	warn(test.HeldBack > max(0.15, 3*test.Trained), "poor fit: the model missed the held-back readings by %.0f %% of the data's range, and the others by %.0f %%; it needs more readings",
 		100*test.HeldBack, 100*test.Trained)
-	warn(!(m.massBalance <= 0.02), "poor fit: the mass balance is off by %.1f %%; %s", 100*m.massBalance, remedy)
+	warn(!(m.massBalance <= 0.02), "poor fit: the mass balance is off by %.3g %%; %s", 100*m.massBalance, remedy)
 	warn(m.meanResidual > o.settings.Form.tolerableResidual(), "poor fit: the mean residual is %.2g, so the model does not obey the law; %s", m.meanResidual, remedy)
 	warn(m.wrongFronts > 0.02, "poor fit: the model has a jump where the law makes a fan; %s", remedy)
 	warn(m.excess > 0.05, "the network leaves the data's range %v by %.0f %% of it; trust it less there", roundedInterval(o.states), 100*m.excess)
 	v.Warnings = append(v.Warnings, o.undetermined(v.Misfit)...)
-	if o.data.outside > 0 {
+	if o.data.outside == 1 {
+		v.Notes = append(v.Notes, "1 reading lies outside the domain and was left out")
+	} else if o.data.outside > 1 {
 		v.Notes = append(v.Notes, fmt.Sprintf("%d readings lie outside the domain and were left out", o.data.outside))
 	}
 	v.Notes = append(v.Notes, o.idleEnds(params)...)

@@ -19,7 +19,7 @@ func TestAnUntrainedModelIsWarnedOf(t *testing.T) {
 			t.Errorf("no warning has %q: %q", want, v.Warnings)
 		}
 	}
-	if v.HeldBack != 16 || !(v.HeldBackMisfit > 0.05) || !says(v.Notes, "1 readings lie outside") {
+	if v.HeldBack != 16 || !(v.HeldBackMisfit > 0.05) || !says(v.Notes, "1 reading lies outside") {
 		t.Errorf("%d held back with misfit %g, notes %q", v.HeldBack, v.HeldBackMisfit, v.Notes)
 	}
 }
@@ -98,5 +98,14 @@ func TestUndeterminedParameters(t *testing.T) {
 		if got := o.undetermined(noise); (c.want == "") != (got == nil) || !says(got, c.want) {
 			t.Errorf("%s: warnings %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestNoParameterIsDeterminedWithoutTheLaw(t *testing.T) {
+	p := mixed()
+	s := tiny(Paper(p), 1)
+	s.Lambda = 0
+	if got := mustTrain(t, p, s, Hooks{}).Verdict.Warnings; !says(got, "raise lambda") {
+		t.Errorf("warnings %q", got)
 	}
 }
