@@ -61,17 +61,6 @@ func TestNorms(t *testing.T) {
 	}
 }
 
-func TestSummarize(t *testing.T) {
-	truth := make([]float64, 5)
-	want := field.Summary{Mean: 4, Min: 0, LowerQuartile: 1, Median: 2, UpperQuartile: 3, Max: 14}
-	if got := field.Summarize([]float64{-14, 2, 0, 3, -1}, truth); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-	if got := field.Summarize([]float64{1, 2, math.NaN(), 4, 5}, truth); !math.IsNaN(got.Median) || !math.IsNaN(got.Max) {
-		t.Errorf("a NaN is hidden in %+v", got)
-	}
-}
-
 func TestShapeBugsPanic(t *testing.T) {
 	for name, call := range map[string]func(){
 		"one node":        func() { field.Nodes(0, 1, 1) },

@@ -32,19 +32,6 @@ func RMSE(estimate, truth []float64) float64 {
 	return floats.Norm(absoluteErrors(estimate, truth), 2) / math.Sqrt(float64(len(truth)))
 }
 
-// Summary describes the distribution of point-wise absolute errors.
-type Summary struct {
-	Mean                                           float64
-	Min, LowerQuartile, Median, UpperQuartile, Max float64
-}
-
-// Summarize returns the summary of |estimate - truth|.
-func Summarize(estimate, truth []float64) Summary {
-	errors := absoluteErrors(estimate, truth)
-	q := stats.Quantiles(errors, 0, 0.25, 0.5, 0.75, 1)
-	return Summary{Mean: stats.Mean(errors), Min: q[0], LowerQuartile: q[1], Median: q[2], UpperQuartile: q[3], Max: q[4]}
-}
-
 func absoluteErrors(estimate, truth []float64) []float64 {
 	if len(estimate) != len(truth) || len(truth) == 0 {
 		panic("field: estimate and truth are empty or differ in length")

@@ -68,16 +68,16 @@ type Station struct {
 // count skipped cells, of which a row has one for each quantity and lane; the
 // rest of such a row is kept.
 type Tally struct {
-	Rows     int `json:"rows"`
-	Kept     int `json:"kept"`     // readings that came of them
-	Dropped  int `json:"dropped"`  // rows that match Format.Drop or are not in Format.Stations
-	Repeated int `json:"repeated"` // rows with the time and position of another
+	Rows     int
+	Kept     int // readings that came of them
+	Dropped  int // rows that match Format.Drop or are not in Format.Stations
+	Repeated int // rows with the time and position of another
 
-	Blank      int `json:"blank"`
-	Negative   int `json:"negative"`
-	Impossible int `json:"impossible"`
-	Stuck      int `json:"stuck"`
-	NoVehicles int `json:"no_vehicles"` // speeds given for an interval without vehicles
+	Blank      int
+	Negative   int
+	Impossible int
+	Stuck      int
+	NoVehicles int // speeds given for an interval without vehicles
 }
 
 func (t *Tally) add(u Tally) {

@@ -44,9 +44,7 @@ other file, name the columns with the flags below.`,
 			if skipped := set.Tally.String(); asCSV && skipped != "" {
 				cmd.PrintErrln("skipped:", skipped)
 			}
-			for _, warning := range set.Warnings {
-				cmd.PrintErrln("warning:", warning)
-			}
+			printWarnings(cmd, set.Warnings)
 			printNotes(cmd, set.Notes)
 			return err
 		},

@@ -69,6 +69,7 @@ func reconstruct(cmd *cobra.Command, args []string, flags *reconstructFlags) err
 	if err != nil {
 		return err
 	}
+	printWarnings(cmd, job.set.Warnings) // now, while the user can still stop and mend the input
 	if flags.Shard.IsSet() {
 		return job.trainShard(cmd, flags.Shard)
 	}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/stackpinn/stackpinn/field"
@@ -104,11 +106,12 @@ func (o *roadOutcome) seriesChart(timeLabel string, s roadSeries) figure.Chart {
 }
 
 func (o *roadOutcome) seriesPictures() []picture {
-	unit := o.job.set.Frame.Speed
+	unit, queues := o.job.set.Frame.Speed, o.queueSeries()
+	queueChart := o.seriesChart("time", queues)
+	queueChart.Y.Max = cmp.Or(1.05*slices.Max(queues.values), 1) // so that the axis starts at 0
 	return []picture{
 		{travelTimePNG, "The time to drive the whole road through the estimated speeds. Trips that would end after the readings do are left out.",
 			o.seriesChart("departure time", o.travelSeries())},
-		{queuePNG, fmt.Sprintf("The total length of road on which traffic is slower than %.3g %s.", unit.FromNative(o.model.QueueSpeed()), unit.Name),
-			o.seriesChart("time", o.queueSeries())},
+		{queuePNG, fmt.Sprintf("The total length of road on which traffic is slower than %.3g %s.", unit.FromNative(o.model.QueueSpeed()), unit.Name), queueChart},
 	}
 }

@@ -110,5 +110,5 @@ func (o *roadOutcome) present(cmd *cobra.Command) error {
 		Subtitle: fmt.Sprintf("Estimated from %d readings, in %d windows.", summary.Readings, summary.Windows),
 		Warnings: summary.Warnings, Notes: summary.Notes,
 		Sections: slices.Concat(sections, scores, []report.Section{{Title: "The readings", Tables: withRows(readingsTables(job.set)...)}}),
-	}, summary)
+	}, summary, job.set.Warnings...)
 }

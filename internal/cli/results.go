@@ -54,7 +54,7 @@ func newSummary(cmd *cobra.Command, parameters map[string]float64, resumedFrom i
 }
 
 // finish ends a run. It writes the report, then the summary, whose presence
-// marks the results complete. It prints the report's warnings, its notes but
+// marks the results complete. It prints the report's warnings and notes, but
 // for those already told, and its path.
 func finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summary any, told ...string) error {
 	page.Footer = fmt.Sprintf("Made by %s, version %s.", cmd.CommandPath(), version())
@@ -64,12 +64,19 @@ func finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summa
 	if err := folder.WriteJSON(summaryFile, summary); err != nil {
 		return err
 	}
-	for _, warning := range page.Warnings {
-		cmd.PrintErrln("warning:", warning)
+	untold := func(messages []string) []string {
+		return slices.DeleteFunc(slices.Clone(messages), func(m string) bool { return slices.Contains(told, m) })
 	}
-	printNotes(cmd, slices.DeleteFunc(slices.Clone(page.Notes), func(note string) bool { return slices.Contains(told, note) }))
+	printWarnings(cmd, untold(page.Warnings))
+	printNotes(cmd, untold(page.Notes))
 	cmd.PrintErrln("report:", folder.Path(reportFile))
 	return nil
+}
+
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		cmd.PrintErrln("warning:", warning)
+	}
 }
 
 func printNotes(cmd *cobra.Command, notes []string) {

@@ -37,10 +37,12 @@ func execute(root *cobra.Command) int {
 	case !errors.Is(err, context.Canceled):
 		root.PrintErrln("stackpinn:", oneLine(err.Error()))
 		return exitFailure
-	case cmd.Flags().Lookup("resume") != nil:
-		root.PrintErrln("stackpinn: interrupted; continue with the same command and --resume")
-	default:
+	case cmd.Flags().Lookup("resume") == nil:
 		root.PrintErrln("stackpinn: interrupted")
+	case cmd.Flags().Changed("force"):
+		root.PrintErrln("stackpinn: interrupted; continue with --resume in place of --force")
+	default:
+		root.PrintErrln("stackpinn: interrupted; continue with the same command and --resume")
 	}
 	return exitInterrupted
 }
