@@ -24,11 +24,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-16
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $4, R1
-	BNE next203
+	BNE next210
 	CMP $6, R10
-	BLT done205
+	BLT done212
 
-loop204:
+loop211:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -51,9 +51,9 @@ loop204:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done207
+	BLT done214
 
-loop206:
+loop213:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -90,9 +90,9 @@ loop206:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop206
+	BGE loop213
 
-done207:
+done214:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -114,13 +114,13 @@ done207:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop204
+	BGE loop211
 
-done205:
+done212:
 	CMP $4, R10
-	BLT done209
+	BLT done216
 
-loop208:
+loop215:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -137,9 +137,9 @@ loop208:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done211
+	BLT done218
 
-loop210:
+loop217:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -166,9 +166,9 @@ loop210:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop210
+	BGE loop217
 
-done211:
+done218:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -184,13 +184,13 @@ done211:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop208
+	BGE loop215
 
-done209:
+done216:
 	CMP $3, R10
-	BLT done213
+	BLT done220
 
-loop212:
+loop219:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -204,9 +204,9 @@ loop212:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done215
+	BLT done222
 
-loop214:
+loop221:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -228,9 +228,9 @@ loop214:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop214
+	BGE loop221
 
-done215:
+done222:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -243,13 +243,13 @@ done215:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop212
+	BGE loop219
 
-done213:
+done220:
 	CMP $2, R10
-	BLT done217
+	BLT done224
 
-loop216:
+loop223:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -260,9 +260,9 @@ loop216:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done219
+	BLT done226
 
-loop218:
+loop225:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -279,9 +279,9 @@ loop218:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop218
+	BGE loop225
 
-done219:
+done226:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -291,13 +291,13 @@ done219:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop216
+	BGE loop223
 
-done217:
+done224:
 	CMP $1, R10
-	BLT done221
+	BLT done228
 
-loop220:
+loop227:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -305,9 +305,9 @@ loop220:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done223
+	BLT done230
 
-loop222:
+loop229:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -319,27 +319,27 @@ loop222:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop222
+	BGE loop229
 
-done223:
+done230:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop220
+	BGE loop227
 
-done221:
+done228:
 	RET
 
-next203:
+next210:
 	CMP $8, R1
-	BNE next224
+	BNE next231
 	CMP $2, R10
-	BLT done226
+	BLT done233
 
-loop225:
+loop232:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -354,9 +354,9 @@ loop225:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done228
+	BLT done235
 
-loop227:
+loop234:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -383,9 +383,9 @@ loop227:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop227
+	BGE loop234
 
-done228:
+done235:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -399,13 +399,13 @@ done228:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop225
+	BGE loop232
 
-done226:
+done233:
 	CMP $1, R10
-	BLT done230
+	BLT done237
 
-loop229:
+loop236:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -415,9 +415,9 @@ loop229:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done232
+	BLT done239
 
-loop231:
+loop238:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -435,9 +435,9 @@ loop231:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop231
+	BGE loop238
 
-done232:
+done239:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -446,12 +446,12 @@ done232:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop229
+	BGE loop236
 
-done230:
+done237:
 	RET
 
-next224:
+next231:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-40
@@ -461,9 +461,9 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-40
 	MOVD m+24(FP), R3
 	MOVD n+32(FP), R4
 	CMP $4, R3
-	BLT done234
+	BLT done241
 
-loop233:
+loop240:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -491,9 +491,9 @@ loop233:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done236
+	BLT done243
 
-loop235:
+loop242:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -527,9 +527,9 @@ loop235:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop235
+	BGE loop242
 
-done236:
+done243:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -548,9 +548,9 @@ done236:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop233
+	BGE loop240
 
-done234:
+done241:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-24
@@ -565,9 +565,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-24
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done238
+	BLT done245
 
-loop237:
+loop244:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -723,9 +723,9 @@ loop237:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop237
+	BGE loop244
 
-done238:
+done245:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-24
@@ -738,11 +738,11 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-24
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next239
+	BNE next246
 	CMP $2, R1
-	BLT done241
+	BLT done248
 
-loop240:
+loop247:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -754,18 +754,18 @@ loop240:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop240
+	BGE loop247
 
-done241:
+done248:
 	RET
 
-next239:
+next246:
 	CMP $3, R2
-	BNE next242
+	BNE next249
 	CMP $2, R1
-	BLT done244
+	BLT done251
 
-loop243:
+loop250:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -781,18 +781,18 @@ loop243:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop243
+	BGE loop250
 
-done244:
+done251:
 	RET
 
-next242:
+next249:
 	CMP $4, R2
-	BNE next245
+	BNE next252
 	CMP $2, R1
-	BLT done247
+	BLT done254
 
-loop246:
+loop253:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -814,12 +814,12 @@ loop246:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop246
+	BGE loop253
 
-done247:
+done254:
 	RET
 
-next245:
+next252:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
@@ -836,11 +836,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next248
+	BNE next255
 	CMP $2, R2
-	BLT done250
+	BLT done257
 
-loop249:
+loop256:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -852,18 +852,18 @@ loop249:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop249
+	BGE loop256
 
-done250:
+done257:
 	RET
 
-next248:
+next255:
 	CMP $2, R3
-	BNE next251
+	BNE next258
 	CMP $2, R2
-	BLT done253
+	BLT done260
 
-loop252:
+loop259:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -883,18 +883,18 @@ loop252:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop252
+	BGE loop259
 
-done253:
+done260:
 	RET
 
-next251:
+next258:
 	CMP $3, R3
-	BNE next254
+	BNE next261
 	CMP $2, R2
-	BLT done256
+	BLT done263
 
-loop255:
+loop262:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -921,18 +921,18 @@ loop255:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop255
+	BGE loop262
 
-done256:
+done263:
 	RET
 
-next254:
+next261:
 	CMP $4, R3
-	BNE next257
+	BNE next264
 	CMP $2, R2
-	BLT done259
+	BLT done266
 
-loop258:
+loop265:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -970,12 +970,12 @@ loop258:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop258
+	BGE loop265
 
-done259:
+done266:
 	RET
 
-next257:
+next264:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -992,9 +992,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done261
+	BLT done268
 
-loop260:
+loop267:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -1017,9 +1017,9 @@ loop260:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop260
+	BGE loop267
 
-done261:
+done268:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -1051,9 +1051,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done263
+	BLT done270
 
-loop262:
+loop269:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -1080,9 +1080,9 @@ loop262:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop262
+	BGE loop269
 
-done263:
+done270:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET

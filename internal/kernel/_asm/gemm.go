@@ -54,11 +54,42 @@ func (p *panel) emit() {
 	LEAQ(Mem{Base: p.aRow, Index: p.aRow, Scale: 2}, p.threeRows)
 	p.left = clone(p.field(fieldM))
 	tallest := p.heights[p.width]
-	for _, height := range []int{8, 6, 4, 3, 2, 1} {
-		if height == tallest || height < min(tallest, 5) {
-			consume(p.left, height, func() { p.block(height) })
+	if tallest > 4 {
+		p.tallBlocks(tallest)
+	}
+	for height := min(tallest, 4); height > 0; height-- {
+		consume(p.left, height, func() { p.block(height) })
+	}
+}
+
+// tallBlocks takes blocks of more than four rows, which need fewer loads for
+// each product. It stops where blocks of four would end evenly and its own could
+// not, since a low last block leaves the multipliers waiting.
+func (p *panel) tallBlocks(height int) {
+	loop, done := newLabel("tall"), newLabel("done")
+	Label(loop)
+	CMPQ(p.left, U32(height))
+	JL(LabelRef(done))
+	for rows := 8; rows <= 16; rows += 4 {
+		if !endsEvenly(rows, height) {
+			CMPQ(p.left, U32(rows))
+			JE(LabelRef(done))
 		}
 	}
+	p.block(height)
+	SUBQ(U32(height), p.left)
+	JMP(LabelRef(loop))
+	Label(done)
+}
+
+// endsEvenly reports whether some blocks of the height leave a multiple of four rows.
+func endsEvenly(rows, height int) bool {
+	for rows -= height; rows >= 0; rows -= height {
+		if rows%4 == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *panel) sum(i, j int) reg.Register { return p.vector(i*p.width + j) }
@@ -71,16 +102,21 @@ func (p *panel) block(height int) {
 		}
 		ADDQ(p.field(fieldStartStride), p.start)
 	}
-	// One pointer reaches four rows of A.
+	// One pointer reaches five rows of A, and two reach eight.
 	groups := []reg.Register{clone(p.a)}
-	if height > 4 {
+	if height > 5 {
 		groups = append(groups, GP64())
 		LEAQ(Mem{Base: p.a, Index: p.aRow, Scale: 4}, groups[1])
 	}
 	b, k := clone(p.field(fieldB)), clone(p.field(fieldK))
 	loop := newLabel("product")
 	Label(loop)
-	p.multiply(height, b, func(i int) Mem { return fourRows(groups[i/4], p.aRow, p.threeRows)[i%4] })
+	p.multiply(height, b, func(i int) Mem {
+		if i == 4 {
+			return Mem{Base: groups[0], Index: p.aRow, Scale: 4}
+		}
+		return fourRows(groups[i/4], p.aRow, p.threeRows)[i%4]
+	})
 	for _, base := range groups {
 		ADDQ(p.aColumn, base)
 	}

@@ -27,7 +27,7 @@ func main() {
 	neonPath := flag.String("neon", "../kernel_arm64.s", "arm64 assembly output")
 	ConstraintExpr("!purego,!noasm")
 	for _, s := range []isa{
-		{name: "AVX512", lanes: 8, registers: 32, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 4, 5: 4}, chains: 8},
+		{name: "AVX512", lanes: 8, registers: 32, heights: map[int]int{1: 8, 2: 8, 3: 8, 4: 6, 5: 5}, chains: 8},
 		{name: "AVX2", lanes: 4, registers: 16, heights: map[int]int{2: 6, 3: 4, 4: 3, 5: 2, 6: 2, 8: 1, 10: 1}, chains: 6},
 	} {
 		s.gemm()

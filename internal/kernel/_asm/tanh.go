@@ -26,9 +26,9 @@ func (s isa) tanh() {
 	s.begin("tanh", "func(x *float64, n int, constants *float64)")
 	x, n, constants := argument("x"), argument("n"), argument("constants")
 	group := func(count int) tanhGroup { return tanhGroup{isa: s, x: x, constants: constants, count: count} }
-	if s.registers < 3*s.chains+2 {
+	if true {
 		group(s.chains).overlapped(n)
-		group(2).whole(n)
+		group(16 / s.lanes / 2).whole(n)
 	} else {
 		group(s.chains).whole(n)
 		group(1).whole(n)
