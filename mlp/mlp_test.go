@@ -19,13 +19,16 @@ import (
 
 var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}, {64, 60, 8}}
 
-func everyKernel(t *testing.T, body func(t *testing.T, hidden []int)) {
+// everyKernel also varies the outputs, since a lone one has its own reverse pass.
+func everyKernel(t *testing.T, body func(t *testing.T, hidden []int, outputs int)) {
 	for _, set := range kernel.Available() {
 		for _, hidden := range shapes {
-			t.Run(fmt.Sprint(set, hidden), func(t *testing.T) {
-				defer kernel.Use(set)()
-				body(t, hidden)
-			})
+			for outputs := 1; outputs <= 2; outputs++ {
+				t.Run(fmt.Sprint(set, hidden, outputs), func(t *testing.T) {
+					defer kernel.Use(set)()
+					body(t, hidden, outputs)
+				})
+			}
 		}
 	}
 }
@@ -56,10 +59,10 @@ func reference(n *Network, params []float64, h []hyperdual.Number) []hyperdual.N
 }
 
 func TestJetsMatchHyperdual(t *testing.T) {
-	everyKernel(t, func(t *testing.T, hidden []int) {
+	everyKernel(t, func(t *testing.T, hidden []int, outputs int) {
 		rng := rand.New(rand.NewPCG(1, 1))
-		n := New(3, hidden, 2)
-		params, in, out := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), NewTile(2)
+		n := New(3, hidden, outputs)
+		params, in, out := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), NewTile(outputs)
 		pass := n.NewPass()
 		pass.Load(params)
 		pass.Forward(out, in, Full)
@@ -79,9 +82,9 @@ func TestJetsMatchHyperdual(t *testing.T) {
 			}
 		}
 		for channels := Value; channels < Full; channels++ {
-			fewer := NewTile(2)
+			fewer := NewTile(outputs)
 			pass.Forward(fewer, in, channels)
-			if !floats.Equal(fewer.Flat(1, channels), out.Flat(1, channels)) {
+			if !floats.Equal(fewer.Flat(outputs-1, channels), out.Flat(outputs-1, channels)) {
 				t.Errorf("%d channels differ from the same ones among four", channels)
 			}
 		}
@@ -107,16 +110,19 @@ func TestOneUnitMatchesClosedForm(t *testing.T) {
 }
 
 func TestBackwardMatchesFiniteDifferences(t *testing.T) {
-	everyKernel(t, func(t *testing.T, hidden []int) {
+	everyKernel(t, func(t *testing.T, hidden []int, outputs int) {
 		rng := rand.New(rand.NewPCG(2, 2))
-		n := New(3, hidden, 2)
+		n := New(3, hidden, outputs)
 		params, in := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng))
-		weights, out, pass := Tile(randomise(NewTile(2), rng)), NewTile(2), n.NewPass()
+		weights, out, pass := Tile(randomise(NewTile(outputs), rng)), NewTile(outputs), n.NewPass()
 		for channels := Value; channels <= Full; channels++ {
-			loss := func(params, in []float64) float64 {
+			loss := func(params, in []float64) (sum float64) {
 				pass.Load(params)
 				pass.Forward(out, in, channels)
-				return floats.Dot(out.Flat(0, channels), weights.Flat(0, channels)) + floats.Dot(out.Flat(1, channels), weights.Flat(1, channels))
+				for k := range outputs {
+					sum += floats.Dot(out.Flat(k, channels), weights.Flat(k, channels))
+				}
+				return sum
 			}
 			loss(params, in)
 			gradient, inAdjoints := make([]float64, n.Len()), NewTile(3)
@@ -138,24 +144,26 @@ func TestBackwardMatchesFiniteDifferences(t *testing.T) {
 
 // A line search may try parameters that overflow, and then step back.
 func TestNaNDoesNotOutliveItsPass(t *testing.T) {
-	everyKernel(t, func(t *testing.T, hidden []int) {
+	everyKernel(t, func(t *testing.T, hidden []int, outputs int) {
 		rng := rand.New(rand.NewPCG(4, 4))
-		n := New(3, hidden, 2)
-		params, in, adjoints := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), Tile(randomise(NewTile(2), rng))
+		n := New(3, hidden, outputs)
+		params, in, adjoints := randomise(make([]float64, n.Len()), rng), Tile(randomise(NewTile(3), rng)), Tile(randomise(NewTile(outputs), rng))
 		pass := n.NewPass()
-		run := func(params []float64, in Tile, channels Channels) []float64 {
-			out, inAdjoints, gradient := NewTile(2), NewTile(3), make([]float64, n.Len())
+		run := func(params []float64, in, adjoints Tile, channels Channels) []float64 {
+			out, inAdjoints, gradient := NewTile(outputs), NewTile(3), make([]float64, n.Len())
 			pass.Load(params)
 			pass.Forward(out, in, channels)
 			pass.Backward(inAdjoints, adjoints)
 			pass.Gradient(gradient)
 			return slices.Concat(out, inAdjoints, gradient)
 		}
-		want := run(params, in, Value)
 		nan := []float64{math.NaN()}
-		run(slices.Repeat(nan, len(params)), slices.Repeat(nan, len(in)), Full)
-		if !slices.Equal(run(params, in, Value), want) {
-			t.Error("the pass after one with NaN differs from the one before")
+		for channels := Value; channels <= Full; channels++ {
+			want := run(params, in, adjoints, channels)
+			run(slices.Repeat(nan, len(params)), slices.Repeat(nan, len(in)), slices.Repeat(nan, len(adjoints)), Full)
+			if !slices.Equal(run(params, in, adjoints, channels), want) {
+				t.Errorf("%d channels: the pass after one with NaN differs from the one before", channels)
+			}
 		}
 	})
 }

@@ -18,8 +18,9 @@ type Pass struct {
 
 	// adjoints are those of the current hidden layer and of the one before.
 	adjoints [2][]float64
+	foldedIn Tile
 	zeros    kernel.Rows
-	ones     kernel.Strided
+	ones     Tile
 }
 
 // hiddenLayer keeps its units as [channel][point][unit], so that the forward
@@ -61,7 +62,7 @@ func (n *Network) NewPass() *Pass {
 	p.output = outputLayer{kernel.Aligned(size), kernel.Aligned(size), kernel.Aligned(n.Outputs()), kernel.Aligned(n.Outputs())}
 	p.adjoints = [2][]float64{kernel.Aligned(quantityLen * widest), kernel.Aligned(quantityLen * widest)}
 	p.zeros = kernel.Rows{Data: kernel.Aligned(widest)}
-	p.ones = kernel.Strided{Data: []float64{1}}
+	p.foldedIn, p.ones = NewTile(n.Inputs()), slices.Repeat(Tile{1}, quantityLen)
 	return p
 }
 
@@ -133,80 +134,4 @@ func (p *Pass) Forward(out, in Tile, channels Channels) {
 			jets[i] += bias
 		}
 	}
-}
-
-// Backward takes the derivatives of some scalar with respect to the outputs of
-// the last [Pass.Forward], and adds those with respect to the parameters to the
-// pass's gradient. It stores the derivatives with respect to the last
-// inAdjoints.Quantities() inputs in inAdjoints, which may be nil.
-func (p *Pass) Backward(inAdjoints, outAdjoints Tile) {
-	outputs, rows := len(p.output.biases), int(p.channels)*TilePoints
-	first, last := &p.hidden[0], p.last()
-	if outAdjoints.Quantities() != outputs || inAdjoints.Quantities() > first.inputs {
-		panic("mlp: tile does not match the network")
-	}
-	for k := range outputs {
-		var sum float64
-		for _, g := range outAdjoints.Flat(k, Value) {
-			sum += g
-		}
-		p.output.biasGradient[k] += sum
-	}
-	gradient := kernel.Rows{Data: p.output.gradient, Stride: last.stride}
-	kernel.Gemm(gradient, gradient, kernel.Strided{Data: outAdjoints, Row: quantityLen, Column: 1},
-		kernel.Rows{Data: last.jets, Stride: last.stride}, outputs, last.width, rows)
-	adjoints, spare := kernel.Rows{Data: p.adjoints[0], Stride: last.stride}, p.adjoints[1]
-	kernel.Gemm(adjoints, p.zeros, kernel.Strided{Data: outAdjoints, Row: 1, Column: quantityLen},
-		kernel.Rows{Data: p.output.weights, Stride: last.stride}, rows, last.width, outputs)
-
-	for i := range slices.Backward(p.hidden) {
-		l, a := &p.hidden[i], p.input(i)
-		kernel.ChainBack(adjoints.Data, l.jets, TilePoints*l.stride, int(p.channels))
-		gradient := kernel.Rows{Data: l.gradient[l.inputs*l.stride:]}
-		kernel.Gemm(gradient, gradient, p.ones, adjoints, 1, l.width, TilePoints)
-		if i > 0 {
-			before := kernel.Rows{Data: spare, Stride: a.Row}
-			kernel.Gemm(before, p.zeros, kernel.Strided{Data: adjoints.Data, Row: l.stride, Column: 1},
-				kernel.Rows{Data: l.transposed, Stride: a.Row}, rows, p.hidden[i-1].width, l.units)
-		}
-		gradient = kernel.Rows{Data: l.gradient, Stride: l.stride}
-		kernel.Gemm(gradient, gradient, kernel.Strided{Data: a.Data, Row: a.Column, Column: a.Row}, adjoints, l.inputs, l.width, rows)
-		if i > 0 {
-			adjoints, spare = kernel.Rows{Data: spare, Stride: a.Row}, adjoints.Data
-		}
-	}
-	if first.width < first.stride {
-		// Gemv reads the gaps between rows, where another layer may have left a NaN.
-		for row := range rows {
-			clear(adjoints.Data[row*first.stride:][first.width:first.stride])
-		}
-	}
-	skipped := first.inputs - inAdjoints.Quantities()
-	for k := range inAdjoints.Quantities() {
-		kernel.Gemv(inAdjoints.Flat(k, p.channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
-	}
-}
-
-// Gradient moves the accumulated gradient to dst, and starts a new one.
-func (p *Pass) Gradient(dst []float64) {
-	if len(dst) != p.params {
-		panic("mlp: wrong number of parameters")
-	}
-	for i := range p.hidden {
-		l := &p.hidden[i]
-		if l.units == l.stride {
-			copy(dst, l.gradient)
-		} else {
-			for row := range l.inputs + 1 {
-				copy(dst[row*l.units:], l.gradient[row*l.stride:][:l.units])
-			}
-		}
-		clear(l.gradient)
-		dst = dst[(l.inputs+1)*l.units:]
-	}
-	last, outputs := p.last(), len(p.output.biases)
-	kernel.Transpose(kernel.Rows{Data: dst, Stride: outputs}, kernel.Rows{Data: p.output.gradient, Stride: last.stride}, outputs, last.units)
-	copy(dst[last.units*outputs:], p.output.biasGradient)
-	clear(p.output.gradient)
-	clear(p.output.biasGradient)
 }

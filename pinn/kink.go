@@ -68,6 +68,7 @@ func (s kinkedStage) NewPass() stack.Pass {
 		scalars: make([]float64, s.scalars()), gradient: make([]float64, s.scalars()),
 		roundings: make([]float64, m), inverseRoots: make([][mlp.TilePoints]float64, m),
 		z: mlp.NewTile(m + 1), zAdjoints: mlp.NewTile(m + 1), y: mlp.NewTile(1),
+		slopes: slices.Repeat(mlp.Tile{1}, len(mlp.NewTile(m+1))),
 	}
 }
 
@@ -79,6 +80,7 @@ type kinkedPass struct {
 
 	channels        mlp.Channels
 	z, zAdjoints, y mlp.Tile
+	slopes          mlp.Tile // of y in each z
 	inverseRoots    [][mlp.TilePoints]float64
 }
 
@@ -105,6 +107,7 @@ func (p *kinkedPass) Forward(out, in mlp.Tile, channels mlp.Channels) {
 			r := 1 / h
 			p.inverseRoots[k][i] = r
 			slope, bend := a*z.U*r, a*rounding*r*r*r
+			p.slopes.Flat(1+k, mlp.Value)[i] = slope
 			p.y.Add(0, i, dual.Jet{U: a * h, X: slope * z.X, T: slope * z.T, XX: slope*z.XX + bend*z.X*z.X})
 		}
 	}
@@ -143,7 +146,7 @@ func (p *kinkedPass) Backward(beforeAdjoints, outAdjoints mlp.Tile) {
 		p.gradient[k] += bySize
 		p.gradient[m+k] += a * byRounding
 	}
-	p.network.Backward(beforeAdjoints, p.zAdjoints)
+	p.network.BackwardJoined(beforeAdjoints, p.zAdjoints, p.zAdjoints.Slice(0, 1), p.slopes)
 	if p.block {
 		floats.Add(beforeAdjoints.Flat(0, p.channels), adjoints)
 	}

@@ -102,6 +102,17 @@ func chainBack(adjoints, jets []float64, n, channels int) {
 	}
 }
 
+func foldBack(adjoints, jets, weights []float64, rows, width, stride, channels int) {
+	switch active {
+	case AVX512:
+		foldBackAVX512(&adjoints[0], &jets[0], &weights[0], rows, width, stride, channels)
+	case AVX2:
+		foldBackAVX2(&adjoints[0], &jets[0], &weights[0], rows, width, stride, channels)
+	default:
+		foldBackPortable(adjoints, jets, weights, rows, width, stride, channels)
+	}
+}
+
 func adam(x, mean, square, gradient []float64, step *AdamStep) {
 	switch active {
 	case AVX512:

@@ -49,6 +49,14 @@ func chainBack(adjoints, jets []float64, n, channels int) {
 	}
 }
 
+func foldBack(adjoints, jets, weights []float64, rows, width, stride, channels int) {
+	if active == NEON {
+		foldBackNEON(&adjoints[0], &jets[0], &weights[0], rows, width, stride, channels)
+	} else {
+		foldBackPortable(adjoints, jets, weights, rows, width, stride, channels)
+	}
+}
+
 func adam(x, mean, square, gradient []float64, step *AdamStep) {
 	if active == NEON {
 		adamNEON(&x[0], &mean[0], &square[0], &gradient[0], len(x), &step.Keep1)
@@ -78,6 +86,9 @@ func chainNEON(jets *float64, n, channels int)
 
 //go:noescape
 func chainBackNEON(adjoints, jets *float64, n, channels int)
+
+//go:noescape
+func foldBackNEON(adjoints, jets, weights *float64, rows, width, stride, channels int)
 
 //go:noescape
 func adamNEON(x, mean, square, gradient *float64, n int, step *float64)

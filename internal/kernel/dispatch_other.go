@@ -13,3 +13,7 @@ func chain(jets []float64, n, channels int)     { chainPortable(jets, n, channel
 func chainBack(g, jets []float64, n, ch int)    { chainBackPortable(g, jets, n, ch) }
 func adam(x, m, v, g []float64, step *AdamStep) { adamPortable(x, m, v, g, step) }
 func peak(rounds int) (flopsPerRound int)       { return peakPortable(rounds) }
+
+func foldBack(adjoints, jets, weights []float64, rows, width, stride, channels int) {
+	foldBackPortable(adjoints, jets, weights, rows, width, stride, channels)
+}

@@ -2628,6 +2628,132 @@ next108:
 	VZEROUPPER
 	RET
 
+// func foldBackAVX512(adjoints *float64, jets *float64, weights *float64, rows int, width int, stride int, channels int)
+// Requires: AVX, AVX512F
+TEXT ·foldBackAVX512(SB), NOSPLIT, $0-56
+	MOVQ         adjoints+0(FP), AX
+	MOVQ         jets+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	MOVQ         channels+48(FP), BX
+	MOVQ         rows+24(FP), SI
+	MOVQ         width+32(FP), DI
+	MOVQ         stride+40(FP), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
+	IMULQ        SI, R9
+	SUBQ         DI, R8
+	SHLQ         $0x03, R8
+	LEAQ         (R9)(R9*2), R11
+	MOVQ         $0x3ff0000000000000, R12
+	VMOVQ        R12, X14
+	VBROADCASTSD X14, Z15
+	LEAQ         (R9)(R9*1), R12
+	LEAQ         (R9)(R9*1), R13
+	CMPQ         BX, $0x00000003
+	JNE          next111
+	CMPQ         SI, $0x00000001
+	JL           done113
+
+loop112:
+	VBROADCASTSD (DX), Z9
+	VBROADCASTSD (DX)(R10*8), Z10
+	MOVQ         DI, BX
+	CMPQ         BX, $0x00000008
+	JL           done115
+
+loop114:
+	VMOVUPD      (CX), Z4
+	VADDPD       Z4, Z4, Z5
+	VFNMADD213PD Z15, Z4, Z4
+	VMOVUPD      (AX), Z0
+	VMOVUPD      (AX)(R9*8), Z1
+	VMULPD       (CX)(R9*8), Z9, Z6
+	VFMADD231PD  (CX)(R13*8), Z10, Z6
+	VMOVUPD      Z6, (CX)(R9*8)
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VFNMADD231PD Z5, Z6, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, (AX)(R9*8)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          loop114
+
+done115:
+	ADDQ R8, AX
+	ADDQ R8, CX
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop112
+
+done113:
+	VZEROUPPER
+	RET
+
+next111:
+	CMPQ BX, $0x00000004
+	JNE  next116
+	CMPQ SI, $0x00000001
+	JL   done118
+
+loop117:
+	VBROADCASTSD (DX), Z9
+	VBROADCASTSD (DX)(R10*8), Z10
+	MOVQ         DI, BX
+	CMPQ         BX, $0x00000008
+	JL           done120
+
+loop119:
+	VMOVUPD      (CX), Z4
+	VADDPD       Z4, Z4, Z5
+	VFNMADD213PD Z15, Z4, Z4
+	VMOVUPD      (AX), Z0
+	VMOVUPD      (AX)(R9*8), Z1
+	VMOVUPD      (AX)(R12*8), Z2
+	VMULPD       (CX)(R13*8), Z9, Z6
+	VFMADD231PD  (CX)(R11*8), Z10, Z6
+	VMOVUPD      Z6, (CX)(R13*8)
+	VMULPD       Z2, Z6, Z6
+	VMOVUPD      (CX)(R9*8), Z7
+	VFMADD231PD  Z7, Z1, Z6
+	VMULPD       Z7, Z10, Z8
+	VADDPD       Z8, Z8, Z8
+	VMULPD       Z2, Z8, Z8
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VFNMADD231PD Z5, Z6, Z0
+	VFNMADD231PD Z7, Z8, Z0
+	VFNMADD231PD Z5, Z8, Z1
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, (AX)(R9*8)
+	VMOVUPD      Z2, (AX)(R12*8)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          loop119
+
+done120:
+	ADDQ R8, AX
+	ADDQ R8, CX
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop117
+
+done118:
+	VZEROUPPER
+	RET
+
+next116:
+	VZEROUPPER
+	RET
+
 // func adamAVX512(x *float64, mean *float64, square *float64, gradient *float64, n int, step *float64)
 // Requires: AVX, AVX512F
 TEXT ·adamAVX512(SB), NOSPLIT, $0-48
@@ -2644,9 +2770,9 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD 40(SI), Z5
 	MOVQ         n+32(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           done112
+	JL           done122
 
-loop111:
+loop121:
 	VMOVUPD      (BX), Z6
 	VMULPD       (CX), Z0, Z7
 	VFMADD231PD  Z1, Z6, Z7
@@ -2666,9 +2792,9 @@ loop111:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          loop111
+	JGE          loop121
 
-done112:
+done122:
 	VZEROUPPER
 	RET
 
@@ -2691,9 +2817,9 @@ TEXT ·peakAVX512(SB), NOSPLIT, $0-16
 	VXORPD Z13, Z13, Z13
 	MOVQ   rounds+0(FP), AX
 	CMPQ   AX, $0x00000001
-	JL     done114
+	JL     done124
 
-loop113:
+loop123:
 	VFMADD231PD Z12, Z13, Z0
 	VFMADD231PD Z12, Z13, Z1
 	VFMADD231PD Z12, Z13, Z2
@@ -2708,9 +2834,9 @@ loop113:
 	VFMADD231PD Z12, Z13, Z11
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop113
+	JGE         loop123
 
-done114:
+done124:
 	MOVQ $0x000000c0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -2722,7 +2848,7 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $0-16
 	MOVQ product+0(FP), AX
 	MOVQ vectors+8(FP), CX
 	CMPQ CX, $0x00000002
-	JNE  next115
+	JNE  next125
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -2732,11 +2858,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $0-16
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 
-tall116:
+tall126:
 	CMPQ    R10, $0x00000006
-	JL      done117
+	JL      done127
 	CMPQ    R10, $0x00000008
-	JE      done117
+	JE      done127
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -2760,7 +2886,7 @@ tall116:
 	MOVQ    24(AX), R13
 	MOVQ    80(AX), R14
 
-product118:
+product128:
 	VMOVUPD      (R13), Y12
 	VMOVUPD      32(R13), Y13
 	VBROADCASTSD (R11), Y14
@@ -2785,7 +2911,7 @@ product118:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R14
-	JNZ          product118
+	JNZ          product128
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -2811,13 +2937,13 @@ product118:
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000006, R10
-	JMP          tall116
+	JMP          tall126
 
-done117:
+done127:
 	CMPQ R10, $0x00000004
-	JL   done120
+	JL   done130
 
-loop119:
+loop129:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -2834,7 +2960,7 @@ loop119:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product121:
+product131:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
 	VBROADCASTSD (R11), Y10
@@ -2852,7 +2978,7 @@ product121:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product121
+	JNZ          product131
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -2871,13 +2997,13 @@ product121:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop119
+	JGE          loop129
 
-done120:
+done130:
 	CMPQ R10, $0x00000003
-	JL   done123
+	JL   done133
 
-loop122:
+loop132:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -2891,7 +3017,7 @@ loop122:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product124:
+product134:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VBROADCASTSD (R9), Y8
@@ -2906,7 +3032,7 @@ product124:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product124
+	JNZ          product134
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -2921,13 +3047,13 @@ product124:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop122
+	JGE          loop132
 
-done123:
+done133:
 	CMPQ R10, $0x00000002
-	JL   done126
+	JL   done136
 
-loop125:
+loop135:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -2938,7 +3064,7 @@ loop125:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product127:
+product137:
 	VMOVUPD      (R11), Y4
 	VMOVUPD      32(R11), Y5
 	VBROADCASTSD (R9), Y6
@@ -2950,7 +3076,7 @@ product127:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product127
+	JNZ          product137
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -2961,13 +3087,13 @@ product127:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop125
+	JGE          loop135
 
-done126:
+done136:
 	CMPQ R10, $0x00000001
-	JL   done129
+	JL   done139
 
-loop128:
+loop138:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -2975,7 +3101,7 @@ loop128:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product130:
+product140:
 	VMOVUPD      (R11), Y2
 	VMOVUPD      32(R11), Y3
 	VBROADCASTSD (R9), Y4
@@ -2984,22 +3110,22 @@ product130:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product130
+	JNZ          product140
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop128
+	JGE          loop138
 
-done129:
+done139:
 	VZEROUPPER
 	RET
 
-next115:
+next125:
 	CMPQ CX, $0x00000003
-	JNE  next131
+	JNE  next141
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3009,9 +3135,9 @@ next115:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 	CMPQ R10, $0x00000004
-	JL   done133
+	JL   done143
 
-loop132:
+loop142:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3032,7 +3158,7 @@ loop132:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product134:
+product144:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VMOVUPD      64(R12), Y14
@@ -3055,7 +3181,7 @@ product134:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product134
+	JNZ          product144
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3078,13 +3204,13 @@ product134:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop132
+	JGE          loop142
 
-done133:
+done143:
 	CMPQ R10, $0x00000003
-	JL   done136
+	JL   done146
 
-loop135:
+loop145:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3101,7 +3227,7 @@ loop135:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product137:
+product147:
 	VMOVUPD      (R11), Y9
 	VMOVUPD      32(R11), Y10
 	VMOVUPD      64(R11), Y11
@@ -3120,7 +3246,7 @@ product137:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product137
+	JNZ          product147
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3138,13 +3264,13 @@ product137:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop135
+	JGE          loop145
 
-done136:
+done146:
 	CMPQ R10, $0x00000002
-	JL   done139
+	JL   done149
 
-loop138:
+loop148:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3157,7 +3283,7 @@ loop138:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product140:
+product150:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VMOVUPD      64(R11), Y8
@@ -3172,7 +3298,7 @@ product140:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product140
+	JNZ          product150
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3185,13 +3311,13 @@ product140:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop138
+	JGE          loop148
 
-done139:
+done149:
 	CMPQ R10, $0x00000001
-	JL   done142
+	JL   done152
 
-loop141:
+loop151:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3200,7 +3326,7 @@ loop141:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product143:
+product153:
 	VMOVUPD      (R11), Y3
 	VMOVUPD      32(R11), Y4
 	VMOVUPD      64(R11), Y5
@@ -3211,7 +3337,7 @@ product143:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product143
+	JNZ          product153
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3219,15 +3345,15 @@ product143:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop141
+	JGE          loop151
 
-done142:
+done152:
 	VZEROUPPER
 	RET
 
-next131:
+next141:
 	CMPQ CX, $0x00000004
-	JNE  next144
+	JNE  next154
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3237,9 +3363,9 @@ next131:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000003
-	JL   done146
+	JL   done156
 
-loop145:
+loop155:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3259,7 +3385,7 @@ loop145:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product147:
+product157:
 	VBROADCASTSD (R10), Y12
 	VBROADCASTSD (R10)(SI*1), Y13
 	VBROADCASTSD (R10)(SI*2), Y14
@@ -3282,7 +3408,7 @@ product147:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product147
+	JNZ          product157
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3303,13 +3429,13 @@ product147:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R9
 	CMPQ         R9, $0x00000003
-	JGE          loop145
+	JGE          loop155
 
-done146:
+done156:
 	CMPQ R9, $0x00000002
-	JL   done149
+	JL   done159
 
-loop148:
+loop158:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3324,7 +3450,7 @@ loop148:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product150:
+product160:
 	VMOVUPD      (R11), Y8
 	VMOVUPD      32(R11), Y9
 	VMOVUPD      64(R11), Y10
@@ -3342,7 +3468,7 @@ product150:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product150
+	JNZ          product160
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3357,13 +3483,13 @@ product150:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop148
+	JGE          loop158
 
-done149:
+done159:
 	CMPQ R9, $0x00000001
-	JL   done152
+	JL   done162
 
-loop151:
+loop161:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3373,7 +3499,7 @@ loop151:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product153:
+product163:
 	VMOVUPD      (R11), Y4
 	VMOVUPD      32(R11), Y5
 	VMOVUPD      64(R11), Y6
@@ -3386,7 +3512,7 @@ product153:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product153
+	JNZ          product163
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3395,15 +3521,15 @@ product153:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop151
+	JGE          loop161
 
-done152:
+done162:
 	VZEROUPPER
 	RET
 
-next144:
+next154:
 	CMPQ CX, $0x00000005
-	JNE  next154
+	JNE  next164
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3413,9 +3539,9 @@ next144:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done156
+	JL   done166
 
-loop155:
+loop165:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3432,7 +3558,7 @@ loop155:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product157:
+product167:
 	VMOVUPD      (R11), Y10
 	VMOVUPD      32(R11), Y11
 	VMOVUPD      64(R11), Y12
@@ -3453,7 +3579,7 @@ product157:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product157
+	JNZ          product167
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3470,13 +3596,13 @@ product157:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop155
+	JGE          loop165
 
-done156:
+done166:
 	CMPQ R9, $0x00000001
-	JL   done159
+	JL   done169
 
-loop158:
+loop168:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3487,7 +3613,7 @@ loop158:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product160:
+product170:
 	VMOVUPD      (R11), Y5
 	VMOVUPD      32(R11), Y6
 	VMOVUPD      64(R11), Y7
@@ -3502,7 +3628,7 @@ product160:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product160
+	JNZ          product170
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3512,15 +3638,15 @@ product160:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop158
+	JGE          loop168
 
-done159:
+done169:
 	VZEROUPPER
 	RET
 
-next154:
+next164:
 	CMPQ CX, $0x00000006
-	JNE  next161
+	JNE  next171
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3530,9 +3656,9 @@ next154:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done163
+	JL   done173
 
-loop162:
+loop172:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3551,7 +3677,7 @@ loop162:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product164:
+product174:
 	VBROADCASTSD (R10), Y12
 	VBROADCASTSD (R10)(SI*1), Y13
 	VMOVUPD      (R11), Y14
@@ -3575,7 +3701,7 @@ product164:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product164
+	JNZ          product174
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3594,13 +3720,13 @@ product164:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop162
+	JGE          loop172
 
-done163:
+done173:
 	CMPQ R9, $0x00000001
-	JL   done166
+	JL   done176
 
-loop165:
+loop175:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3612,7 +3738,7 @@ loop165:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product167:
+product177:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VMOVUPD      64(R11), Y8
@@ -3629,7 +3755,7 @@ product167:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product167
+	JNZ          product177
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3640,15 +3766,15 @@ product167:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop165
+	JGE          loop175
 
-done166:
+done176:
 	VZEROUPPER
 	RET
 
-next161:
+next171:
 	CMPQ CX, $0x00000008
-	JNE  next168
+	JNE  next178
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3658,9 +3784,9 @@ next161:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done170
+	JL   done180
 
-loop169:
+loop179:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3674,7 +3800,7 @@ loop169:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product171:
+product181:
 	VBROADCASTSD (R10), Y8
 	VMOVUPD      (R11), Y9
 	VFMADD231PD  Y9, Y8, Y0
@@ -3695,7 +3821,7 @@ product171:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product171
+	JNZ          product181
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3708,15 +3834,15 @@ product171:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop169
+	JGE          loop179
 
-done170:
+done180:
 	VZEROUPPER
 	RET
 
-next168:
+next178:
 	CMPQ CX, $0x0000000a
-	JNE  next172
+	JNE  next182
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -3726,9 +3852,9 @@ next168:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done174
+	JL   done184
 
-loop173:
+loop183:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -3744,7 +3870,7 @@ loop173:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product175:
+product185:
 	VBROADCASTSD (R10), Y10
 	VMOVUPD      (R11), Y11
 	VFMADD231PD  Y11, Y10, Y0
@@ -3769,7 +3895,7 @@ product175:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product175
+	JNZ          product185
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -3784,13 +3910,13 @@ product175:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop173
+	JGE          loop183
 
-done174:
+done184:
 	VZEROUPPER
 	RET
 
-next172:
+next182:
 	VZEROUPPER
 	RET
 
@@ -3806,9 +3932,9 @@ TEXT ·gemvAVX2(SB), NOSPLIT, $0-40
 	SHLQ $0x03, DI
 	LEAQ (DI)(DI*2), R8
 	CMPQ BX, $0x00000004
-	JL   done177
+	JL   done187
 
-loop176:
+loop186:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -3820,9 +3946,9 @@ loop176:
 	MOVQ   DX, R9
 	MOVQ   SI, R10
 	CMPQ   R10, $0x00000008
-	JL     done179
+	JL     done189
 
-loop178:
+loop188:
 	VMOVUPD     (R9), Y8
 	VFMADD231PD (CX), Y8, Y0
 	VFMADD231PD (CX)(DI*1), Y8, Y1
@@ -3839,9 +3965,9 @@ loop178:
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop178
+	JGE         loop188
 
-done179:
+done189:
 	ADDQ       R8, CX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -3856,9 +3982,9 @@ done179:
 	ADDQ       $0x00000020, AX
 	SUBQ       $0x00000004, BX
 	CMPQ       BX, $0x00000004
-	JGE        loop176
+	JGE        loop186
 
-done177:
+done187:
 	VZEROUPPER
 	RET
 
@@ -3869,7 +3995,7 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $192-24
 	MOVQ         n+8(FP), CX
 	MOVQ         constants+16(FP), DX
 	CMPQ         CX, $0x00000018
-	JL           done180
+	JL           done190
 	VBROADCASTSD 48(DX), Y12
 	VBROADCASTSD (DX), Y13
 	VANDNPD      (AX), Y12, Y0
@@ -4041,9 +4167,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $192-24
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000018, CX
 	CMPQ         CX, $0x00000018
-	JL           done182
+	JL           done192
 
-loop181:
+loop191:
 	VBROADCASTSD 48(DX), Y12
 	VBROADCASTSD (DX), Y13
 	VANDNPD      (AX), Y12, Y0
@@ -4257,9 +4383,9 @@ loop181:
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000018, CX
 	CMPQ         CX, $0x00000018
-	JGE          loop181
+	JGE          loop191
 
-done182:
+done192:
 	VBROADCASTSD 48(DX), Y14
 	VBROADCASTSD 40(DX), Y15
 	VANDNPD      -192(AX), Y14, Y14
@@ -4303,11 +4429,11 @@ done182:
 	VDIVPD       Y15, Y14, Y14
 	VMOVUPD      Y14, -32(AX)
 
-done180:
+done190:
 	CMPQ CX, $0x00000008
-	JL   done184
+	JL   done194
 
-loop183:
+loop193:
 	VBROADCASTSD 48(DX), Y6
 	VBROADCASTSD (DX), Y7
 	VANDNPD      (AX), Y6, Y0
@@ -4382,9 +4508,9 @@ loop183:
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop183
+	JGE          loop193
 
-done184:
+done194:
 	VZEROUPPER
 	RET
 
@@ -4400,12 +4526,12 @@ TEXT ·chainAVX2(SB), NOSPLIT, $0-24
 	VBROADCASTSD X14, Y15
 	LEAQ         (DX)(DX*1), SI
 	CMPQ         CX, $0x00000002
-	JNE          next185
+	JNE          next195
 	MOVQ         DX, CX
 	CMPQ         CX, $0x00000004
-	JL           done187
+	JL           done197
 
-loop186:
+loop196:
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y0, Y1
 	VFNMADD213PD Y15, Y0, Y0
@@ -4415,20 +4541,20 @@ loop186:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop186
+	JGE          loop196
 
-done187:
+done197:
 	VZEROUPPER
 	RET
 
-next185:
+next195:
 	CMPQ CX, $0x00000003
-	JNE  next188
+	JNE  next198
 	MOVQ DX, CX
 	CMPQ CX, $0x00000004
-	JL   done190
+	JL   done200
 
-loop189:
+loop199:
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y0, Y1
 	VFNMADD213PD Y15, Y0, Y0
@@ -4441,20 +4567,20 @@ loop189:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop189
+	JGE          loop199
 
-done190:
+done200:
 	VZEROUPPER
 	RET
 
-next188:
+next198:
 	CMPQ CX, $0x00000004
-	JNE  next191
+	JNE  next201
 	MOVQ DX, CX
 	CMPQ CX, $0x00000004
-	JL   done193
+	JL   done203
 
-loop192:
+loop202:
 	VMOVUPD      (AX), Y0
 	VADDPD       Y0, Y0, Y1
 	VFNMADD213PD Y15, Y0, Y0
@@ -4472,13 +4598,13 @@ loop192:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop192
+	JGE          loop202
 
-done193:
+done203:
 	VZEROUPPER
 	RET
 
-next191:
+next201:
 	VZEROUPPER
 	RET
 
@@ -4496,12 +4622,12 @@ TEXT ·chainBackAVX2(SB), NOSPLIT, $0-32
 	LEAQ         (BX)(BX*1), DI
 	LEAQ         (BX)(BX*1), R8
 	CMPQ         DX, $0x00000001
-	JNE          next194
+	JNE          next204
 	MOVQ         BX, DX
 	CMPQ         DX, $0x00000004
-	JL           done196
+	JL           done206
 
-loop195:
+loop205:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y15, Y4, Y4
@@ -4512,20 +4638,20 @@ loop195:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop195
+	JGE          loop205
 
-done196:
+done206:
 	VZEROUPPER
 	RET
 
-next194:
+next204:
 	CMPQ DX, $0x00000002
-	JNE  next197
+	JNE  next207
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done199
+	JL   done209
 
-loop198:
+loop208:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y15, Y4, Y4
@@ -4542,20 +4668,20 @@ loop198:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop198
+	JGE          loop208
 
-done199:
+done209:
 	VZEROUPPER
 	RET
 
-next197:
+next207:
 	CMPQ DX, $0x00000003
-	JNE  next200
+	JNE  next210
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done202
+	JL   done212
 
-loop201:
+loop211:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y15, Y4, Y4
@@ -4576,20 +4702,20 @@ loop201:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop201
+	JGE          loop211
 
-done202:
+done212:
 	VZEROUPPER
 	RET
 
-next200:
+next210:
 	CMPQ DX, $0x00000004
-	JNE  next203
+	JNE  next213
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done205
+	JL   done215
 
-loop204:
+loop214:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y15, Y4, Y4
@@ -4618,13 +4744,139 @@ loop204:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop204
+	JGE          loop214
 
-done205:
+done215:
 	VZEROUPPER
 	RET
 
-next203:
+next213:
+	VZEROUPPER
+	RET
+
+// func foldBackAVX2(adjoints *float64, jets *float64, weights *float64, rows int, width int, stride int, channels int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·foldBackAVX2(SB), NOSPLIT, $0-56
+	MOVQ         adjoints+0(FP), AX
+	MOVQ         jets+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	MOVQ         channels+48(FP), BX
+	MOVQ         rows+24(FP), SI
+	MOVQ         width+32(FP), DI
+	MOVQ         stride+40(FP), R8
+	MOVQ         R8, R9
+	MOVQ         SI, R10
+	IMULQ        SI, R9
+	SUBQ         DI, R8
+	SHLQ         $0x03, R8
+	LEAQ         (R9)(R9*2), R11
+	MOVQ         $0x3ff0000000000000, R12
+	VMOVQ        R12, X14
+	VBROADCASTSD X14, Y15
+	LEAQ         (R9)(R9*1), R12
+	LEAQ         (R9)(R9*1), R13
+	CMPQ         BX, $0x00000003
+	JNE          next216
+	CMPQ         SI, $0x00000001
+	JL           done218
+
+loop217:
+	VBROADCASTSD (DX), Y9
+	VBROADCASTSD (DX)(R10*8), Y10
+	MOVQ         DI, BX
+	CMPQ         BX, $0x00000004
+	JL           done220
+
+loop219:
+	VMOVUPD      (CX), Y4
+	VADDPD       Y4, Y4, Y5
+	VFNMADD213PD Y15, Y4, Y4
+	VMOVUPD      (AX), Y0
+	VMOVUPD      (AX)(R9*8), Y1
+	VMULPD       (CX)(R9*8), Y9, Y6
+	VFMADD231PD  (CX)(R13*8), Y10, Y6
+	VMOVUPD      Y6, (CX)(R9*8)
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VFNMADD231PD Y5, Y6, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, (AX)(R9*8)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          loop219
+
+done220:
+	ADDQ R8, AX
+	ADDQ R8, CX
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop217
+
+done218:
+	VZEROUPPER
+	RET
+
+next216:
+	CMPQ BX, $0x00000004
+	JNE  next221
+	CMPQ SI, $0x00000001
+	JL   done223
+
+loop222:
+	VBROADCASTSD (DX), Y9
+	VBROADCASTSD (DX)(R10*8), Y10
+	MOVQ         DI, BX
+	CMPQ         BX, $0x00000004
+	JL           done225
+
+loop224:
+	VMOVUPD      (CX), Y4
+	VADDPD       Y4, Y4, Y5
+	VFNMADD213PD Y15, Y4, Y4
+	VMOVUPD      (AX), Y0
+	VMOVUPD      (AX)(R9*8), Y1
+	VMOVUPD      (AX)(R12*8), Y2
+	VMULPD       (CX)(R13*8), Y9, Y6
+	VFMADD231PD  (CX)(R11*8), Y10, Y6
+	VMOVUPD      Y6, (CX)(R13*8)
+	VMULPD       Y2, Y6, Y6
+	VMOVUPD      (CX)(R9*8), Y7
+	VFMADD231PD  Y7, Y1, Y6
+	VMULPD       Y7, Y10, Y8
+	VADDPD       Y8, Y8, Y8
+	VMULPD       Y2, Y8, Y8
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VFNMADD231PD Y5, Y6, Y0
+	VFNMADD231PD Y7, Y8, Y0
+	VFNMADD231PD Y5, Y8, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, (AX)(R9*8)
+	VMOVUPD      Y2, (AX)(R12*8)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          loop224
+
+done225:
+	ADDQ R8, AX
+	ADDQ R8, CX
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
+	JGE  loop222
+
+done223:
+	VZEROUPPER
+	RET
+
+next221:
 	VZEROUPPER
 	RET
 
@@ -4644,9 +4896,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD 40(SI), Y5
 	MOVQ         n+32(FP), SI
 	CMPQ         SI, $0x00000004
-	JL           done207
+	JL           done227
 
-loop206:
+loop226:
 	VMOVUPD      (BX), Y6
 	VMULPD       (CX), Y0, Y7
 	VFMADD231PD  Y1, Y6, Y7
@@ -4666,9 +4918,9 @@ loop206:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000004, SI
 	CMPQ         SI, $0x00000004
-	JGE          loop206
+	JGE          loop226
 
-done207:
+done227:
 	VZEROUPPER
 	RET
 
@@ -4691,9 +4943,9 @@ TEXT ·peakAVX2(SB), NOSPLIT, $0-16
 	VXORPD Y13, Y13, Y13
 	MOVQ   rounds+0(FP), AX
 	CMPQ   AX, $0x00000001
-	JL     done209
+	JL     done229
 
-loop208:
+loop228:
 	VFMADD231PD Y12, Y13, Y0
 	VFMADD231PD Y12, Y13, Y1
 	VFMADD231PD Y12, Y13, Y2
@@ -4708,9 +4960,9 @@ loop208:
 	VFMADD231PD Y12, Y13, Y11
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop208
+	JGE         loop228
 
-done209:
+done229:
 	MOVQ $0x00000060, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER

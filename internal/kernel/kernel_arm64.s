@@ -24,11 +24,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-16
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $4, R1
-	BNE next210
+	BNE next230
 	CMP $6, R10
-	BLT done212
+	BLT done232
 
-loop211:
+loop231:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -51,9 +51,9 @@ loop211:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done214
+	BLT done234
 
-loop213:
+loop233:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -90,9 +90,9 @@ loop213:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop213
+	BGE loop233
 
-done214:
+done234:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -114,13 +114,13 @@ done214:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop211
+	BGE loop231
 
-done212:
+done232:
 	CMP $4, R10
-	BLT done216
+	BLT done236
 
-loop215:
+loop235:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -137,9 +137,9 @@ loop215:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done218
+	BLT done238
 
-loop217:
+loop237:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -166,9 +166,9 @@ loop217:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop217
+	BGE loop237
 
-done218:
+done238:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -184,13 +184,13 @@ done218:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop215
+	BGE loop235
 
-done216:
+done236:
 	CMP $3, R10
-	BLT done220
+	BLT done240
 
-loop219:
+loop239:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -204,9 +204,9 @@ loop219:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done222
+	BLT done242
 
-loop221:
+loop241:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -228,9 +228,9 @@ loop221:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop221
+	BGE loop241
 
-done222:
+done242:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -243,13 +243,13 @@ done222:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop219
+	BGE loop239
 
-done220:
+done240:
 	CMP $2, R10
-	BLT done224
+	BLT done244
 
-loop223:
+loop243:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -260,9 +260,9 @@ loop223:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done226
+	BLT done246
 
-loop225:
+loop245:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -279,9 +279,9 @@ loop225:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop225
+	BGE loop245
 
-done226:
+done246:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -291,13 +291,13 @@ done226:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop223
+	BGE loop243
 
-done224:
+done244:
 	CMP $1, R10
-	BLT done228
+	BLT done248
 
-loop227:
+loop247:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -305,9 +305,9 @@ loop227:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done230
+	BLT done250
 
-loop229:
+loop249:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -319,27 +319,27 @@ loop229:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop229
+	BGE loop249
 
-done230:
+done250:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop227
+	BGE loop247
 
-done228:
+done248:
 	RET
 
-next210:
+next230:
 	CMP $8, R1
-	BNE next231
+	BNE next251
 	CMP $2, R10
-	BLT done233
+	BLT done253
 
-loop232:
+loop252:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -354,9 +354,9 @@ loop232:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done235
+	BLT done255
 
-loop234:
+loop254:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -383,9 +383,9 @@ loop234:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop234
+	BGE loop254
 
-done235:
+done255:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -399,13 +399,13 @@ done235:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop232
+	BGE loop252
 
-done233:
+done253:
 	CMP $1, R10
-	BLT done237
+	BLT done257
 
-loop236:
+loop256:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -415,9 +415,9 @@ loop236:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done239
+	BLT done259
 
-loop238:
+loop258:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -435,9 +435,9 @@ loop238:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop238
+	BGE loop258
 
-done239:
+done259:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -446,12 +446,12 @@ done239:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop236
+	BGE loop256
 
-done237:
+done257:
 	RET
 
-next231:
+next251:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-40
@@ -461,9 +461,9 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-40
 	MOVD m+24(FP), R3
 	MOVD n+32(FP), R4
 	CMP $4, R3
-	BLT done241
+	BLT done261
 
-loop240:
+loop260:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -491,9 +491,9 @@ loop240:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done243
+	BLT done263
 
-loop242:
+loop262:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -527,9 +527,9 @@ loop242:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop242
+	BGE loop262
 
-done243:
+done263:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -548,9 +548,9 @@ done243:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop240
+	BGE loop260
 
-done241:
+done261:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-24
@@ -565,9 +565,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-24
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done245
+	BLT done265
 
-loop244:
+loop264:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -723,9 +723,9 @@ loop244:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop244
+	BGE loop264
 
-done245:
+done265:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-24
@@ -738,11 +738,11 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-24
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next246
+	BNE next266
 	CMP $2, R1
-	BLT done248
+	BLT done268
 
-loop247:
+loop267:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -754,18 +754,18 @@ loop247:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop247
+	BGE loop267
 
-done248:
+done268:
 	RET
 
-next246:
+next266:
 	CMP $3, R2
-	BNE next249
+	BNE next269
 	CMP $2, R1
-	BLT done251
+	BLT done271
 
-loop250:
+loop270:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -781,18 +781,18 @@ loop250:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop250
+	BGE loop270
 
-done251:
+done271:
 	RET
 
-next249:
+next269:
 	CMP $4, R2
-	BNE next252
+	BNE next272
 	CMP $2, R1
-	BLT done254
+	BLT done274
 
-loop253:
+loop273:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -814,12 +814,12 @@ loop253:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop253
+	BGE loop273
 
-done254:
+done274:
 	RET
 
-next252:
+next272:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
@@ -836,11 +836,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-32
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next255
+	BNE next275
 	CMP $2, R2
-	BLT done257
+	BLT done277
 
-loop256:
+loop276:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -852,18 +852,18 @@ loop256:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop256
+	BGE loop276
 
-done257:
+done277:
 	RET
 
-next255:
+next275:
 	CMP $2, R3
-	BNE next258
+	BNE next278
 	CMP $2, R2
-	BLT done260
+	BLT done280
 
-loop259:
+loop279:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -883,18 +883,18 @@ loop259:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop259
+	BGE loop279
 
-done260:
+done280:
 	RET
 
-next258:
+next278:
 	CMP $3, R3
-	BNE next261
+	BNE next281
 	CMP $2, R2
-	BLT done263
+	BLT done283
 
-loop262:
+loop282:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -921,18 +921,18 @@ loop262:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop262
+	BGE loop282
 
-done263:
+done283:
 	RET
 
-next261:
+next281:
 	CMP $4, R3
-	BNE next264
+	BNE next284
 	CMP $2, R2
-	BLT done266
+	BLT done286
 
-loop265:
+loop285:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -970,12 +970,152 @@ loop265:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop265
+	BGE loop285
 
-done266:
+done286:
 	RET
 
-next264:
+next284:
+	RET
+
+TEXT ·foldBackNEON(SB), NOSPLIT, $0-56
+	MOVD adjoints+0(FP), R0
+	MOVD jets+8(FP), R1
+	MOVD weights+16(FP), R2
+	MOVD rows+24(FP), R3
+	MOVD width+32(FP), R4
+	MOVD stride+40(FP), R5
+	MOVD channels+48(FP), R6
+	MUL R3, R5, R13
+	SUB R4, R5
+	ADD R3<<3, R2, R12
+	FMOVD $(1.0), F31
+	VDUP V31.D[0], V31.D2
+	ADD R13<<3, R0, R7
+	ADD R13<<3, R7, R8
+	ADD R13<<3, R1, R9
+	ADD R13<<3, R9, R10
+	ADD R13<<3, R10, R11
+	CMP $3, R6
+	BNE next287
+	CMP $1, R3
+	BLT done289
+
+loop288:
+	VLD1R.P 8(R2), [V10.D2]
+	VLD1R.P 8(R12), [V11.D2]
+	MOVD R4, R14
+	CMP $2, R14
+	BLT done291
+
+loop290:
+	FMOVQ (R1), F4
+	FMOVQ (R9), F5
+	FMOVQ (R10), F6
+	FMOVQ (R0), F0
+	FMOVQ (R7), F1
+	VMOV V31.B16, V29.B16
+	VFMLS V4.D2, V4.D2, V29.D2
+	WORD $0x4e64d49e // fadd v30.2d, v4.2d, v4.2d
+	WORD $0x6e6adca8 // fmul v8.2d, v5.2d, v10.2d
+	VFMLA V11.D2, V6.D2, V8.D2
+	FMOVQ F8, (R9)
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
+	WORD $0x6e7ddc21 // fmul v1.2d, v1.2d, v29.2d
+	VFMLS V8.D2, V30.D2, V0.D2
+	FMOVQ F0, (R0)
+	FMOVQ F1, (R7)
+	ADD $16, R0
+	ADD $16, R7
+	ADD $16, R1
+	ADD $16, R9
+	ADD $16, R10
+	SUB $2, R14
+	CMP $2, R14
+	BGE loop290
+
+done291:
+	ADD R5<<3, R0
+	ADD R5<<3, R7
+	ADD R5<<3, R1
+	ADD R5<<3, R9
+	ADD R5<<3, R10
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop288
+
+done289:
+	RET
+
+next287:
+	CMP $4, R6
+	BNE next292
+	CMP $1, R3
+	BLT done294
+
+loop293:
+	VLD1R.P 8(R2), [V10.D2]
+	VLD1R.P 8(R12), [V11.D2]
+	MOVD R4, R14
+	CMP $2, R14
+	BLT done296
+
+loop295:
+	FMOVQ (R1), F4
+	FMOVQ (R9), F5
+	FMOVQ (R10), F6
+	FMOVQ (R11), F7
+	FMOVQ (R0), F0
+	FMOVQ (R7), F1
+	FMOVQ (R8), F2
+	VMOV V31.B16, V29.B16
+	VFMLS V4.D2, V4.D2, V29.D2
+	WORD $0x4e64d49e // fadd v30.2d, v4.2d, v4.2d
+	WORD $0x6e6adcc8 // fmul v8.2d, v6.2d, v10.2d
+	VFMLA V11.D2, V7.D2, V8.D2
+	FMOVQ F8, (R10)
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	VFMLA V1.D2, V5.D2, V8.D2
+	WORD $0x6e6bdca9 // fmul v9.2d, v5.2d, v11.2d
+	WORD $0x4e69d529 // fadd v9.2d, v9.2d, v9.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
+	WORD $0x6e7ddc21 // fmul v1.2d, v1.2d, v29.2d
+	WORD $0x6e7ddc42 // fmul v2.2d, v2.2d, v29.2d
+	VFMLS V8.D2, V30.D2, V0.D2
+	VFMLS V9.D2, V5.D2, V0.D2
+	VFMLS V9.D2, V30.D2, V1.D2
+	FMOVQ F0, (R0)
+	FMOVQ F1, (R7)
+	FMOVQ F2, (R8)
+	ADD $16, R0
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R1
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	SUB $2, R14
+	CMP $2, R14
+	BGE loop295
+
+done296:
+	ADD R5<<3, R0
+	ADD R5<<3, R7
+	ADD R5<<3, R8
+	ADD R5<<3, R1
+	ADD R5<<3, R9
+	ADD R5<<3, R10
+	ADD R5<<3, R11
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop293
+
+done294:
+	RET
+
+next292:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -992,9 +1132,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done268
+	BLT done298
 
-loop267:
+loop297:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -1017,9 +1157,9 @@ loop267:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop267
+	BGE loop297
 
-done268:
+done298:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -1051,9 +1191,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done270
+	BLT done300
 
-loop269:
+loop299:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -1080,9 +1220,9 @@ loop269:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop269
+	BGE loop299
 
-done270:
+done300:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET

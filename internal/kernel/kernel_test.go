@@ -52,7 +52,7 @@ func againstTwin(t *testing.T, body func(t *testing.T, rng *rand.Rand) []float64
 
 func TestGemm(t *testing.T) {
 	againstTwin(t, func(t *testing.T, rng *rand.Rand) (all []float64) {
-		for m := 1; m <= 19; m++ {
+		for m := 1; m <= 21; m++ {
 			for n := Lanes; n <= 13*Lanes; n += Lanes {
 				k := 1 + rng.IntN(41)
 				a := Strided{guarded(t, rng, m*k), k, 1}
@@ -145,6 +145,36 @@ func TestChain(t *testing.T) {
 	})
 }
 
+func TestFoldBackMatchesChainBack(t *testing.T) {
+	againstTwin(t, func(t *testing.T, rng *rand.Rand) (all []float64) {
+		for channels := 3; channels <= 4; channels++ {
+			for width := Lanes; width <= 5*Lanes; width += Lanes {
+				rows, stride := 1+rng.IntN(5), width+rng.IntN(2)*Lanes
+				n, top := rows*stride, (channels-2)*rows*stride
+				jets, adjoints, weights := guarded(t, rng, n*channels), guarded(t, rng, n*(channels-1)), guarded(t, rng, 2*rows)
+				unfolded := slices.Concat(adjoints, adjoints[top:])
+				for i := range 2 * n {
+					unfolded[top+i] *= weights[i/stride]
+				}
+				ChainBack(unfolded, jets, n, channels)
+				wantJets, want := slices.Clone(jets), slices.Clone(adjoints)
+				for i := range n {
+					if a, b := weights[i/stride], weights[rows+i/stride]; i%stride < width {
+						wantJets[top+i] = a*jets[top+i] + b*jets[top+n+i]
+						want[i], want[top-n+i], want[top+i] = unfolded[i], unfolded[top-n+i], unfolded[top+i]/a
+					}
+				}
+				FoldBack(adjoints, jets, weights, width, stride, channels)
+				if !floats.EqualApprox(want, adjoints, 1e-13) || !floats.EqualApprox(wantJets, jets, 1e-13) {
+					t.Fatalf("%d channels, %d rows of %d in %d: differs from ChainBack", channels, rows, width, stride)
+				}
+				all = slices.Concat(all, jets, adjoints)
+			}
+		}
+		return all
+	})
+}
+
 func TestAdam(t *testing.T) {
 	againstTwin(t, func(t *testing.T, rng *rand.Rand) (all []float64) {
 		for n := range 40 {
@@ -169,6 +199,7 @@ func TestShortBuffersPanic(t *testing.T) {
 		"Tanh":      func() { Tanh(short) },
 		"Chain":     func() { Chain(short, 16, 4) },
 		"ChainBack": func() { ChainBack(full, short, 16, 4) },
+		"FoldBack":  func() { FoldBack(full, short, full[:4], 8, 8, 4) },
 		"Adam":      func() { Adam(full, full, short, full, &AdamStep{}) },
 	} {
 		t.Run(name, func(t *testing.T) {

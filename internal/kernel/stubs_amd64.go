@@ -20,6 +20,9 @@ func chainAVX512(jets *float64, n int, channels int)
 func chainBackAVX512(adjoints *float64, jets *float64, n int, channels int)
 
 //go:noescape
+func foldBackAVX512(adjoints *float64, jets *float64, weights *float64, rows int, width int, stride int, channels int)
+
+//go:noescape
 func adamAVX512(x *float64, mean *float64, square *float64, gradient *float64, n int, step *float64)
 
 func peakAVX512(rounds int) int
@@ -38,6 +41,9 @@ func chainAVX2(jets *float64, n int, channels int)
 
 //go:noescape
 func chainBackAVX2(adjoints *float64, jets *float64, n int, channels int)
+
+//go:noescape
+func foldBackAVX2(adjoints *float64, jets *float64, weights *float64, rows int, width int, stride int, channels int)
 
 //go:noescape
 func adamAVX2(x *float64, mean *float64, square *float64, gradient *float64, n int, step *float64)

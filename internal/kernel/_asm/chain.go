@@ -20,13 +20,13 @@ func planes(base, n, threeN reg.Register) [4]Mem {
 	}
 }
 
-// chainSetUp loads the plane size, three times that, and a vector of ones.
-func (s isa) chainSetUp() (n, threeN, one reg.Register) {
-	n, threeN, one = argument("n"), GP64(), s.vector(15)
+// chainSetUp loads three times the plane size n, and a vector of ones.
+func (s isa) chainSetUp(n reg.Register) (threeN, one reg.Register) {
+	threeN, one = GP64(), s.vector(15)
 	LEAQ(Mem{Base: n, Index: n, Scale: 2}, threeN)
 	VMOVQ(clone(U64(math.Float64bits(1))), reg.X14)
 	VBROADCASTSD(reg.X14, one)
-	return n, threeN, one
+	return threeN, one
 }
 
 // slope loads h and sets slope = 1-h² and twice = 2h.
@@ -39,7 +39,8 @@ func slope(value Mem, one, slope, twice reg.Register) {
 func (s isa) chain() {
 	s.begin("chain", "func(jets *float64, n, channels int)")
 	jets, channels := argument("jets"), argument("channels")
-	n, threeN, one := s.chainSetUp()
+	n := argument("n")
+	threeN, one := s.chainSetUp(n)
 	z := planes(jets, n, threeN)
 	ds, twice := s.vector(0), s.vector(1)
 	for count := 2; count <= 4; count++ {
@@ -67,7 +68,8 @@ func (s isa) chain() {
 func (s isa) chainBack() {
 	s.begin("chainBack", "func(adjoints, jets *float64, n, channels int)")
 	adjoints, jets, channels := argument("adjoints"), argument("jets"), argument("channels")
-	n, threeN, one := s.chainSetUp()
+	n := argument("n")
+	threeN, one := s.chainSetUp(n)
 	g, h := planes(adjoints, n, threeN), planes(jets, n, threeN)
 	ds, twice, mixed, hx, curvature := s.vector(4), s.vector(5), s.vector(6), s.vector(7), s.vector(8)
 	for count := 1; count <= 4; count++ {
@@ -102,6 +104,62 @@ func (s isa) chainBack() {
 					VMOVUPD(s.vector(c), g[c])
 				}
 				advance(s.bytes(), adjoints, jets)
+			})
+		})
+	}
+	end()
+}
+
+func (s isa) foldBack() {
+	s.begin("foldBack", "func(adjoints, jets, weights *float64, rows, width, stride, channels int)")
+	adjoints, jets, weights, channels := argument("adjoints"), argument("jets"), argument("weights"), argument("channels")
+	rows, width, gap := argument("rows"), argument("width"), argument("stride")
+	n, second := clone(gap), clone(rows)
+	IMULQ(rows, n)
+	SUBQ(width, gap)
+	SHLQ(U8(3), gap)
+	threeN, one := s.chainSetUp(n)
+	g, h := planes(adjoints, n, threeN), planes(jets, n, threeN)
+	ds, twice, mixed, hx, curvature, a, b := s.vector(4), s.vector(5), s.vector(6), s.vector(7), s.vector(8), s.vector(9), s.vector(10)
+	for count := 3; count <= 4; count++ {
+		v := s.vector(count - 2)
+		column := func() {
+			slope(h[0], one, ds, twice)
+			for c := range count - 1 {
+				VMOVUPD(g[c], s.vector(c))
+			}
+			VMULPD(h[count-2], a, mixed)
+			VFMADD231PD(h[count-1], b, mixed)
+			VMOVUPD(mixed, h[count-2])
+			VMULPD(v, mixed, mixed)
+			if count == 4 {
+				VMOVUPD(h[1], hx)
+				VFMADD231PD(hx, s.vector(1), mixed)
+				VMULPD(hx, b, curvature)
+				VADDPD(curvature, curvature, curvature)
+				VMULPD(v, curvature, curvature)
+			}
+			for c := range count - 1 {
+				VMULPD(ds, s.vector(c), s.vector(c))
+			}
+			VFNMADD231PD(twice, mixed, s.vector(0))
+			if count == 4 {
+				VFNMADD231PD(hx, curvature, s.vector(0))
+				VFNMADD231PD(twice, curvature, s.vector(1))
+			}
+			for c := range count - 1 {
+				VMOVUPD(s.vector(c), g[c])
+			}
+			advance(s.bytes(), adjoints, jets)
+		}
+		when(channels, count, func() {
+			consume(rows, 1, func() {
+				VBROADCASTSD(at(weights, 0), a)
+				VBROADCASTSD(Mem{Base: weights, Index: second, Scale: 8}, b)
+				consume(clone(width), s.lanes, column)
+				ADDQ(gap, adjoints)
+				ADDQ(gap, jets)
+				advance(8, weights)
 			})
 		})
 	}

@@ -35,6 +35,7 @@ func main() {
 		s.tanh()
 		s.chain()
 		s.chainBack()
+		s.foldBack()
 		s.adam()
 		s.peak()
 	}

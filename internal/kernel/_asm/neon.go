@@ -20,6 +20,7 @@ func neonKernels() []byte {
 	n.tanh()
 	n.chain()
 	n.chainBack()
+	n.foldBack()
 	n.adam()
 	n.peak()
 	return n.Bytes()

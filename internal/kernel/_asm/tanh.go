@@ -26,13 +26,8 @@ func (s isa) tanh() {
 	s.begin("tanh", "func(x *float64, n int, constants *float64)")
 	x, n, constants := argument("x"), argument("n"), argument("constants")
 	group := func(count int) tanhGroup { return tanhGroup{isa: s, x: x, constants: constants, count: count} }
-	if true {
-		group(s.chains).overlapped(n)
-		group(16 / s.lanes / 2).whole(n)
-	} else {
-		group(s.chains).whole(n)
-		group(1).whole(n)
-	}
+	group(s.chains).overlapped(n)
+	group(8 / s.lanes).whole(n)
 	end()
 }
 
@@ -128,9 +123,8 @@ func (g tanhGroup) storeSigned() {
 	advance(g.count*g.bytes(), g.x)
 }
 
-// overlapped is for few registers, where too few vectors are in flight to hide
-// the division. A group stores only its numerators e, and they become e/(2-|e|)
-// during the next group's polynomial.
+// overlapped hides the slow division. A group stores only its numerators e, and
+// they become e/(2-|e|) during the next group's polynomial.
 func (g tanhGroup) overlapped(n reg.Register) {
 	spills := AllocLocal(g.count * g.bytes())
 	g.spills = &spills
