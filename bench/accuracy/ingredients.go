@@ -16,11 +16,11 @@ func ingredients() []task {
 		change func(*pinn.Settings)
 	}{
 		{"all", 1, func(*pinn.Settings) {}},
-		{"no-potential", 0.8, func(s *pinn.Settings) { s.Form, s.Kinks, s.Lambda = pinn.Strong, 0, 0.01 }},
-		{"no-soap", 0.95, func(s *pinn.Settings) { s.Optimizer, s.Rate, s.FinalRate = pinn.Adam, 5e-3, 1e-4 }},
-		{"no-stack", 0.95, func(s *pinn.Settings) { s.Blocks, s.BaseWidths, s.Kinks = 0, []int{48, 48, 48, 48}, 21 }},
-		{"no-kinks", 0.8, func(s *pinn.Settings) { s.Kinks = 0 }},
-		{"no-sampling", 0.95, func(s *pinn.Settings) { s.Adaptive = false }},
+		{"no-potential", 0.66, func(s *pinn.Settings) { s.Form, s.Kinks, s.Lambda = pinn.Strong, 0, 0.01 }},
+		{"no-soap", 0.93, func(s *pinn.Settings) { s.Optimizer, s.Rate, s.FinalRate = pinn.Adam, 5e-3, 1e-4 }},
+		{"no-stack", 0.92, func(s *pinn.Settings) { s.Blocks, s.BaseWidths, s.Kinks = 0, []int{48, 48, 48, 48}, 21 }},
+		{"no-kinks", 0.82, func(s *pinn.Settings) { s.Kinks = 0 }},
+		{"no-sampling", 0.87, func(s *pinn.Settings) { s.Adaptive = false }},
 		{"no-entropy", 1, func(s *pinn.Settings) { s.Entropy = 0 }},
 	}
 	var tasks []task
@@ -32,7 +32,7 @@ func ingredients() []task {
 		tasks = append(tasks, t)
 	}
 	for _, v := range variants {
-		for _, n := range []int{1, 3} {
+		for n := 1; n <= roads.Count; n++ {
 			add(task{group: v.name, name: roads.Name(n), measure: "relative L2", prepare: fromBoundary(n)}, v.cost, v.change)
 		}
 	}
