@@ -8,7 +8,8 @@ import (
 
 // ingredients returns short runs that each leave one thing out of the defaults.
 // A cheaper step is made up for by more steps, so that all take about as long.
-func ingredients() []task {
+// The viscous Burgers problem is left out unless data names the public data's folder.
+func ingredients(data string) []task {
 	const steps = 5000
 	variants := []struct {
 		name   string
@@ -36,22 +37,18 @@ func ingredients() []task {
 			add(task{group: v.name, name: roads.Name(n), measure: "relative L2", prepare: fromBoundary(n)}, v.cost, v.change)
 		}
 	}
-	// Two ingredients matter on other problems than these.
-	flood := caseTask(cases.Named("buckley-leverett"))
-	flood.most = 0
+	// Three ingredients matter on other problems than these.
+	compare := func(t task, without string, cost float64, change func(*pinn.Settings)) {
+		t.most, t.group = 0, "all"
+		add(t, 1, func(*pinn.Settings) {})
+		t.group = without
+		add(t, cost, change)
+	}
 	sensors := task{name: "sensors-" + roads.Name(3), measure: "error / interpolation's", prepare: fromSensors(3)}
-	for _, without := range []struct {
-		task
-		group  string
-		change func(*pinn.Settings)
-	}{
-		{flood, "no-entropy", func(s *pinn.Settings) { s.Entropy = 0 }},
-		{sensors, "no-background", func(s *pinn.Settings) { s.Background = 0 }},
-	} {
-		without.task.group = "all"
-		add(without.task, 1, func(*pinn.Settings) {})
-		without.task.group = without.group
-		add(without.task, 1, without.change)
+	compare(sensors, "no-background", 1, func(s *pinn.Settings) { s.Background = 0 })
+	compare(caseTask(cases.Named("buckley-leverett")), "no-entropy", 1, func(s *pinn.Settings) { s.Entropy = 0 })
+	if data != "" {
+		compare(viscousTask(data), "no-sampling", 0.87, func(s *pinn.Settings) { s.Adaptive = false })
 	}
 	return tasks
 }

@@ -59,8 +59,9 @@ func run(ctx context.Context) error {
 	data := os.Getenv("STACKPINN_DATA")
 	tasks := targets(data, *seed)
 	if *ablate {
-		tasks = ingredients()
-	} else if data == "" {
+		tasks = ingredients(data)
+	}
+	if data == "" {
 		fmt.Fprintln(os.Stderr, "STACKPINN_DATA is not set, so viscous Burgers is left out")
 	}
 	pattern, err := regexp.Compile(*only)

@@ -43,7 +43,7 @@ func targets(data string, seed uint64) []task {
 	}
 	tasks = append(tasks, task{"free-speed", roads.Name(1), "error of the speed", 0.03, withUnknownSpeed(1, seed), nil})
 	if data != "" {
-		tasks = append(tasks, task{"viscous", "burgers", "relative L2", 2e-4, viscousBurgers(filepath.Join(data, "burgers", "truth.csv")), nil})
+		tasks = append(tasks, viscousTask(data))
 	}
 	for _, c := range cases.All() {
 		tasks = append(tasks, caseTask(c))
@@ -108,6 +108,10 @@ func withUnknownSpeed(n int, seed uint64) preparer {
 
 func speedError(actual float64) scorer {
 	return func(r *pinn.Result) float64 { return math.Abs(r.Model.Parameters()["free_speed"]/actual - 1) }
+}
+
+func viscousTask(data string) task {
+	return task{"viscous", "burgers", "relative L2", 2e-4, viscousBurgers(filepath.Join(data, "burgers", "truth.csv")), nil}
 }
 
 func viscousBurgers(truthFile string) preparer {
