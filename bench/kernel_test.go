@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/mlp"
 )
 

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/stackpinn/stackpinn/internal/linalg"
+	"github.com/stackpinn/stackpinn/internal/numerics/linalg"
 )
 
 // BenchmarkGram is JᵀJ, counted as one triangle.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // measure times operation after one call that warms it up. It counts to b.N

@@ -2,7 +2,7 @@
 // one set of values against another.
 package field
 
-import "github.com/stackpinn/stackpinn/internal/numeric"
+import "github.com/stackpinn/stackpinn/internal/numerics/numeric"
 
 // Point is a time and a position.
 type Point struct{ T, X float64 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/cases"
-	"github.com/stackpinn/stackpinn/internal/interval"
-	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/internal/numerics/interval"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
-	"github.com/stackpinn/stackpinn/internal/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
 )

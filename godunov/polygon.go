@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
 )
 

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
 )
 

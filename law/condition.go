@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // Condition is a value given along one edge of the domain: over x for the

@@ -3,7 +3,7 @@ package law
 import (
 	"fmt"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // Interval is the closed range from Min to Max.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // Problem is a conservation law with its domain and conditions.

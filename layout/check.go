@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

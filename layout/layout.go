@@ -12,7 +12,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

@@ -3,7 +3,7 @@ package mlp
 import (
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // backward folds the last two channels with the given weights, unless they are nil.

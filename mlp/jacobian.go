@@ -3,7 +3,7 @@ package mlp
 import (
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // Rows holds one row of a Jacobian for each of a tile's leading points.

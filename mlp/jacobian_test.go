@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 func TestJacobianRowsAreEachPointsGradient(t *testing.T) {

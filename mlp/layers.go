@@ -3,7 +3,7 @@ package mlp
 import (
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // layers does the work of a [Pass] in one precision. Its slices of jets are laid

@@ -3,7 +3,7 @@ package mlp
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // tilesPerSum is how many tiles add their gradients in float32 before the sum

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/num/hyperdual"
 
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 var shapes = [][]int{{1}, {7, 9}, {30, 30, 30}, {40, 3, 65, 8}, {64, 60, 8}}

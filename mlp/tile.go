@@ -2,7 +2,7 @@ package mlp
 
 import (
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // TilePoints is the number of points that go through a network together, few

@@ -3,7 +3,7 @@ package optim
 import (
 	"math"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // Adam is the method of Kingma and Ba (arXiv 1412.6980).

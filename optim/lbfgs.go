@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
-	"github.com/stackpinn/stackpinn/internal/minimize"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/minimize"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // Finish says how a run of [LBFGS] ended.

@@ -1,6 +1,6 @@
 package optim
 
-import "github.com/stackpinn/stackpinn/internal/kernel"
+import "github.com/stackpinn/stackpinn/internal/numerics/kernel"
 
 // matrix is a small dense matrix, padded with zeros for the kernels.
 type matrix struct {

@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
-	"github.com/stackpinn/stackpinn/internal/linalg"
-	"github.com/stackpinn/stackpinn/internal/numeric"
-	"github.com/stackpinn/stackpinn/internal/pool"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/linalg"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/pool"
 )
 
 // blockRows is how many rows of a Jacobian are held at once to sum JᵀJ.

@@ -3,7 +3,7 @@ package optim
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // refreshEvery is the number of steps between updates of SOAP's eigenvectors.

@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/cases"
-	"github.com/stackpinn/stackpinn/internal/kernel"
-	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 )

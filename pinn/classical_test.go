@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/cases"
-	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/notice"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/cases"
-	"github.com/stackpinn/stackpinn/internal/randomproblem"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/randomproblem"
 )
 
 func TestWindowsFollowTheProblem(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"fmt"
 
 	"github.com/stackpinn/stackpinn/internal/inverse"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/train"

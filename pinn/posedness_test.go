@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/internal/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/pinn"
 	"github.com/stackpinn/stackpinn/repro"
 )

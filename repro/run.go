@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/roads"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/pinn"
 	"github.com/stackpinn/stackpinn/stack"
 )

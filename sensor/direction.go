@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 // A condition is one item of Format.Drop.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 const maxCells = 200_000_000 // rows times the columns of quantities

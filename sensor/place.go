@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/geo"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/geo"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 const farthest = 1e8 // m; more than twice around the Earth

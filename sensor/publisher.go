@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 // A publisher is one whose exports need no columns named. docs/road-data.md cites each one's description.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/geo"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/geo"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 var lengthMeasure = measure{"segment-length", positionMeasure.native, positionMeasure.choices, positionMeasure.size}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
 // A measure is a kind of column, with the units that it may be in.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/pool"
+	"github.com/stackpinn/stackpinn/internal/numerics/pool"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/optim"
 )

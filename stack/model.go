@@ -5,7 +5,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/pool"
+	"github.com/stackpinn/stackpinn/internal/numerics/pool"
 	"github.com/stackpinn/stackpinn/mlp"
 )
 

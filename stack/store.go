@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/internal/stored"
 )
 

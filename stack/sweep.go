@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/kernel"
-	"github.com/stackpinn/stackpinn/internal/pool"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/pool"
 	"github.com/stackpinn/stackpinn/mlp"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/mlp"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // An errorBand gives the half-width of a 90 % band for speed. That is the kriging

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/gp"
-	"github.com/stackpinn/stackpinn/internal/interval"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/interval"
 )
 
 // fitBand calibrates a band on the errors that kriging makes at each station

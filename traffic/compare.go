@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/interval"
+	"github.com/stackpinn/stackpinn/internal/numerics/interval"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

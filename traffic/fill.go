@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/linalg"
+	"github.com/stackpinn/stackpinn/internal/numerics/linalg"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

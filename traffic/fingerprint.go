@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/internal/stored"
 	"github.com/stackpinn/stackpinn/sensor"
 )

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // A front holds how much of one gap is queued, over time.

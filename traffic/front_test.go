@@ -16,8 +16,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/corridor"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
 	"github.com/stackpinn/stackpinn/layout"
 	"github.com/stackpinn/stackpinn/sensor"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 )
 
 // A jamBranch is the first guess inside the jams, kriged from their samples

@@ -1,7 +1,7 @@
 package traffic
 
 import (
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
 // TravelTimes returns, for a departure at each of a field's times, the seconds

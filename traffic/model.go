@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
 	"github.com/stackpinn/stackpinn/notice"

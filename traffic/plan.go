@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/layout"
 	"github.com/stackpinn/stackpinn/notice"

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/corridor"
+	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/internal/stored"
 )
 

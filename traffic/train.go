@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/stackpinn/stackpinn/internal/gp"
-	"github.com/stackpinn/stackpinn/internal/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/stack"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/gp"
+	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/stack"

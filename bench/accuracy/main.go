@@ -25,9 +25,9 @@ import (
 
 	"golang.org/x/exp/stats"
 
-	"github.com/stackpinn/stackpinn/internal/numeric"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"
 	"github.com/stackpinn/stackpinn/train"

@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/randomproblem"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/results/report"
+	"github.com/stackpinn/stackpinn/internal/testbed/randomproblem"
 	"github.com/stackpinn/stackpinn/pinn"
 )
 

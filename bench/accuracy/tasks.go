@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/cases"
-	"github.com/stackpinn/stackpinn/internal/roads"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
 	"github.com/stackpinn/stackpinn/notice"

@@ -24,7 +24,7 @@ import (
 	"golang.org/x/exp/stats"
 
 	"github.com/stackpinn/stackpinn/bench/internal/suite"
-	"github.com/stackpinn/stackpinn/internal/kernel"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 var (

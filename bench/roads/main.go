@@ -21,8 +21,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/stackpinn/stackpinn/internal/corridor"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/results/report"
+	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
 	"github.com/stackpinn/stackpinn/traffic"
 )
 

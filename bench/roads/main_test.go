@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/stackpinn/stackpinn/internal/corridor"
+	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
 	"github.com/stackpinn/stackpinn/traffic"
 )
 

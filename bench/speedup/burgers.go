@@ -16,8 +16,8 @@ import (
 
 	"github.com/stackpinn/stackpinn/bench/internal/suite"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/figure"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/pinn"
 )

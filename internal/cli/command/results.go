@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stackpinn/stackpinn/internal/figure"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 )
 
 // The names of files that several commands write or read.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/sensor"
 )

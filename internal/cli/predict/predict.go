@@ -17,8 +17,8 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/pinn"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stackpinn/stackpinn/congestion"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/figure"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 

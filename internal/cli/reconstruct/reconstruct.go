@@ -14,7 +14,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/inspect"
-	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/traffic"
 )
 

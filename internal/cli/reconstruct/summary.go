@@ -8,7 +8,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/congestion"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/traffic"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 )
 
 // report draws the pictures into folder, and returns the page that shows them.

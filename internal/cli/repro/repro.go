@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/internal/stored"
-	"github.com/stackpinn/stackpinn/internal/table"
 	"github.com/stackpinn/stackpinn/repro"
 )
 

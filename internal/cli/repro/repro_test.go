@@ -3,7 +3,7 @@ package repro
 import (
 	"testing"
 
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/repro"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/stackpinn/stackpinn/internal/problem"
-	"github.com/stackpinn/stackpinn/internal/roads"
-	"github.com/stackpinn/stackpinn/internal/table"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"

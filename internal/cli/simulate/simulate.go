@@ -17,12 +17,12 @@ import (
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
-	"github.com/stackpinn/stackpinn/internal/figure"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/problem"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/internal/stored"
-	"github.com/stackpinn/stackpinn/internal/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
 

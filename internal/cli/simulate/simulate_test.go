@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/godunov"
-	"github.com/stackpinn/stackpinn/internal/problem"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
 )
 
 func TestTheFingerprintIsThatOfFormat1(t *testing.T) {

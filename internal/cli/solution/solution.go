@@ -12,10 +12,10 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/figure"
-	"github.com/stackpinn/stackpinn/internal/output"
-	"github.com/stackpinn/stackpinn/internal/problem"
-	"github.com/stackpinn/stackpinn/internal/report"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/train"
 )

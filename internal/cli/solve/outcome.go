@@ -12,7 +12,7 @@ import (
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
-	"github.com/stackpinn/stackpinn/internal/output"
+	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/pinn"
 )

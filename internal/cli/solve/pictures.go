@@ -6,7 +6,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
-	"github.com/stackpinn/stackpinn/internal/figure"
+	"github.com/stackpinn/stackpinn/internal/results/figure"
 )
 
 const (

@@ -1,0 +1,123 @@
+// Package problem reads problem files: a conservation law, its domain, its
+// conditions and its readings, in TOML. docs/problem-files.md describes them.
+//
+// The reader is strict. Every error is one line with the file, the place and a
+// remedy.
+package problem
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/stackpinn/stackpinn/internal/input/formula"
+	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/pinn"
+)
+
+// File is a problem file with the tables that it names.
+type File struct {
+	Path string
+	Law  string // the law's name, or its flux as the user wrote it
+	// Source is the source as the user wrote it, or empty.
+	Source string
+
+	// Paths are those of the file and of its tables.
+	Paths []string
+
+	// Problem is valid. Its readings are inside the domain and sorted.
+	Problem pinn.Problem
+	// System is nil for one equation. Otherwise Problem has only the domain and Fit.
+	System *pinn.SystemProblem
+	// Bed is that of shallow water as the user wrote it, or empty.
+	Bed string
+	// Truth is nil unless the file gives one. It is no part of the fingerprint.
+	Truth *Truth
+	// Skipped counts the readings left out. Notices give the reasons.
+	Skipped int
+	// Notices tell the user of input that is usable but may not be what was meant.
+	Notices notice.List
+	// Fingerprint changes with the problem and with [train]. It does not depend
+	// on paths, comments, or the order and format of a table's rows.
+	Fingerprint string
+
+	changes      []change          // of [train]
+	flux, source *formula.Formula  // nil where there is no formula
+	truths       map[string]*Truth // of a system's components
+}
+
+// Load reads the problem file at path. tables are the options for the tables
+// that it names, unless it gives its own.
+func Load(ctx context.Context, path string, tables table.Options) (*File, error) {
+	if err := tables.Validate(); err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(ctx, path, text, tables)
+}
+
+func parse(ctx context.Context, path string, text []byte, tables table.Options) (*File, error) {
+	doc, err := decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	doc.ctx, doc.tables = ctx, tables
+	f := &File{Path: path}
+	// The tables come last: they can be long, and a slip should be told at once.
+	steps := []func(*document){checkSections, f.readLaw, f.readDomain, f.findBreaks, f.readTraining, f.readConditions, f.readReadings, f.readTruth, f.checkLaw}
+	if isSystem(doc) {
+		steps = []func(*document){checkSections, f.readDomain, f.readSystemLaw, f.readTraining, f.readSystemConditions, f.readSystemReadings, f.readSystemTruth}
+	}
+	for _, read := range steps {
+		if read(doc); doc.err != nil {
+			return nil, doc.err
+		}
+	}
+	f.Notices, f.Fingerprint = doc.notices, f.fingerprint()
+	f.Paths = append([]string{path}, doc.tablePaths...)
+	return f, nil
+}
+
+// Simulation returns the law with its conditions, for a solver that steps
+// forward from the initial state. It is an error if there is none, in a system too.
+func (f *File) Simulation() (law.Problem, error) {
+	if f.Problem.Initial == nil && (f.System == nil || len(f.System.Initial) == 0) {
+		return law.Problem{}, fmt.Errorf("%s: no [initial] section; a simulation starts from one, so add it, or use solve, which can do without", f.Path)
+	}
+	return f.Problem.Problem, nil
+}
+
+func checkSections(doc *document) {
+	root := doc.root
+	root.allow("law", "domain", "initial", "left", "right", "readings", "truth", "train")
+	switch {
+	case !root.has("law"):
+		root.fail("", `no [law] section; add one with a line like name = "burgers"`)
+	case !root.has("domain"):
+		root.fail("", "no [domain] section; add one with lines like t = [0, 1] and x = [0, 1]")
+	}
+}
+
+func (f *File) readDomain(doc *document) {
+	s := doc.section("domain")
+	s.allow("t", "x", "periodic")
+	f.Problem.Domain = law.Domain{T: interval(s, "t"), X: interval(s, "x"), Periodic: s.flag("periodic")}
+}
+
+func interval(s *section, key string) law.Interval {
+	if !s.has(key) {
+		s.fail("", "%s is missing; add a line like %[1]s = [0, 1]", key)
+	}
+	ends := s.numbers(key)
+	if len(ends) != 2 {
+		s.fail(key, "this is not a pair; give two numbers, the start and the end, as in %s = [0, 1.5]", key)
+		return law.Interval{}
+	}
+	i := law.Interval{Min: ends[0], Max: ends[1]}
+	s.check(key, i.Validate())
+	return i
+}

@@ -1,0 +1,78 @@
+package problem
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/law"
+)
+
+// checkLaw fails unless the flux has finite waves, and the source finite values, for
+// all the states in the data. It looks at a few times and places.
+func (f *File) checkLaw(doc *document) {
+	p := f.Problem
+	lo, hi, _ := p.Range() // readConditions has reported any error
+	for _, r := range p.Readings {
+		lo, hi = min(lo, r.U), max(hi, r.U)
+	}
+	if lo > hi {
+		return // Only a flux or a gradient is given.
+	}
+	// An even number of centres leaves out the ends and the middle, where 1/x may be singular.
+	const nodes = 6
+	t, x := p.Domain.T, p.Domain.X
+	s, flux, params := doc.section("law"), p.FluxFunction(), law.Values(p.Params())
+	for i, at := range field.New(field.Centres(t.Min, t.Max, nodes), field.Centres(x.Min, x.Max, nodes)).Points() {
+		t, x := dual.Const(at.T), dual.Const(at.X)
+		if i == 0 || p.FluxVaries() {
+			checkFlux(s, func(u dual.Number) dual.Number { return flux.At(u, t, x, params) }, lo, hi)
+		}
+		if p.Source == nil {
+			continue
+		}
+		for _, u := range field.Nodes(lo, hi, nodes) {
+			if value := p.Source.At(dual.Const(u), t, x, params).Real; !numeric.Finite(value) {
+				s.fail("source", "the source is %g at u = %g, t = %g, x = %g; it must be finite for the states of the data", value, u, at.T, at.X)
+			}
+		}
+	}
+}
+
+func checkFlux(s *section, flux law.FluxFunc, lo, hi float64) {
+	key, speed := s.oneOf("", "name", "flux"), flux.MaxSpeed(lo, hi)
+	states := field.Nodes(lo, hi, 1000)
+	for i, u := range states[1:] {
+		before, value := flux(dual.Const(states[i])).Real, flux(dual.Const(u)).Real
+		switch roundoff := 1e-9 * max(math.Abs(value), speed*math.Abs(u)); {
+		case !numeric.Finite(before + value + speed):
+			s.fail(key, "the flux or its slope is not finite for some u in [%g, %g], which the data span; change the flux or the data", lo, hi)
+			return
+		case math.Abs(value-before) > 2*speed*(u-states[i])+roundoff:
+			s.fail(key, "the flux jumps near u = %.3g, which makes its waves infinitely fast; join its pieces", u)
+			return
+		}
+	}
+}
+
+// possibleStates returns the states that make physical sense under the law,
+// with its parameters as given and with any value of those to be fitted.
+func (f *File) possibleStates() (given, fitted law.Interval) {
+	bounded, ok := f.Problem.Flux.(law.Bounded)
+	if !ok {
+		all := law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
+		return all, all
+	}
+	var values, widest []float64
+	for i, param := range f.Problem.Flux.Params() {
+		values, widest = append(values, param.Value), append(widest, param.Value)
+		if slices.Contains(f.Problem.Fit, param.Name) {
+			widest[i] = math.Inf(1)
+		}
+	}
+	given.Min, given.Max = bounded.Bounds(values)
+	fitted.Min, fitted.Max = bounded.Bounds(widest)
+	return given, fitted
+}
