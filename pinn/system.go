@@ -10,6 +10,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/inverse"
 	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/stack"
 	"github.com/stackpinn/stackpinn/system"
@@ -38,12 +39,33 @@ func SolveSystem(ctx context.Context, p SystemProblem) (*Result, error) {
 // TrainSystem is [Train] for a system, which is always in potential form and in one window of
 // time. The verdict's misfits are shares of each component's range. See [Model.Component].
 func TrainSystem(ctx context.Context, p SystemProblem, s Settings, hooks Hooks) (*Result, error) {
+	if scalar, ok := p.scalar(); ok {
+		return run(ctx, scalar, s, hooks)
+	}
 	return run(ctx, p, s, hooks)
+}
+
+// System returns p as a system of one component.
+func (p Problem) System() SystemProblem {
+	return SystemProblem{system.FromScalar(p.Problem), system.FromScalarReadings(p.Readings), p.Fit}
+}
+
+func (p SystemProblem) scalar() (Problem, bool) {
+	l, ok := p.Scalar()
+	scalar := Problem{Problem: l, Fit: p.Fit}
+	for i := 0; ok && i < len(p.Readings); i++ {
+		r := p.Readings[i]
+		scalar.Readings = append(scalar.Readings, law.Reading{T: r.T, X: r.X, U: r.Value})
+	}
+	return scalar, ok
 }
 
 // SharpSystem returns the default settings for p, which may improve from one release to
 // the next: one small kinked stage, trained by Levenberg–Marquardt.
 func SharpSystem(p SystemProblem) Settings {
+	if scalar, ok := p.scalar(); ok {
+		return Sharp(scalar)
+	}
 	s := Settings{
 		Form: Potential, BaseWidths: []int{16, 16, 16}, BlockWidths: []int{16, 16}, Kinks: 2,
 		Start: stack.Start{Alpha: 0.1, Widen: 2}, Lambda: 1,
@@ -65,6 +87,9 @@ func SharpSystem(p SystemProblem) Settings {
 
 // PreciseSystem returns settings for p that take minutes: a larger network, more points and more iterations.
 func PreciseSystem(p SystemProblem) Settings {
+	if scalar, ok := p.scalar(); ok {
+		return Precise(scalar)
+	}
 	s := SharpSystem(p)
 	g := &s.GaussNewton
 	s.BaseWidths, s.ShockViscosity = []int{20, 20, 20}, lastSystemViscosity/10
@@ -74,6 +99,9 @@ func PreciseSystem(p SystemProblem) Settings {
 
 // Validate reports the first thing that keeps p from being trained on.
 func (p SystemProblem) Validate() error {
+	if scalar, ok := p.scalar(); ok {
+		return scalar.Validate()
+	}
 	if err := p.Problem.Validate(); err != nil {
 		return err
 	}

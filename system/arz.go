@@ -63,6 +63,9 @@ func (a ARZ) Source() Func {
 	}
 }
 
+// Structure says that the law is the same everywhere.
+func (ARZ) Structure(law.Domain) Structure { return Structure{Uniform: true} }
+
 // Conserved sets u to (ρ, y).
 func (ARZ) Conserved(u, w, params []dual.Number) {
 	u[0], u[1] = w[0], dual.Mul(w[0], dual.Add(w[1], hesitation(w[0], params)))

@@ -15,9 +15,11 @@ type Custom struct {
 	F, S       Func // the flux, and the source or nil
 	Parameters []law.Param
 
-	// BreaksX are the rising positions at which F or S is known to jump or bend.
-	// They are optional, and let a network bend there too.
-	BreaksX []float64
+	// Uniform promises that F depends on neither t nor x, which saves work.
+	Uniform bool
+	// BreaksT and BreaksX are the rising times and positions at which F or S is known to
+	// jump or bend. They are optional, and keep a solver from passing over a feature.
+	BreaksT, BreaksX []float64
 }
 
 // Components returns Variables.
@@ -40,9 +42,13 @@ func (*Custom) Conserved(u, w, _ []dual.Number) { copy(u, w) }
 // Primitive copies u to w.
 func (*Custom) Primitive(w, u, _ []dual.Number) { copy(w, u) }
 
-// BreaksIn returns those of BreaksX that lie inside span.
-func (c *Custom) BreaksIn(span law.Interval) []float64 {
-	return law.Piecewise{Breaks: c.BreaksX}.BreaksIn(span)
+// Structure returns what Uniform and the breaks say.
+func (c *Custom) Structure(law.Domain) Structure {
+	breaks := Breaks{T: c.BreaksT, X: c.BreaksX}
+	if c.Uniform {
+		return Structure{Uniform: true, Source: breaks}
+	}
+	return Structure{Flux: breaks, Source: breaks}
 }
 
 // Validate reports a missing flux, and breaks that do not rise.
@@ -50,7 +56,7 @@ func (c *Custom) Validate() error {
 	switch {
 	case c.F == nil:
 		return errors.New("the system has no flux; set F")
-	case !slices.IsSorted(c.BreaksX):
+	case !slices.IsSorted(c.BreaksT) || !slices.IsSorted(c.BreaksX):
 		return errors.New("the system's breaks do not rise; list them in rising order")
 	}
 	return nil

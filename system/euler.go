@@ -42,6 +42,9 @@ func (e Euler) Flux(f, u []dual.Number, _, _ dual.Number, params []dual.Number) 
 // Source returns nil.
 func (Euler) Source() Func { return nil }
 
+// Structure says that the law is the same everywhere.
+func (Euler) Structure(law.Domain) Structure { return Structure{Uniform: true} }
+
 // Conserved sets u to (ρ, ρv, E).
 func (Euler) Conserved(u, w, params []dual.Number) {
 	momentum := dual.Mul(w[0], w[1])

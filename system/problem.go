@@ -2,13 +2,19 @@ package system
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/law"
 )
 
 // Problem is a system with its domain and conditions.
 type Problem struct {
-	Law    Law
+	Law Law
+	// Values replace those of the law's parameters of the same names. It may be nil.
+	Values map[string]float64
+	// Viscosity ν, in length²/time, adds ν ∂²U/∂x² to the equation of each conserved variable.
+	Viscosity float64
+
 	Domain law.Domain
 
 	// Initial is the state at the first time, over x. It has every component, or
@@ -16,6 +22,24 @@ type Problem struct {
 	Initial State
 	// Left and Right are the two ends. Of a zero End nothing is known.
 	Left, Right End
+}
+
+// Params returns the law's parameters, at the problem's Values.
+func (p Problem) Params() []law.Param {
+	params := slices.Clone(p.Law.Params())
+	for i, param := range params {
+		if value, ok := p.Values[param.Name]; ok {
+			params[i].Value = value
+		}
+	}
+	return params
+}
+
+// Evaluator returns an evaluator of the law, at the problem's Values.
+func (p Problem) Evaluator() *Evaluator {
+	e := NewEvaluator(p.Law)
+	e.Params = law.Values(p.Params())
+	return e
 }
 
 // State gives components, by name, along one edge of the domain.
@@ -48,10 +72,11 @@ func (c Conditions) At(w []float64, s float64) {
 // A state with every component is the state outside the end, of which only what
 // waves carry in has an effect. A state with some of them gives their values at the
 // end itself, as far as entering waves can set them: one for each wave, such as
-// the discharge of a subcritical inflow.
+// the discharge of a subcritical inflow. Under the kinds GivenFlux and GivenGradient, the
+// state holds the flux or the gradient of every conserved variable, by its component's name.
 type End struct {
-	Kind  law.EndKind // GivenState, Open or Wall
-	State State       // over t, for GivenState alone
+	Kind  law.EndKind
+	State State // over t; none for Open and Wall
 }
 
 // Known reports whether anything is given of the end.
@@ -74,15 +99,8 @@ func (p Problem) Ends() []Side {
 }
 
 // Breaks returns the rising positions inside the domain at which the law is known
-// to jump or bend: those of a law that has the method
-//
-//	BreaksIn(span law.Interval) []float64
-func (p Problem) Breaks() []float64 {
-	if l, ok := p.Law.(interface{ BreaksIn(law.Interval) []float64 }); ok {
-		return l.BreaksIn(p.Domain.X)
-	}
-	return nil
-}
+// to jump or bend.
+func (p Problem) Breaks() []float64 { return p.Structure().All().X }
 
 // Reading is a measurement of one component at time T and position X.
 type Reading struct {

@@ -85,9 +85,10 @@ func (s ShallowWater) Slope(x float64) float64 {
 	return after
 }
 
-// BreaksIn returns the rising places inside span at which the bed is known to jump
-// or bend.
-func (s ShallowWater) BreaksIn(span law.Interval) []float64 { return corners(s.Bed, span) }
+// Structure gives the places at which the bed is known to jump or bend.
+func (s ShallowWater) Structure(d law.Domain) Structure {
+	return Structure{Uniform: true, Source: Breaks{X: corners(s.Bed, d.X)}}
+}
 
 // Conserved copies w to u.
 func (ShallowWater) Conserved(u, w, _ []dual.Number) { copy(u, w) }
