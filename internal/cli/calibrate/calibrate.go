@@ -8,7 +8,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -104,19 +103,15 @@ func calibrate(cmd *cobra.Command, args []string, flags *calibrateFlags) error {
 		Fingerprint: fmt.Sprintf("%x", fingerprint.Sum(nil)[:8]), Files: []string{command.CalibrationFile},
 		Inputs: slices.Concat(args, flags.columns.Inputs(), []string{flags.road}),
 	}
-	// Only training shows whether the days agree, so the folder is left alone until then,
-	// unless it is going to be refused.
-	open := sync.OnceValues(func() (*output.Folder, error) { return flags.Open(cmd, run) })
-	if !flags.Force && output.Owner(flags.Out) != "" {
-		if _, err := open(); err != nil {
-			return err
-		}
+	// Only training shows whether the days agree, so the folder is left alone until then.
+	if err := flags.Check(cmd, run); err != nil {
+		return err
 	}
 	calibration, err := train(cmd, days)
 	if err != nil {
 		return err
 	}
-	folder, err := open()
+	folder, err := flags.Open(cmd, run)
 	if err != nil {
 		return err
 	}

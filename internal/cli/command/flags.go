@@ -45,8 +45,19 @@ func (f *RunFlags) Open(cmd *cobra.Command, run output.Run) (*output.Folder, err
 	if opened, ok := cmd.Context().Value(openedKey{}).(*atomic.Bool); ok {
 		opened.Store(true)
 	}
-	run.Command, run.Files = cmd.Name(), append([]string{SummaryFile, ReportFile}, run.Files...)
-	return output.Open(cmd.Context(), f.Out, run, f.Options)
+	return output.Open(cmd.Context(), f.Out, completed(cmd, run), f.Options)
+}
+
+// Check reports why Open would fail, and changes nothing. A command whose input can fail
+// late calls it before the work and Open after, so that --force removes nothing in vain.
+func (f *RunFlags) Check(cmd *cobra.Command, run output.Run) error {
+	return output.Check(cmd.Context(), f.Out, completed(cmd, run), f.Options)
+}
+
+func completed(cmd *cobra.Command, run output.Run) output.Run {
+	run.Command = cmd.Name()
+	run.Files = append([]string{SummaryFile, ReportFile}, run.Files...)
+	return run
 }
 
 type openedKey struct{}

@@ -64,8 +64,19 @@ func (f *Folder) Read(name string) ([]byte, error) {
 	return data, err
 }
 
+// Has reports whether the run has written a file, in this call or an earlier one.
+func (f *Folder) Has(name string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Contains(f.own.Files, name) && f.isPlain(name)
+}
+
+// Finished reports whether the folder holds all the results of its run.
+func (f *Folder) Finished() bool { return f.Has(SummaryFile) }
+
 // Write creates a file, or replaces one of the run's own, with what write
-// produces. If anything fails, the file keeps its earlier contents.
+// produces. If anything fails, the file keeps its earlier contents. A finished
+// folder first loses its summary, since its results may no longer agree.
 func (f *Folder) Write(name string, write func(io.Writer) error) error {
 	if !slices.ContainsFunc(f.run.Files, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)
@@ -75,7 +86,12 @@ func (f *Folder) Write(name string, write func(io.Writer) error) error {
 	}
 	err := f.reserve(name)
 	if err == nil {
-		err = writeAtomic(f.Path(name), write)
+		err = writeAtomic(f.Path(name), func(w io.Writer) error {
+			if err := write(w); err != nil || name == SummaryFile || !f.Finished() {
+				return err
+			}
+			return f.Remove(SummaryFile)
+		})
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -107,7 +123,7 @@ func (f *Folder) Remove(name string) error {
 	if !slices.Contains(f.own.Files, name) || !f.isPlain(name) || f.linkAbove(name) != "" {
 		return nil
 	}
-	if err := os.Remove(f.Path(name)); err != nil {
+	if err := os.Remove(f.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	f.own.Files = slices.DeleteFunc(f.own.Files, func(own string) bool { return own == name })

@@ -31,7 +31,7 @@ func used(t *testing.T) *Folder {
 	t.Helper()
 	f, err := Open(t.Context(), filepath.Join(t.TempDir(), "results [1]"), first, Options{})
 	must(t, err)
-	for _, name := range []string{"summary.json", "runs/1/model.json", "runs/2/model.json"} {
+	for _, name := range []string{"runs/1/model.json", "runs/2/model.json", "summary.json"} {
 		must(t, f.WriteBytes(name, []byte("old")))
 	}
 	return f

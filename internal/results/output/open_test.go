@@ -102,7 +102,7 @@ func TestNothingIsRemovedThroughALink(t *testing.T) {
 
 func TestNewerRecordIsRefused(t *testing.T) {
 	f := used(t)
-	must(t, os.WriteFile(f.Path("run.json"), []byte(`{"version": 3, "command": "repro", "files": {}}`), 0o666))
+	must(t, os.WriteFile(f.Path("run.json"), []byte(`{"version": 4, "command": "repro", "files": {}}`), 0o666))
 	_, err := Open(t.Context(), f.dir, first, Options{Force: true})
 	wantError(t, err, "upgrade stackpinn")
 }
@@ -134,7 +134,6 @@ func TestInterruptionStopsResultsButNotCheckpoints(t *testing.T) {
 	f, err := Open(ctx, used(t).dir, first, Options{Resume: true})
 	must(t, err)
 	cancel()
-	must(t, f.WriteBytes("runs/1/model.json", nil))
 	_, openErr := Open(ctx, f.dir, first, Options{Force: true})
 	for _, err := range []error{openErr, f.WriteJSON("summary.json", 1), f.WriteCSV("summary.json", nil, slices.Values([][]string{{"1"}}))} {
 		if !errors.Is(err, context.Canceled) {
@@ -142,4 +141,52 @@ func TestInterruptionStopsResultsButNotCheckpoints(t *testing.T) {
 		}
 	}
 	wantContents(t, f.Path("summary.json"), "old")
+	must(t, f.WriteBytes("runs/1/model.json", nil))
+}
+
+func TestASummaryDoesNotOutlastAChangedResult(t *testing.T) {
+	f, err := Open(t.Context(), used(t).dir, first, Options{Resume: true})
+	must(t, err)
+	wantError(t, f.Write("runs/1/model.json", func(io.Writer) error { return errors.New("broke off") }), "broke off")
+	if !f.Finished() {
+		t.Error("a write that changed nothing removed the summary")
+	}
+	must(t, f.WriteBytes("runs/1/model.json", []byte("new")))
+	wantTree(t, f.dir, "run.json", "runs", "runs/1", "runs/1/model.json", "runs/2", "runs/2/model.json")
+}
+
+func TestAnEarlierReleasesFolderIsContinuedIfRecognised(t *testing.T) {
+	f := used(t)
+	f.own.Version, f.own.Fingerprint = listingVersion, "made another way"
+	must(t, f.writeClaim())
+	for _, want := range []string{"other", "old", "other"} {
+		run := first
+		run.Recognise = func(f *Folder) bool {
+			data, _ := f.Read("runs/1/model.json")
+			return string(data) == want
+		}
+		continued, err := Open(t.Context(), f.dir, run, Options{Resume: true})
+		if want == "other" {
+			wantError(t, err, "have changed")
+			continue
+		}
+		must(t, err)
+		must(t, continued.WriteBytes("runs/3/model.json", nil))
+	}
+}
+
+func TestCheckRefusesAsOpenDoesAndChangesNothing(t *testing.T) {
+	f := used(t)
+	wantError(t, Check(t.Context(), f.dir, second, Options{}), "another repro run")
+	must(t, Check(t.Context(), f.dir, second, Options{Force: true}))
+	must(t, Check(t.Context(), f.Path("new/deeper"), second, Options{}))
+	wantError(t, Check(t.Context(), f.Path("summary.json/below"), second, Options{}), "choose another --out")
+	wantTree(t, f.dir, "run.json", "runs", "runs/1", "runs/1/model.json", "runs/2", "runs/2/model.json", "summary.json")
+
+	must(t, os.Chmod(f.dir, 0o555))
+	defer os.Chmod(f.dir, 0o777)
+	if os.Mkdir(f.Path("allowed"), 0o777) == nil {
+		return // Permissions do not bind this user.
+	}
+	wantError(t, Check(t.Context(), f.Path("new"), second, Options{Force: true}), "cannot write in")
 }

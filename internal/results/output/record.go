@@ -12,8 +12,13 @@ import (
 )
 
 const (
-	recordName    = "run.json"
-	recordVersion = 2
+	recordName = "run.json"
+
+	// recordVersion rises whenever a command's fingerprints are made another way.
+	// Only those of one version can be compared.
+	recordVersion = 3
+	// listingVersion is the first whose Files are names. Before it they were patterns.
+	listingVersion = 2
 
 	// Shards take no locks, so each lists its files in a record of its own,
 	// which the next call without a shard merges into run.json.
@@ -22,7 +27,7 @@ const (
 
 // A record says which run owns a folder, and which files it has written there.
 type record struct {
-	Version     int      `json:"version"` // absent in format 1, whose Files are patterns of what the run might write
+	Version     int      `json:"version"` // absent in format 1
 	Command     string   `json:"command"`
 	Fingerprint string   `json:"fingerprint"`
 	Files       []string `json:"files"`
@@ -33,7 +38,7 @@ func shardRecordName(s Shard) string {
 }
 
 func (r record) encode() []byte {
-	r.Version, r.Files = recordVersion, append([]string{}, slices.Compact(slices.Sorted(slices.Values(r.Files)))...)
+	r.Files = append([]string{}, slices.Compact(slices.Sorted(slices.Values(r.Files)))...)
 	data, _ := json.MarshalIndent(r, "", "  ") // strings cannot fail
 	return append(data, '\n')
 }
@@ -77,7 +82,7 @@ func confined(pattern string) bool {
 // and the shards' records. What is no longer a plain file is not among them.
 func (f *Folder) written(owner record) (files, records []string) {
 	files = slices.Clone(owner.Files)
-	if owner.Version < 2 && len(files) > 0 {
+	if owner.Version < listingVersion && len(files) > 0 {
 		files = f.writtenInFormat1(owner)
 	}
 	for _, name := range f.find(shardRecords) {
