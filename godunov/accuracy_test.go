@@ -37,7 +37,9 @@ func solve(t *testing.T, p law.Problem, settings godunov.Settings) *godunov.Resu
 // finalError returns the relative L1 error at the last time.
 func finalError(t *testing.T, c cases.Case, cells int) float64 {
 	t.Helper()
-	return field.RelativeL1(solve(t, c.Problem, grid(cells)).Field.Row(1), c.Truth(2, cells).Row(1))
+	settings := grid(cells)
+	settings.Paper = true
+	return field.RelativeL1(solve(t, c.Problem, settings).Field.Row(1), c.Truth(2, cells).Row(1))
 }
 
 func TestCases(t *testing.T) {

@@ -49,14 +49,21 @@ func Assess(ctx context.Context, p law.Problem, settings Settings, points []fiel
 	return fine.assess(extrapolate(fine, middle, coarse)), nil
 }
 
-// Accuracy says when [Reference] stops refining.
+// Accuracy says when [Refine] stops.
 type Accuracy struct {
-	// Error is the estimated relative L1 error that suffices.
+	// Error is the estimated error that suffices in each component, as in [SystemResult.Errors].
 	Error float64
-	// Updates is the most cells × time steps that the finest grid may be expected to
-	// take. Counting work, and not time, gives the same result on every machine.
+	// Updates is the budget: the most cells × time steps that the finest grid may be expected
+	// to take. Counting work, and not time, gives the same result on every machine.
 	Updates float64
+	// Order is 1 or 2. Zero means 2.
+	Order int
+	// Progress, unless nil, is called now and then during the work.
+	Progress func(Progress)
 }
+
+// MinuteOfUpdates is a budget that one core spends in about a minute.
+const MinuteOfUpdates = 4e8
 
 // DefaultAccuracy returns an error of 0.1 % and 20 million updates, which take a
 // few seconds at most.

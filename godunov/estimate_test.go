@@ -17,6 +17,7 @@ func assess(t *testing.T, p law.Problem, cells, order int) *godunov.Assessment {
 	t.Helper()
 	settings := godunov.DefaultSettings()
 	settings.Cells, settings.Order = cells, order
+	settings.Paper = order == 1 && p.Viscosity == 0 && p.Extensions() == nil
 	a, err := godunov.Assess(t.Context(), p, settings, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -49,8 +50,8 @@ func TestExtendedCases(t *testing.T) {
 				if !(actual/3 < a.Error && a.Error < 3*actual) {
 					t.Errorf("order %d: the estimate is off by a factor of %.2g", order, a.Error/actual)
 				}
-				if warned := len(a.Warnings) > 0; warned && actual < 0.01 || !a.Notices.Has(notice.GridTooCoarse) && actual > 0.03 {
-					t.Errorf("order %d: the warnings are %q", order, a.Warnings)
+				if warned := len(a.Notices.Texts(notice.Warning)) > 0; warned && actual < 0.01 || !a.Notices.Has(notice.GridTooCoarse) && actual > 0.03 {
+					t.Errorf("order %d: the warnings are %q", order, a.Notices.Texts(notice.Warning))
 				}
 			}
 		})
@@ -90,8 +91,8 @@ func TestDetailBetweenTheCells(t *testing.T) {
 	} {
 		p := still()
 		spoil(&p)
-		if a := assess(t, p, 100, 1); !a.Notices.Has(notice.UnresolvedDetail) || !strings.Contains(strings.Join(a.Warnings, "\n"), want) {
-			t.Errorf("the warnings are %q, want %q", a.Warnings, want)
+		if a := assess(t, p, 100, 1); !a.Notices.Has(notice.UnresolvedDetail) || !strings.Contains(strings.Join(a.Notices.Texts(notice.Warning), "\n"), want) {
+			t.Errorf("the warnings are %q, want %q", a.Notices.Texts(notice.Warning), want)
 		}
 	}
 	if a := assess(t, still(), 100, 1); a.Error != 0 || len(a.Notices) > 0 {

@@ -31,19 +31,11 @@ type Result struct {
 	// MassBalance is the change in ∫u dx that the source and the flow through the
 	// ends do not explain, over the largest ∫|u| dx. Only rounding adds to it.
 	MassBalance float64
-	// Warnings are reasons to distrust the result.
-	Warnings []string
-	// Notes tell of a prescribed end that had no effect, and of an unstated end
-	// through which waves entered.
-	Notes []string
-	// Notices holds the same warnings and notes, each with its kind.
+	// Notices holds reasons to distrust the result, and tells of ends that had no effect or were not stated.
 	Notices notice.List
 }
 
-func (r *Result) notify(notices notice.List) {
-	r.Notices = append(r.Notices, notices...)
-	r.Warnings, r.Notes = r.Notices.Texts(notice.Warning), r.Notices.Texts(notice.Note)
-}
+func (r *Result) notify(notices notice.List) { r.Notices = append(r.Notices, notices...) }
 
 // Solve solves p, which needs an initial state. An end of which nothing is known
 // is taken to be open. If ctx ends first, Solve returns its error. It does not

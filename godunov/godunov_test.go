@@ -70,7 +70,7 @@ func TestNotes(t *testing.T) {
 	want := func(name string, p law.Problem, text string) {
 		t.Helper()
 		result := solve(t, p, grid(100))
-		notes := strings.Join(result.Notes, "\n")
+		notes := strings.Join(result.Notices.Texts(notice.Note), "\n")
 		if result.Notices.Has(notice.IdleEnd) != strings.Contains(notes, "no effect") || result.Notices.Has(notice.OpenEndInflow) != strings.Contains(notes, "open") {
 			t.Errorf("%s: the notices are %v", name, result.Notices)
 		}

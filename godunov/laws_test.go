@@ -215,7 +215,7 @@ func TestGivenFlows(t *testing.T) {
 		bothOrders(t, func(order int) {
 			result := solve(t, c.Problem, godunov.Settings{Cells: 50, Times: 2, CFL: 0.8, Order: order})
 			if mass := stat.Mean(result.Field.Row(1), nil); !(math.Abs(mass-c.mass) < 1e-9) || result.Notices.Has(notice.FlowNotCarried) != c.warns {
-				t.Errorf("%s, order %d: a mass of %v, and the warnings %q", name, order, mass, result.Warnings)
+				t.Errorf("%s, order %d: a mass of %v, and the warnings %q", name, order, mass, result.Notices.Texts(notice.Warning))
 			}
 		})
 	}

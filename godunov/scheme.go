@@ -52,7 +52,7 @@ func newScheme(p law.Problem, settings Settings) (*scheme, error) {
 		return nil, err
 	}
 	s := newGrid(p, settings.Cells)
-	s.settings, s.classic = settings, settings.Order < 2 && p.Viscosity == 0 && len(p.Extensions()) == 0
+	s.settings, s.classic = settings, settings.Paper
 	if settings.Order == 2 {
 		s.muscl = newMUSCL(settings.Cells)
 	}

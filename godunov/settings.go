@@ -25,6 +25,20 @@ type Settings struct {
 
 	// Order is 1 or 2. Zero means 1.
 	Order int
+	// Paper asks for the scheme of the paper's experiments: Godunov's at first
+	// order, with steps that the waves alone set. It samples its data, heedless of their breaks.
+	Paper bool
+
+	// Progress, unless nil, is called now and then during the work.
+	Progress func(Progress)
+}
+
+// Progress tells how far the work has come.
+type Progress struct {
+	Cells   int     // of the grid that is being solved
+	Done    float64 // the share of the domain's time that this grid has covered
+	Updates float64 // cells × time steps so far, on all grids
+	Error   float64 // the last estimate of [SystemResult.Error], or NaN before the first
 }
 
 // DefaultSettings returns 500 cells, 201 times, a CFL number of 0.8 and first order.

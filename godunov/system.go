@@ -1,6 +1,7 @@
 package godunov
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,19 +21,20 @@ type SystemResult struct {
 	Fields []*field.Field
 	// Values holds the components at the points that were asked for.
 	Values [][]float64
-	// Steps is the number of time steps taken.
-	Steps int
+	// Cells and Steps are the numbers of cells and of time steps.
+	Cells, Steps int
 	// MassBalance is as in [Result], for the first conserved variable.
 	MassBalance float64
 
-	// Errors estimates the relative L1 error of each component, and Error is their mean. A
-	// component that is as good as zero throughout has none, and does not count. Only
-	// [AssessSystem] sets them.
+	// Errors estimates each component's mean absolute error, as a share of its scale. Error
+	// is the worst of them. [SolveSystem] sets neither.
 	Errors []float64
 	Error  float64
-	// Scales holds what each error is a share of: the component's mean size, or a hundredth of
-	// the size that the other components suggest for it, if that is more.
+	// Scales holds each component's variation, which is its mean distance from its median over the
+	// domain. For a component that is constant it is a tenth of its size, and for one at rest a tenth
+	// of the size that its flux suggests. It is above zero.
 	Scales []float64
+	sizes  []float64
 
 	Notices notice.List
 }
@@ -53,7 +55,46 @@ func SolveSystem(ctx context.Context, p system.Problem, settings Settings, point
 	if err := checkPoints(p.Domain, points); err != nil {
 		return nil, err
 	}
+	if scalar, ok := p.Scalar(); ok {
+		l, err := solveLevel(ctx, scalar, settings, points)
+		if err != nil {
+			return nil, err
+		}
+		u := l.result.Field
+		r := &SystemResult{
+			Fields: []*field.Field{u}, Values: [][]float64{l.probes.values}, Cells: settings.Cells,
+			Steps: l.steps, MassBalance: l.result.MassBalance, Notices: l.result.Notices,
+			sizes: []float64{cmp.Or(floats.Norm(u.U, 1)/float64(len(u.U)), 1)},
+		}
+		r.setScales()
+		return r, nil
+	}
 	return newSystemScheme(p, settings).run(ctx, points)
+}
+
+func (r *SystemResult) setScales() {
+	for k, f := range r.Fields {
+		sorted := slices.Sorted(slices.Values(f.U))
+		floats.AddConst(-sorted[len(sorted)/2], sorted)
+		scale := floats.Norm(sorted, 1) / float64(len(sorted))
+		if scale < 1e-9*r.sizes[k] {
+			scale = r.sizes[k] / 10
+		}
+		r.Scales = append(r.Scales, scale)
+	}
+}
+
+// Refine solves p on ever finer grids, until each component is accurate enough or the next grid
+// would pass the budget. The result's Error tells which. It keeps 201 times.
+func Refine(ctx context.Context, p system.Problem, accuracy Accuracy, points []field.Point) (*SystemResult, error) {
+	settings := DefaultSettings()
+	settings.Cells, settings.Order = 250, cmp.Or(accuracy.Order, 2)
+	for ; ; settings.Cells *= 2 {
+		r, err := AssessSystem(ctx, p, settings, points)
+		if err != nil || r.Error <= accuracy.Error || 4*float64(r.Cells*r.Steps) > accuracy.Updates {
+			return r, err
+		}
+	}
 }
 
 // AssessSystem is [SolveSystem] with an estimate of the error, made as [Assess] makes it.
@@ -76,16 +117,12 @@ func AssessSystem(ctx context.Context, p system.Problem, settings Settings, poin
 		distances, before = append(distances, before.distances(next)), next
 	}
 	fine.Errors = distances[0]
-	counted := 0.0
 	for k, last := range fine.Errors {
 		if len(distances) > 1 {
 			fine.Errors[k] = richardson(last, distances[1][k], settings.Order)
 		}
-		if floats.Norm(fine.Fields[k].U, math.Inf(1)) > 1e-6*fine.Scales[k] {
-			fine.Error, counted = fine.Error+fine.Errors[k], counted+1
-		}
 	}
-	fine.Error /= max(counted, 1)
+	fine.Error = slices.Max(fine.Errors)
 	fine.Notices = append(fine.Notices, tooCoarse(settings, fine.Error)...)
 	if detail := unresolvedInSystem(p, settings.Cells); detail != "" {
 		fine.Notices.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells", detail)

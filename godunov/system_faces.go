@@ -39,13 +39,14 @@ type systemEnd struct {
 func newFaces(p system.Problem, n int) *faces {
 	m := len(p.Law.Components())
 	f := &faces{
-		problem: p, law: system.NewEvaluator(p.Law), centres: field.Centres(p.Domain.X.Min, p.Domain.X.Max, n), dx: p.Domain.X.Length() / float64(n),
+		problem: p, law: p.Evaluator(), centres: field.Centres(p.Domain.X.Min, p.Domain.X.Max, n), dx: p.Domain.X.Length() / float64(n),
 		stage: newStates(n, m), scratch: newStates(8, m),
 	}
 	for _, side := range p.Ends() {
 		f.ends = append(f.ends, &systemEnd{Side: side, given: side.State.Ordered(p.Law)})
 	}
-	if water, ok := system.Water(p.Law); ok {
+	if water, ok := p.Law.(system.ShallowWater); ok {
+		water.Gravity = f.law.Params[0].Real
 		f.water, m = &water, m+1
 		for _, x := range f.centres {
 			f.bed = append(f.bed, water.Elevation(x))

@@ -69,7 +69,7 @@ func newSystemScheme(p system.Problem, settings Settings) *systemScheme {
 		}
 	}
 	s.setDryDepth(s.cells)
-	s.source = newSystemSource(p.Law)
+	s.source = newSystemSource(p)
 	return s
 }
 
@@ -121,7 +121,8 @@ func (s *systemScheme) run(ctx context.Context, points []field.Point) (*SystemRe
 	if last, _ := s.total(); largest > 0 {
 		r.MassBalance = math.Abs(last-first-s.gained) / largest
 	}
-	r.Steps, r.Scales = s.steps, s.scales(r.Fields)
+	r.Cells, r.Steps, r.sizes = len(s.cells), s.steps, s.scales(r.Fields)
+	r.setScales()
 	for _, e := range s.ends {
 		if !e.Known() && e.entered {
 			r.Notices.Notef(notice.OpenEndInflow, "nothing is given at the %s end, where waves can enter; it was taken to be open", e.Name)

@@ -22,17 +22,18 @@ type systemSource struct {
 }
 
 // newSystemSource returns nil if there is nothing to integrate.
-func newSystemSource(l system.Law) *systemSource {
-	if water, ok := system.Water(l); ok {
+func newSystemSource(p system.Problem) *systemSource {
+	source := p.Law.Source()
+	if water, ok := p.Law.(system.ShallowWater); ok {
 		water.Bed = nil
-		l = water
+		p.Law, source = water, water.LevelSource()
 	}
-	if l.Source() == nil {
+	if source == nil {
 		return nil
 	}
-	m := len(l.Components())
+	m := len(p.Law.Components())
 	return &systemSource{
-		law: system.NewEvaluator(l), source: l.Source(), matrix: blas64.General{Rows: m, Cols: m, Stride: m, Data: make([]float64, m*m)},
+		law: p.Evaluator(), source: source, matrix: blas64.General{Rows: m, Cols: m, Stride: m, Data: make([]float64, m*m)},
 		pivots: make([]int, m), first: make([]float64, m), second: make([]float64, m),
 	}
 }

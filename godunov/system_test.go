@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
@@ -34,7 +35,7 @@ func TestSystemsConvergeAndKnowTheirError(t *testing.T) {
 		miss := func(cells, order int) float64 {
 			r := assessSystem(t, c.Problem, cells, order)
 			e := field.RelativeL1(r.Fields[0].U, c.Truth(0, 21, cells).U)
-			if ratio := r.Errors[0] / e; ratio < 1.0/3 || ratio > 3 || r.MassBalance > 1e-12 {
+			if ratio := r.Errors[0] * r.Scales[0] / stat.Mean(r.Fields[0].U, nil) / e; ratio < 1.0/3 || ratio > 3 || r.MassBalance > 1e-12 {
 				t.Errorf("%s at order %d: the error is %.2g, its estimate %.2g, and the mass balance %g", c.Name, order, e, r.Errors[0], r.MassBalance)
 			}
 			for k, component := range c.Problem.Law.Components() {

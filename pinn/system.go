@@ -167,7 +167,7 @@ func (p SystemProblem) solve(ctx context.Context, s Settings, c *checkpoint, hoo
 			}
 		}
 		if c.Start != nil {
-			p.Law = system.WithParams(p.Law, c.Start.Parameters)
+			p.Values = c.Start.Parameters
 			notices.Notef(notice.Leaned, "the network started from the parameters that a wide search by finite volumes found, and leans on their solution")
 		}
 	}

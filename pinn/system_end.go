@@ -51,7 +51,7 @@ func (e *systemEnd) hold(p SystemProblem) {
 	u, rate, w := make([]float64, m), make([]float64, m), make([]float64, m)
 	p.Initial.Ordered(p.Law).At(u, e.side.X)
 	evaluator.Conserved(u, u)
-	water, _ := system.Water(p.Law)
+	water, _ := p.Law.(system.ShallowWater)
 	times, jacobian := field.Nodes(side.Min, side.Max, steps+1), make([]float64, m*m)
 	e.held = make([]law.Sampled, m)
 	for _, at := range times {

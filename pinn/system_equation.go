@@ -49,7 +49,7 @@ var spareWork = sync.Pool{New: func() any { return new(work) }}
 
 func newSystemEquation(p SystemProblem, f *systemFrame, stages int) *systemEquation {
 	m, evaluator := len(f.Units), system.NewEvaluator(f.law)
-	e := &systemEquation{systemFrame: f, source: f.law.Source(), params: f.law.Params(), origin: make([]float64, m), viscosities: make([]float64, stages)}
+	e := &systemEquation{systemFrame: f, source: f.law.Source(), params: p.Params(), origin: make([]float64, m), viscosities: make([]float64, stages)}
 	for i, param := range e.params {
 		if slices.Contains(p.Fit, param.Name) {
 			e.fitted = append(e.fitted, &fittedParam{unknown: e.unknowns.add(unknown{name: param.Name, prior: guessPrior}), index: i, unit: cmp.Or(math.Abs(param.Value), 1)})
@@ -92,7 +92,7 @@ func placesBeside(p SystemProblem) (places []field.Point) {
 
 // findThrust takes the still water that stands, over the slopes, about as high as the data do.
 func (e *systemEquation) findThrust(p SystemProblem) {
-	water, ok := system.Water(p.Law)
+	water, ok := p.Law.(system.ShallowWater)
 	if !ok || e.Hollow == nil {
 		return
 	}

@@ -108,7 +108,7 @@ func (f *systemFrame) bedNodes(p SystemProblem) []float64 {
 
 // findHollow follows the bed wherever it starts under water, or everywhere if that is not known.
 func (f *systemFrame) findHollow(p SystemProblem) {
-	water, ok := system.Water(p.Law)
+	water, ok := p.Law.(system.ShallowWater)
 	if !ok || water.Bed == nil {
 		return
 	}
@@ -128,7 +128,7 @@ func (f *systemFrame) findHollow(p SystemProblem) {
 // findTypical takes the initial state, and each given end or reading with the other components at their means.
 func (f *systemFrame) findTypical(p SystemProblem) {
 	const count = 257
-	m, e := len(f.Components), system.NewEvaluator(p.Law)
+	m, e := len(f.Components), p.Evaluator()
 	var given []stateAt // of components, some NaN
 	along := func(state system.State, span law.Interval, point func(s float64) field.Point) {
 		if len(state) == 0 {

@@ -60,7 +60,7 @@ func (m *Model) predictComponent(dst []float64, points []field.Point, stage int)
 
 func (m *Model) evaluateComponent(dst []float64, points []field.Point, stage int) {
 	c, s := &m.content, m.content.System
-	params := law.Values(m.law.Params())
+	params := law.Values(system.Problem{Law: m.law, Values: c.Parameters}.Params())
 	evaluation{
 		stack: m.stack, params: c.Weights, stage: stage, channels: mlp.Slope,
 		scale: func(p field.Point) field.Point { return c.point(p.T, p.X) },

@@ -106,7 +106,7 @@ func newSystemObjective(ctx context.Context, p SystemProblem, s Settings, start 
 // checkBreaks refuses a law that a network cannot follow.
 func (p SystemProblem) checkBreaks() error {
 	breaks, step := p.Breaks(), hair*p.Domain.X.Length()
-	water, _ := system.Water(p.Law)
+	water, _ := p.Law.(system.ShallowWater)
 	for _, x := range breaks {
 		if math.Abs(water.Elevation(x+step)-water.Elevation(x-step)) > 1e4*step {
 			return fmt.Errorf("the bed jumps at x = %g, which a network cannot follow; give it a slope, or use finite volumes", x)
@@ -350,9 +350,6 @@ func (o *systemObjective) model(params []float64) *Model {
 	for _, scaled := range o.viscosities {
 		m.content.Viscosities = append(m.content.Viscosities, scaled/o.viscosity())
 	}
-	m.law = system.WithParams(o.problem.Law, m.content.Parameters)
-	if singular, ok := m.law.(system.Singular); ok {
-		m.law = singular.WithFloor(o.Floor)
-	}
+	m.law = system.WithFloor(o.problem.Law, o.Floor)
 	return m
 }

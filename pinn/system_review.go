@@ -24,7 +24,7 @@ func (r *Result) reviewSystem(ctx context.Context, p SystemProblem) error {
 			v.Notices.Warnf(notice.UndeterminedParameter, "%s cannot be determined from the data: its standard error is %.2g; add readings that it acts on, or fit fewer parameters", name, spread)
 		}
 	}
-	p.Law = system.WithParams(p.Law, r.Model.content.Parameters)
+	p.Values = r.Model.content.Parameters
 	if !stated {
 		p.Problem = r.Model.completing(p.Problem)
 	}
@@ -91,7 +91,7 @@ func compareSystem(ctx context.Context, p system.Problem, m *Model) (c compariso
 		for k, values := range reference.Values {
 			m.Component(k).Predict(estimates, points)
 			// Under a large offset, an error counts against the range.
-			scale := min(reference.Scales[k], max(floats.Max(values)-floats.Min(values), 0.01*reference.Scales[k]))
+			scale := max(reference.Scales[k], min(floats.Norm(values, 1)/count, floats.Max(values)-floats.Min(values)))
 			if floor := m.content.System.Floor; k > 0 && m.content.System.Law != "shallow-water" && floor > 0 {
 				for i, density := range reference.Values[0] {
 					if density < floor { // A vacuum has no velocity.

@@ -8,7 +8,6 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
-	"github.com/stackpinn/stackpinn/system"
 )
 
 // searchParameters fits the parameters of a stated system by line searches over finite-volume
@@ -22,7 +21,7 @@ func (p SystemProblem) searchParameters(ctx context.Context) (*classicalStart, e
 	}
 	misfit := func(cells int) float64 {
 		trial := p.Problem
-		trial.Law = system.WithParams(p.Law, best)
+		trial.Values = best
 		r, err := godunov.SolveSystem(ctx, trial, godunov.Settings{Cells: cells, Times: 11, CFL: 0.8, Order: 2}, points)
 		if err != nil {
 			return math.Inf(1)

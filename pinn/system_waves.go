@@ -46,7 +46,7 @@ func findJumps(state func(s float64) []float64) (pairs [][2]float64) {
 
 // initialState returns the scaled initial state at a scaled position. It is for a problem that has one.
 func (f *systemFrame) initialState(p SystemProblem) func(x float64) []float64 {
-	initial, e, w := p.Initial.Ordered(p.Law), system.NewEvaluator(p.Law), make([]float64, len(f.Units))
+	initial, e, w := p.Initial.Ordered(p.Law), p.Evaluator(), make([]float64, len(f.Units))
 	return func(x float64) []float64 {
 		initial.At(w, fromSide(x, p.Domain.X))
 		return f.scaled(e, w, x)
@@ -76,7 +76,7 @@ func (f *systemFrame) jumps(p SystemProblem) (jumps []jump) {
 		atEnd(side.Min, 1, initial(side.Max), initial(side.Min))
 		atEnd(side.Min, -1, initial(side.Min), initial(side.Max))
 	}
-	e := system.NewEvaluator(p.Law)
+	e := p.Evaluator()
 	for _, end := range p.Ends() {
 		given, x := end.State.Ordered(p.Law), -end.Inward
 		beyond := func(t float64) []float64 {

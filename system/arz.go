@@ -15,7 +15,7 @@ import (
 //
 // Each vehicle carries y/ρ, its speed on an empty road. One for which that is
 // above V stops only at a density above J. A wall is a red light, and reflects
-// nothing. ARZ is [Hyperbolic], [Restricted] and [Singular].
+// nothing. ARZ is [Hyperbolic], [Restricted], [Singular], [Stopping] and [Typified].
 type ARZ struct {
 	FreeSpeed, JamDensity float64 // V and J
 	RelaxationTime        float64 // τ; zero for no relaxation
@@ -82,11 +82,28 @@ func (ARZ) Speeds(speeds, w []float64, params []dual.Number) {
 }
 
 // Forbids refuses a density above the jam's.
-func (a ARZ) Forbids(w []float64) (component int, reason string) {
-	if w[0] > a.JamDensity {
-		return 0, fmt.Sprintf("it must not be above jam_density, %g", a.JamDensity)
+func (ARZ) Forbids(w []float64, params []dual.Number) (component int, reason string) {
+	if jam := params[1].Real; w[0] > jam {
+		return 0, fmt.Sprintf("it must not be above jam_density, %g", jam)
 	}
 	return 0, ""
+}
+
+// Clip lowers the density to the jam's.
+func (ARZ) Clip(w []float64, params []dual.Number) { w[0] = min(w[0], params[1].Real) }
+
+// Typical sets w to the state of the greatest flow.
+func (ARZ) Typical(w []float64, params []dual.Number) {
+	w[0], w[1] = params[1].Real/2, params[0].Real/2
+}
+
+// OnWall makes a wall a red light: vehicles stand before it, and the road behind it is empty.
+func (ARZ) OnWall(w []float64, inward float64) {
+	if inward > 0 {
+		w[0] = 0
+	} else {
+		w[1] = 0
+	}
 }
 
 // WithFloor returns the law with a floor under the density by which it divides.

@@ -45,7 +45,7 @@ func New(name string, params []law.Param) (Law, error) {
 	if len(left) > 0 {
 		return nil, fmt.Errorf("%s has no parameter %q, or has it twice", name, left[0].Name)
 	}
-	if err := validateLaw(l); err != nil {
+	if err := validateLaw(l, l.Params()); err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -57,54 +57,4 @@ func withOptional(params []law.Param, name string, value float64) []law.Param {
 		return params
 	}
 	return append(params, law.Param{Name: name, Value: value, Positive: true})
-}
-
-// Water returns l as shallow water, if it is that.
-func Water(l Law) (ShallowWater, bool) {
-	if water, ok := l.(*ShallowWater); ok {
-		return *water, true
-	}
-	water, ok := l.(ShallowWater)
-	return water, ok
-}
-
-// WithParams returns l with the given values in place of its own parameters of those names.
-func WithParams(l Law, values map[string]float64) Law {
-	params := slices.Clone(l.Params())
-	for i, p := range params {
-		if value, ok := values[p.Name]; ok {
-			params[i].Value = value
-		}
-	}
-	if custom, ok := l.(*Custom); ok {
-		changed := *custom
-		changed.Parameters = params
-		return &changed
-	}
-	changed, err := New(Name(l), params)
-	if err != nil { // It is the caller's own, or the values are ones that Validate will refuse.
-		return lawAt{l, params}
-	}
-	if water, ok := changed.(ShallowWater); ok {
-		before, _ := Water(l)
-		water.Bed = before.Bed
-		return water
-	}
-	return changed
-}
-
-// lawAt is a law at other values of its parameters.
-type lawAt struct {
-	Law
-	params []law.Param
-}
-
-func (l lawAt) Params() []law.Param { return l.params }
-
-func (l lawAt) Validate() error {
-	if name := Name(l.Law); name != "" {
-		_, err := New(name, l.params)
-		return err
-	}
-	return validate(l.Law)
 }

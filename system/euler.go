@@ -64,13 +64,19 @@ func (e Euler) Speeds(speeds, w []float64, params []dual.Number) {
 }
 
 // Forbids refuses a vacuum, which may arise but has no velocity to give.
-func (Euler) Forbids(w []float64) (component int, reason string) {
+func (Euler) Forbids(w []float64, _ []dual.Number) (component int, reason string) {
 	for _, i := range []int{0, 2} {
 		if w[i] == 0 {
 			return i, "it must be above zero"
 		}
 	}
 	return 0, ""
+}
+
+// Clip lifts a vacuum to a density and a pressure that are as good as none.
+func (Euler) Clip(w []float64, _ []dual.Number) {
+	const least = 1e-50
+	w[0], w[2] = max(w[0], least), max(w[2], least)
 }
 
 // WithFloor returns the law with a floor under the density by which it divides.
@@ -80,9 +86,11 @@ func (e Euler) WithFloor(floor float64) Law {
 }
 
 // Validate reports a γ that is not above one.
-func (e Euler) Validate() error {
-	if e.Gamma <= 1 {
-		return fmt.Errorf("gamma is %g; give a number above 1", e.Gamma)
+func (e Euler) Validate() error { return e.validateParams(e.Params()) }
+
+func (Euler) validateParams(params []law.Param) error {
+	if gamma := params[0].Value; gamma <= 1 {
+		return fmt.Errorf("gamma is %g; give a number above 1", gamma)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 //	h_t + q_x = 0
 //	q_t + (q²/h + g h²/2)_x = -g h b′ - g n² q |q| / h^(7/3)
 //
-// It is [Hyperbolic], [Restricted] and [Singular].
+// It is [Bedded], [Hyperbolic], [Restricted] and [Singular].
 type ShallowWater struct {
 	Gravity float64       // g
 	Manning float64       // n, in s/m^(1/3) if lengths are metres; zero for no friction
@@ -62,6 +62,18 @@ func (s ShallowWater) Friction(u, params []dual.Number) dual.Number {
 	return dual.Neg(dual.Mul(drag, dual.Mul(velocity, dual.Abs(velocity))))
 }
 
+// LevelSource returns the force of friction, or nil without it.
+func (s ShallowWater) LevelSource() Func {
+	s.Bed = nil
+	return s.Source()
+}
+
+// GravityAt returns g.
+func (ShallowWater) GravityAt(params []dual.Number) dual.Number { return params[0] }
+
+// Level reports whether Bed is nil.
+func (s ShallowWater) Level() bool { return s.Bed == nil }
+
 // Elevation returns b(x).
 func (s ShallowWater) Elevation(x float64) float64 {
 	if s.Bed == nil {
@@ -103,11 +115,18 @@ func (s ShallowWater) Speeds(speeds, w []float64, params []dual.Number) {
 }
 
 // Forbids refuses a discharge where there is no water.
-func (ShallowWater) Forbids(w []float64) (component int, reason string) {
+func (ShallowWater) Forbids(w []float64, _ []dual.Number) (component int, reason string) {
 	if w[0] == 0 && math.Abs(w[1]) > 0 {
 		return 1, "it must be zero where h is"
 	}
 	return 0, ""
+}
+
+// Clip stops the discharge where there is no water.
+func (ShallowWater) Clip(w []float64, _ []dual.Number) {
+	if w[0] == 0 && math.Abs(w[1]) > 0 {
+		w[1] = 0
+	}
 }
 
 // WithFloor returns the law with a floor under the depth by which it divides.

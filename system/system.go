@@ -55,30 +55,6 @@ type Component struct {
 	Odd bool `json:"odd,omitempty"`
 }
 
-// Hyperbolic is implemented by a Law that has its wave speeds in closed form.
-type Hyperbolic interface {
-	// Speeds sets speeds to the rising eigenvalues of ∂F/∂U at the components w. A
-	// depth, density or pressure below zero counts as zero.
-	Speeds(speeds, w []float64, params []dual.Number)
-}
-
-// Restricted is implemented by a Law that forbids more than negative values of its
-// positive components.
-type Restricted interface {
-	// Forbids returns the index of a component that w may not have, and why, or an
-	// empty reason. A component that is NaN is not known, and may be anything.
-	Forbids(w []float64) (component int, reason string)
-}
-
-// Singular is implemented by a Law that divides by its first conserved variable, a
-// depth or a density. Where that is zero or less, it takes the quotient to be zero.
-type Singular interface {
-	// WithFloor returns the same law, exact where the divisor is above floor. Below,
-	// the divisor bends smoothly toward half of floor, so that the flux, the source
-	// and the components are finite and smooth at any state.
-	WithFloor(floor float64) Law
-}
-
 // Names returns the names of the components.
 func Names(l Law) []string {
 	var names []string

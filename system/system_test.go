@@ -83,7 +83,21 @@ func TestValidateNamesThePlace(t *testing.T) {
 		"initial state: q is missing":                              func(p *system.Problem) { delete(p.Initial, "q") },
 		`left state: the law has no component "u"`:                 func(p *system.Problem) { p.Left = system.End{State: system.State{"u": law.Constant(0)}} },
 		"where h = 1, q = 0, the system is not hyperbolic":         func(p *system.Problem) { p.Law = elliptic },
-		"gravity is -1": func(p *system.Problem) { p.Law = system.WithParams(p.Law, map[string]float64{"gravity": -1}) },
+		"gravity is -1":    func(p *system.Problem) { p.Values = map[string]float64{"gravity": -1} },
+		`no parameter "g"`: func(p *system.Problem) { p.Values = map[string]float64{"g": 1} },
+		"viscosity is -1":  func(p *system.Problem) { p.Viscosity = -1 },
+		"needs a value":    func(p *system.Problem) { p.Left.Kind = law.GivenFlux },
+		"left state: q is missing": func(p *system.Problem) {
+			p.Left = system.End{Kind: law.GivenGradient, State: system.State{"h": law.Constant(-1)}}
+		},
+		"gamma is 0.5": func(p *system.Problem) {
+			*p = cases.NamedSystem("sod").Problem
+			p.Values = map[string]float64{"gamma": 0.5}
+		},
+		"above jam_density, 0.35": func(p *system.Problem) {
+			*p = cases.NamedSystem("arz-shock").Problem
+			p.Values = map[string]float64{"jam_density": 0.35}
+		},
 	} {
 		p := cases.NamedSystem("dam-wet").Problem
 		if change(&p); p.Validate() == nil || !strings.Contains(p.Validate().Error(), want) {
@@ -92,9 +106,26 @@ func TestValidateNamesThePlace(t *testing.T) {
 	}
 }
 
-func TestWithParamsKeepsTheBed(t *testing.T) {
-	water, _ := system.Water(system.WithParams(&system.ShallowWater{Gravity: 1, Manning: 2, Bed: law.Constant(3)}, map[string]float64{"manning": 4}))
-	if water.Gravity != 1 || water.Manning != 4 || water.Elevation(0) != 3 {
-		t.Errorf("got %+v", water)
+func TestScalarProblemsAreValidSystems(t *testing.T) {
+	for _, c := range append(cases.Forward(), cases.Extended()...) {
+		if err := system.FromScalar(c.Problem).Validate(); err != nil {
+			t.Errorf("%s: %v", c.Name, err)
+		}
+	}
+}
+
+func TestClippedAndTypicalStatesAreAllowed(t *testing.T) {
+	for _, name := range []string{"dam-wet", "sod", "arz-shock"} {
+		p := cases.NamedSystem(name).Problem
+		params, m := p.Evaluator().Params, len(p.Initial)
+		for _, w := range [][]float64{{-1, 3, -2}, {9, -1, 0}, system.Typical(p.Law, params)} {
+			system.Clip(p.Law, w[:m], params)
+			for k, component := range system.Names(p.Law) {
+				p.Initial[component] = law.Constant(w[k])
+			}
+			if err := p.Validate(); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
 	}
 }

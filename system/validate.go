@@ -36,8 +36,16 @@ func (p Problem) Validate() error {
 	if p.Law == nil {
 		return errors.New("the problem has no law; set Law")
 	}
-	if err := validateLaw(p.Law); err != nil {
+	if err := validateLaw(p.Law, p.Params()); err != nil {
 		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
+		if !slices.ContainsFunc(p.Params(), func(param law.Param) bool { return param.Name == name }) {
+			return fmt.Errorf("the law has no parameter %q; leave it out of Values", name)
+		}
+	}
+	if !numeric.Finite(p.Viscosity) || p.Viscosity < 0 {
+		return fmt.Errorf("viscosity is %g; give zero or a positive number", p.Viscosity)
 	}
 	if err := p.Domain.Validate(); err != nil {
 		return err
@@ -45,23 +53,30 @@ func (p Problem) Validate() error {
 	if p.Domain.Periodic && (p.Left.Known() || p.Right.Known()) {
 		return errors.New("a periodic domain has no ends; remove the left and right states")
 	}
-	if water, ok := p.Law.(interface{ Elevation(float64) float64 }); ok {
+	if water, ok := p.Law.(Bedded); ok {
 		for _, x := range append(field.Nodes(p.Domain.X.Min, p.Domain.X.Max, scanPoints), p.Breaks()...) {
 			if b := water.Elevation(x); !numeric.Finite(b) {
 				return fmt.Errorf("the bed is %g at x = %g; it must be finite on all of %v", b, x, p.Domain.X)
 			}
 		}
 	}
-	initial := edge{p.Initial, "initial", "x", p.Domain.X, func(x float64) field.Point { return field.Point{T: p.Domain.T.Min, X: x} }}
-	if err := initial.validate(p.Law, true); err != nil {
+	initial := edge{
+		state: p.Initial, name: "initial", variable: "x", span: p.Domain.X, whole: true,
+		point: func(x float64) field.Point { return field.Point{T: p.Domain.T.Min, X: x} },
+	}
+	if err := initial.validate(p); err != nil {
 		return err
 	}
 	for _, side := range p.Ends() {
 		if err := side.validate(p.Law); err != nil {
 			return err
 		}
-		end := edge{side.State, side.Name, "t", p.Domain.T, func(t float64) field.Point { return field.Point{T: t, X: side.X} }}
-		if err := end.validate(p.Law, false); err != nil {
+		end := edge{
+			state: side.State, kind: side.Kind, name: side.Name, variable: "t", span: p.Domain.T,
+			whole: side.Kind != law.GivenState,
+			point: func(t float64) field.Point { return field.Point{T: t, X: side.X} },
+		}
+		if err := end.validate(p); err != nil {
 			return err
 		}
 	}
@@ -75,7 +90,7 @@ func validate(v any) error {
 	return nil
 }
 
-func validateLaw(l Law) error {
+func validateLaw(l Law, params []law.Param) error {
 	names := Names(l)
 	if len(names) == 0 {
 		return errors.New("the system has no components; name at least one")
@@ -85,23 +100,30 @@ func validateLaw(l Law) error {
 			return fmt.Errorf("component %d is named %q; give each a name of its own", i+1, name)
 		}
 	}
-	for _, param := range l.Params() {
+	for _, param := range params {
 		if err := param.Validate(); err != nil {
 			return err
 		}
+	}
+	if l, ok := l.(interface{ validateParams([]law.Param) error }); ok {
+		return l.validateParams(params)
 	}
 	return validate(l)
 }
 
 func (s Side) validate(l Law) error {
-	_, custom := l.(*Custom)
+	takesNone := s.Kind == law.Open || s.Kind == law.Wall
+	fixed := func(w float64) bool { return !math.IsNaN(w) }
 	switch {
-	case s.Kind < law.GivenState || s.Kind > law.Wall:
-		return fmt.Errorf("the %s end is of kind %q; an end of a system is a state, open or a wall", s.Name, s.Kind)
-	case s.Kind != law.GivenState && len(s.State) > 0:
+	case s.Kind < law.GivenState || s.Kind > law.GivenGradient:
+		return fmt.Errorf("the %s end has the unknown kind %d; use one of the constants", s.Name, s.Kind)
+	case takesNone && len(s.State) > 0:
 		return fmt.Errorf("the %s end is of kind %q, which takes no value; remove one of them", s.Name, s.Kind)
-	case s.Kind == law.Wall && custom && !slices.ContainsFunc(l.Components(), func(c Component) bool { return c.Odd }):
-		return fmt.Errorf("the %s end is a wall, but no component is known to change sign in one; give the component that is zero there instead", s.Name)
+	case !takesNone && s.Kind != law.GivenState && len(s.State) == 0:
+		return fmt.Errorf("the %s end is of kind %q, which needs a value; give one", s.Name, s.Kind)
+	case s.Kind == law.Wall && len(l.Components()) > 1 && !slices.ContainsFunc(OnWall(l, s.Inward), fixed):
+		return fmt.Errorf("the %s end is a wall, but no component is known to change sign in one; "+
+			"give the component that is zero there instead", s.Name)
 	}
 	return nil
 }
@@ -109,12 +131,15 @@ func (s Side) validate(l Law) error {
 // edge is a state with the side of the domain that it lies along.
 type edge struct {
 	state          State
+	kind           law.EndKind
+	whole          bool // whether it needs every component, if it has any
 	name, variable string
 	span           law.Interval
 	point          func(s float64) field.Point
 }
 
-func (e edge) validate(l Law, whole bool) error {
+func (e edge) validate(p Problem) error {
+	l := p.Law
 	if len(e.state) == 0 {
 		return nil
 	}
@@ -133,16 +158,17 @@ func (e edge) validate(l Law, whole bool) error {
 	}
 	names, conditions := Names(l), e.state.Ordered(l)
 	missing := slices.Index(conditions, nil)
-	if whole && missing >= 0 {
+	if e.whole && missing >= 0 {
 		return &StateError{e.name, names[missing], fmt.Errorf("%s is missing; give each of %s", names[missing], strings.Join(names, ", "))}
 	}
-	evaluator, w, u := NewEvaluator(l), make([]float64, len(names)), make([]float64, len(names))
+	evaluator, w, u := p.Evaluator(), make([]float64, len(names)), make([]float64, len(names))
 	for _, s := range places {
 		conditions.At(w, s)
-		if i, reason := forbids(l, conditions, w); reason != "" {
+		if i, reason := e.forbids(evaluator, conditions, w); reason != "" {
 			return &StateError{e.name, names[i], fmt.Errorf("%s is %g at %s = %g; %s", names[i], w[i], e.variable, s, reason)}
 		}
-		if missing >= 0 {
+		// One equation is always hyperbolic, and its law may be singular on an edge, as a source u/x is.
+		if missing >= 0 || e.kind != law.GivenState || len(w) == 1 {
 			continue
 		}
 		evaluator.Conserved(u, w)
@@ -153,18 +179,19 @@ func (e edge) validate(l Law, whole bool) error {
 	return nil
 }
 
-// forbids returns a given component of w that l forbids, and why.
-func forbids(l Law, given Conditions, w []float64) (component int, reason string) {
-	for i, c := range l.Components() {
+// forbids returns a given component of w that the law forbids, and why.
+func (e edge) forbids(evaluator *Evaluator, given Conditions, w []float64) (component int, reason string) {
+	isState := e.kind == law.GivenState
+	for i, c := range evaluator.law.Components() {
 		switch {
 		case given[i] != nil && !numeric.Finite(w[i]):
 			return i, "it must be finite"
-		case c.Positive && w[i] < 0:
+		case isState && c.Positive && w[i] < 0:
 			return i, "it must not be negative"
 		}
 	}
-	if l, ok := l.(Restricted); ok {
-		return l.Forbids(w)
+	if l, ok := evaluator.law.(Restricted); ok && isState {
+		return l.Forbids(w, evaluator.Params)
 	}
 	return 0, ""
 }

@@ -92,7 +92,7 @@ func predict(ctx context.Context, hidden gauge, all []gauge) error {
 	depths := slices.Clone(hidden.depths)
 	r.Model.Predict(depths, hidden.points)
 	fmt.Printf("%s,%.0f,%.4f,%.4f,%.4f", hidden.name, time.Since(start).Seconds(), r.Model.Parameters()["manning"], r.StandardErrors["manning"], field.RMSE(depths, hidden.depths))
-	p.Law = system.WithParams(p.Law, r.Model.Parameters())
+	p.Values = r.Model.Parameters()
 	for i, problem := range []system.Problem{flume(), flume(), p.Problem} {
 		miss, err := hidden.simulated(ctx, problem, min(i+1, 2))
 		if err != nil {

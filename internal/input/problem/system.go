@@ -86,7 +86,7 @@ func (f *File) readNamedSystem(s *section) {
 	if f.System.Law, err = system.New(f.Law, params); err != nil {
 		s.check(needed[0], err)
 	}
-	if water, ok := system.Water(f.System.Law); ok && s.has("bed") {
+	if water, ok := f.System.Law.(system.ShallowWater); ok && s.has("bed") {
 		bed, err := formula.Compile(single(s, "bed", toFormula), "x")
 		if s.check("bed", err); err == nil {
 			water.Bed, f.Bed = formulaCondition{bed, "x", nil}, oneLine(bed.String())

@@ -41,6 +41,7 @@ const cell, tick = 20, 5
 func (c Corridor) Simulate(ctx context.Context) (readings *sensor.Set, truth []sensor.Reading, err error) {
 	rng := rand.New(rand.NewPCG(c.Seed, 0))
 	settings := godunov.DefaultSettings()
+	settings.Paper = true
 	settings.Cells, settings.Times = int(c.Length/cell), int(c.Duration/tick)+1
 	result, err := godunov.Solve(ctx, c.problem(rng), settings)
 	if err != nil {

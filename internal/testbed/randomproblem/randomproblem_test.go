@@ -30,7 +30,7 @@ func TestProblemsAreWellPosedAndVaried(t *testing.T) {
 		all.WriteString(p.Description)
 		result := solve(t, p.Problem)
 		u := result.Field.U
-		if len(result.Warnings) > 0 || result.Notices.Has(notice.OpenEndInflow) || !(result.MassBalance < 1e-11) || floats.Min(u) == floats.Max(u) {
+		if len(result.Notices.Texts(notice.Warning)) > 0 || result.Notices.Has(notice.OpenEndInflow) || !(result.MassBalance < 1e-11) || floats.Min(u) == floats.Max(u) {
 			t.Errorf("seed %d (%s): notices %v, mass balance %g, states from %g to %g", seed, p.Description, result.Notices, result.MassBalance, floats.Min(u), floats.Max(u))
 		}
 		if seed < 10 && !slices.Equal(u, solve(t, New(seed).Problem).Field.U) {

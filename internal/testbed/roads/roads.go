@@ -76,7 +76,7 @@ func FineTruth(ctx context.Context, p law.Problem) (*field.Field, error) { retur
 // middle part, which has the cell's centre.
 func simulate(ctx context.Context, p law.Problem, parts int) (*field.Field, error) {
 	const cells, times = 500, 201
-	result, err := godunov.Solve(ctx, p, godunov.Settings{Cells: cells * parts, Times: times, CFL: 0.8})
+	result, err := godunov.Solve(ctx, p, godunov.Settings{Cells: cells * parts, Times: times, CFL: 0.8, Paper: true})
 	if err != nil {
 		return nil, err
 	}
