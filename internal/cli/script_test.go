@@ -28,6 +28,7 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 //	replace FILE OLD NEW       change the first OLD in a file
 //	near FILE FILE TOLERANCE   two CSV files agree, their numbers to that share of max(1, size)
 //	format1 NAME               put a fresh copy of the folder testdata/format1/NAME here
+//	version2 NAME              the same from testdata/version2
 //	exec mishap|unheard ...    see those functions
 func TestScripts(t *testing.T) {
 	data := os.Getenv("STACKPINN_DATA")
@@ -52,7 +53,13 @@ func TestScripts(t *testing.T) {
 			}
 			return data != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"between": between, "replace": replace, "near": near, "format1": format1},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"between":  between,
+			"replace":  replace,
+			"near":     near,
+			"format1":  copierFrom("format1"),
+			"version2": copierFrom("version2"),
+		},
 	})
 }
 
@@ -112,10 +119,13 @@ func near(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-func format1(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 1 {
-		ts.Fatalf("usage: format1 NAME")
+// copierFrom returns the command that copies a folder which a release wrote.
+func copierFrom(release string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated || len(args) != 1 {
+			ts.Fatalf("usage: %s NAME", release)
+		}
+		ts.Check(os.RemoveAll(ts.MkAbs(args[0])))
+		ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join("testdata", release, args[0]))))
 	}
-	ts.Check(os.RemoveAll(ts.MkAbs(args[0])))
-	ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(filepath.Join("testdata", "format1", args[0]))))
 }
