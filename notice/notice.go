@@ -24,6 +24,8 @@ type Notice struct {
 	Level Level  `json:"level"`
 	Kind  Kind   `json:"kind"`
 	Text  string `json:"text"`
+	// Cause, unless nil, is the text as an error, which the command words with its flags.
+	Cause error `json:"-"`
 }
 
 // A List holds notices in the order in which they arose.
@@ -31,12 +33,12 @@ type List []Notice
 
 // Warnf adds a warning.
 func (l *List) Warnf(kind Kind, format string, args ...any) {
-	*l = append(*l, Notice{Warning, kind, fmt.Sprintf(format, args...)})
+	*l = append(*l, Notice{Level: Warning, Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
 
 // Notef adds a note.
 func (l *List) Notef(kind Kind, format string, args ...any) {
-	*l = append(*l, Notice{Note, kind, fmt.Sprintf(format, args...)})
+	*l = append(*l, Notice{Level: Note, Kind: kind, Text: fmt.Sprintf(format, args...)})
 }
 
 // Has reports whether any notice is of the given kind.

@@ -5,11 +5,9 @@ package problemfile
 
 import (
 	"context"
-	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/problem"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
@@ -34,7 +32,7 @@ type File struct {
 func Load(ctx context.Context, path string) (*File, error) {
 	f, err := problem.Load(ctx, path, table.Options{})
 	if err != nil {
-		return nil, withKeys(err)
+		return nil, advice.Keys.Word(err)
 	}
 	return &File{f.Problem, f.System, f.Notices, *f}, nil
 }
@@ -58,17 +56,4 @@ func (f *File) ComponentTruth(component int, grid []field.Point) (points []field
 		return truth.Sample(grid)
 	}
 	return nil, nil
-}
-
-var decimalFlag = regexp.MustCompile(`--decimal (point|comma)\b`)
-
-// withKeys puts the file's own keys in place of the command's flags, which the
-// reader of tables advises.
-func withKeys(err error) error {
-	text := decimalFlag.ReplaceAllString(err.Error(), `decimal = "$1"`)
-	text = strings.NewReplacer("pass decimal", "set decimal", "with --sheet", `with sheet = "..."`).Replace(text)
-	if text == err.Error() {
-		return err
-	}
-	return errors.New(text)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -37,7 +38,7 @@ func newBatch(ctx context.Context, paths []string, f Format) (*batch, error) {
 	case len(piped) > 1:
 		return nil, errors.New("standard input can be read only once; give - for one file")
 	case len(f.Wide) > 1 && len(f.Wide) != len(paths):
-		return nil, fmt.Errorf("Format.Wide is given %d times for %d files; give it once, or once for each", len(f.Wide), len(paths))
+		return nil, advice.Errorf("{wide} is given %d times for %d files; give it once, or once for each", len(f.Wide), len(paths))
 	}
 	b := &batch{paths: paths, format: f, chart: newChart(), given: len(f.Drop), roads: roads{seen: map[[2]string]bool{}}}
 	if f.Line == "" {
@@ -76,12 +77,12 @@ func (b *batch) parse(ctx context.Context) (*sheet, error) {
 	}
 	for _, c := range b.conditions[:b.given] {
 		if !c.met {
-			s.set.notef(notice.UnmetCondition, "no row meets Format.Drop %s", table.Quote(c.text))
+			s.set.notef(notice.UnmetCondition, "no row meets {drop} %s", table.Quote(c.text))
 		}
 	}
 	for _, c := range b.conditions[b.given:] {
 		if c.met {
-			s.set.notef(notice.RowsDropped, "rows with %s were dropped; a Format.Drop on that column takes this one's place", c.text)
+			s.set.notef(notice.RowsDropped, "rows with %s were dropped; a {drop} on that column takes this one's place", c.text)
 		}
 	}
 	return s, nil
@@ -92,7 +93,7 @@ func (b *batch) parseFile(ctx context.Context, i int) (*sheet, error) {
 	if n := len(b.format.Wide); n > 0 {
 		wanted, wide = append(wanted, table.AnyNames), b.format.Wide[i%n]
 	}
-	r, err := table.OpenContext(ctx, b.paths[i], b.format.tableOptions(), wanted...)
+	r, err := table.Open(ctx, b.paths[i], b.format.tableOptions(), wanted...)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func (b *batch) start(r *table.Reader) (err error) {
 	b.header = r.Header()
 	if b.publisher = publisherOf(r, b.format); b.publisher != nil {
 		if b.format.Stations == "" {
-			return fmt.Errorf("%s has no positions: %s with Format.Stations", r.Path(), b.publisher.table)
+			return advice.Errorf("%s has no positions: %s with {stations}", r.Path(), b.publisher.table)
 		}
 		b.format, b.roads.names = b.publisher.complete(b.format), b.publisher.road
 	}

@@ -3,12 +3,12 @@ package sensor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/geo"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
@@ -33,12 +33,12 @@ func newChart() *chart {
 	return &chart{numbers: map[[2]geo.Point]float64{}, lengths: map[float64]float64{}}
 }
 
-var errNoLine = errors.New("probes with latitudes and longitudes need the road's course; give a table of points along it with Format.Line")
+var errNoLine = advice.Errorf("probes with latitudes and longitudes need the road's course; give a table of points along it with {line}")
 
 // readLine reads f.Line, whose columns are named as the readings' are or in a usual way.
 func (c *chart) readLine(ctx context.Context, f Format) error {
 	spellings := [2][]string{{"latitude", "lat", f.Latitude}, {"longitude", "lon", "lng", "long", f.Longitude}}
-	r, err := table.OpenContext(ctx, f.Line, table.Options{Decimal: f.Decimal}, slices.Concat(spellings[:]...)...)
+	r, err := table.Open(ctx, f.Line, table.Options{Decimal: f.Decimal}, slices.Concat(spellings[:]...)...)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c *chart) readLine(ctx context.Context, f Format) error {
 	var columns [2]int
 	for i, names := range spellings {
 		if columns[i], err = r.Column(names[max(0, slices.IndexFunc(names, r.Has))]); err != nil {
-			return fmt.Errorf("%w; Format.Line needs latitude and longitude", err)
+			return advice.Errorf("%w; {line} needs latitude and longitude", err)
 		}
 	}
 	for r.Next() {
@@ -117,12 +117,12 @@ func (c *chart) chain(s *sheet, f Format) error {
 		return err
 	}
 	if c.line = geo.NewLine(c.course); c.line == nil {
-		return fmt.Errorf("the stations span %.0f km, which is no one road; check Format.Latitude and Format.Longitude", geo.Length(c.course)/1000)
+		return advice.Errorf("the stations span %.0f km, which is no one road; check {latitude} and {longitude}", geo.Length(c.course)/1000)
 	}
 	if p, turns := geo.Hairpin(c.course); turns {
-		s.set.warnf(notice.CourseDoubtful, "the line through the stations doubles back at %.5f, %.5f; keep one road and direction with Format.Drop, or give its course with Format.Line", p[0], p[1])
+		s.set.warnf(notice.CourseDoubtful, "the line through the stations doubles back at %.5f, %.5f; keep one road and direction with {drop}, or give its course with {line}", p[0], p[1])
 	}
-	s.set.notef(notice.CourseAssumed, "positions are measured in straight lines from station to station, which cuts bends short; to follow the road, give its course with Format.Line")
+	s.set.notef(notice.CourseAssumed, "positions are measured in straight lines from station to station, which cuts bends short; to follow the road, give its course with {line}")
 	s.move(func(number float64) float64 {
 		place := c.places[int(number)]
 		middle := geo.Midway(place[0], place[1])
@@ -154,11 +154,11 @@ func (c *chart) orient(ends map[geo.Point][2]geo.Point, set *Set, f Format) erro
 	}
 	switch first, last := c.course[0], c.course[len(c.course)-1]; {
 	case along > 0 && against > 0:
-		return errors.New("the segments run both ways; keep one direction with Format.Drop")
+		return advice.Errorf("the segments run both ways; keep one direction with {drop}")
 	case along > 0 && c.sign < 0, against > 0 && c.sign > 0:
 		slices.Reverse(c.course)
 	case along+against == 0 && f.Direction == "":
-		set.warnf(notice.DirectionDoubtful, "coordinates do not show which way traffic runs, and it was taken to go %s; if so, set Format.Direction to rising, and if it goes %s, to falling",
+		set.warnf(notice.DirectionDoubtful, "coordinates do not show which way traffic runs, and it was taken to go %s; if so, {direction=rising}, and if it goes %s, to falling",
 			geo.Heading(first, last), geo.Heading(last, first))
 	}
 	return nil
@@ -172,7 +172,7 @@ func (s *sheet) dropOncoming(f Format) error {
 		backward          = -20     // m; more than a standing vehicle's fixes wander
 	)
 	if len(s.set.Sensors) == 0 {
-		s.set.warnf(notice.DirectionDoubtful, "vehicles that go the other way cannot be told from the rest; name the column of vehicles with Format.Sensor")
+		s.set.warnf(notice.DirectionDoubtful, "vehicles that go the other way cannot be told from the rest; name the column of vehicles with {sensor}")
 		return nil
 	}
 	tracks := slices.Clone(s.rows)
@@ -193,10 +193,10 @@ func (s *sheet) dropOncoming(f Format) error {
 		}
 	}
 	text := fmt.Sprintf("%d of %d rows are of vehicles that go the other way", len(oncoming), len(s.rows))
-	remedy := "if theirs is the carriageway that you want, set Format.Direction to " + f.otherDirection()
+	remedy := advice.Errorf("if theirs is the carriageway that you want, {direction=%s}", f.otherDirection())
 	switch n := len(oncoming); {
 	case n == len(s.rows):
-		return errors.New(text + "; " + remedy)
+		return advice.Errorf("%s; %v", text, remedy)
 	case 3*n > 2*len(s.rows):
 		s.set.warnf(notice.DirectionDoubtful, "%s, and were dropped; %s", text, remedy)
 	case n > 0:

@@ -2,10 +2,10 @@ package sensor
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -41,7 +41,7 @@ func (m mapper) columns(of measure, items ...string) ([]column, error) {
 	if !named {
 		if !m.Has(of.name) {
 			_, err := m.Column(of.name)
-			return nil, fmt.Errorf("%w; choose one with %s", err, fieldOf(of.name))
+			return nil, advice.Errorf("%w; choose one with %s", err, advice.Name(of.name))
 		}
 		items = []string{of.name}
 	}
@@ -56,7 +56,7 @@ func (m mapper) columns(of measure, items ...string) ([]column, error) {
 			for _, index := range indices {
 				c := column{index: index, name: m.Header()[index]}
 				if slices.ContainsFunc(columns, func(d column) bool { return d.index == index }) {
-					return nil, fmt.Errorf("%s: %s names the column %s twice; name it once", m.Path(), fieldOf(of.name), table.Quote(c.name))
+					return nil, advice.Errorf("%s: %s names the column %s twice; name it once", m.Path(), advice.Name(of.name), table.Quote(c.name))
 				}
 				if c.unit, err = m.unitOf(c.name, of, units[i], named); err != nil {
 					return nil, err
@@ -102,14 +102,15 @@ func (m mapper) split(item string) (names, units []string) {
 func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit, error) {
 	_, bracketed := table.SplitUnit(name)
 	stated, known := of.unit(bracketed)
+	setUnit := advice.Set(of.name, table.Quote(name+":UNIT"))
 	switch {
 	case given != "":
 		unit, ok := of.unit(given)
 		if !ok {
-			return unit, fmt.Errorf("unknown unit %s in %s; choose %s", table.Quote(given), fieldOf(of.name), of.choices)
+			return unit, advice.Errorf("unknown unit %s in %s; choose %s", table.Quote(given), advice.Name(of.name), of.choices)
 		}
 		if known && stated.Size != unit.Size {
-			m.set.warnf(notice.UnitConflict, "the column %s was read in %s, as %s says, against its own name", table.Quote(name), given, fieldOf(of.name))
+			m.set.warnf(notice.UnitConflict, "the column %s was read in %s, as %s says, against its own name", table.Quote(name), given, advice.Name(of.name))
 		}
 		return unit, nil
 	case known:
@@ -118,15 +119,15 @@ func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit,
 		// The brackets may hold anything, as in "Time (UTC)". A timeline refuses them over numbers.
 		return Unit{"", 1}, nil
 	case bracketed != "":
-		return Unit{}, fmt.Errorf("%s: unknown unit %s in the column %s; set %s to %s with %s", m.Path(),
-			table.Quote(bracketed), table.Quote(name), fieldOf(of.name), table.Quote(name+":UNIT"), of.choices)
+		return Unit{}, advice.Errorf("%s: unknown unit %s in the column %s; %v with %s", m.Path(),
+			table.Quote(bracketed), table.Quote(name), setUnit, of.choices)
 	case of.name == measures[Occupancy].name:
 	case named:
-		return Unit{}, fmt.Errorf("%s: the column %s names no unit; set %s to %s with %s", m.Path(),
-			table.Quote(name), fieldOf(of.name), table.Quote(name+":UNIT"), of.choices)
+		return Unit{}, advice.Errorf("%s: the column %s names no unit; %v with %s", m.Path(),
+			table.Quote(name), setUnit, of.choices)
 	default:
-		m.set.warnf(notice.UnitAssumed, "the column %s names no unit and was read in %s; set %s to %s to settle it",
-			table.Quote(name), of.native, fieldOf(of.name), table.Quote(name+":UNIT"))
+		m.set.warnf(notice.UnitAssumed, "the column %s names no unit and was read in %s; %v to settle it",
+			table.Quote(name), of.native, setUnit)
 	}
 	return Unit{of.native, 1}, nil
 }
@@ -160,7 +161,8 @@ func (m mapper) hasNative(q Quantity, f Format) bool {
 		_, known = measures[q].unit(bracketed)
 	}
 	if !known {
-		m.set.notef(notice.ColumnUnused, "the column %q was left out for want of a unit; set %s to %s:UNIT to use it", q, fieldOf(q.String()), q)
+		m.set.notef(notice.ColumnUnused, "the column %q was left out for want of a unit; %v to use it",
+			q, advice.Set(q.String(), q.String()+":UNIT"))
 	}
 	return known
 }
@@ -172,7 +174,7 @@ func (m mapper) label(role, name string) (int, error) {
 	}
 	index, err := m.Column(name)
 	if err != nil {
-		return -1, fmt.Errorf("%w; choose one with %s", err, fieldOf(role))
+		return -1, advice.Errorf("%w; choose one with %s", err, advice.Name(role))
 	}
 	m.set.Columns = append(m.set.Columns, Column{Role: role, Names: []string{m.Header()[index]}})
 	m.set.Source.addColumn(role, m.Header()[index], "")

@@ -46,7 +46,7 @@ func openCompanion(ctx context.Context, path string, f Format, placed bool) (*co
 		wanted = append(wanted, table.AnyNames)
 	}
 	slices.Sort(wanted)
-	r, err := table.OpenContext(ctx, path, options, slices.Compact(wanted)...)
+	r, err := table.Open(ctx, path, options, slices.Compact(wanted)...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,12 +66,9 @@ func openCompanion(ctx context.Context, path string, f Format, placed bool) (*co
 func (c *companion) close() {
 	c.in.Close()
 	if list := c.format.Notices; list != nil {
-		for _, n := range c.set.Notices {
-			if !strings.HasPrefix(n.Text, c.in.Path()+":") {
-				n.Text = c.in.Path() + ": " + n.Text
-			}
-			*list = append(*list, n)
-		}
+		var told Set
+		told.addAbout(c.in.Path(), c.set.Notices...)
+		*list = append(*list, told.Notices...)
 	}
 }
 

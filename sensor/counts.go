@@ -19,7 +19,7 @@ import (
 // of all but stuck values, which only neighbours can show. Positions are 0. A
 // sensor's set is empty if none of its flows can be right.
 func ReadCounts(ctx context.Context, path string, f Format) (_ map[string]*Set, err error) {
-	defer nameFields(&err)
+	defer wordForGo(&err)
 	c, err := openCompanion(ctx, path, f, false)
 	if err != nil {
 		return nil, err
@@ -51,10 +51,7 @@ func ReadCounts(ctx context.Context, path string, f Format) (_ map[string]*Set, 
 		if skipped := s.set.Tally.String(); skipped != "" {
 			s.set.notef(notice.RowsDropped, "skipped %s", skipped)
 		}
-		for _, n := range s.set.Notices {
-			n.Text = "sensor " + table.Quote(name) + ": " + n.Text
-			c.set.Notices = append(c.set.Notices, n)
-		}
+		c.set.addAbout("sensor "+table.Quote(name), s.set.Notices...)
 		sets[name], kept = s.set, kept+len(s.set.Readings)
 	}
 	if kept == 0 {

@@ -46,10 +46,10 @@ func TestPublicFiles(t *testing.T) {
 			set := readPublic(t, name, c.format)
 			equal(t, "kept, stations, stuck", []int{len(set.Readings), len(set.Stations), set.Tally.Stuck}, []int{c.kept, c.stations, 0})
 			equal(t, "interval", set.Interval, c.interval)
-			equal(t, "warnings", set.Warnings, nil)
+			equal(t, "warnings", warnings(set), nil)
 
 			c.format.Direction = map[string]string{"": "falling", "falling": "rising"}[c.format.Direction]
-			mentions(t, strings.Join(readPublic(t, name, c.format).Warnings, " "), "move downstream")
+			mentions(t, strings.Join(warnings(readPublic(t, name, c.format)), " "), "move downstream")
 		})
 	}
 }

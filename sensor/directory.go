@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/geo"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
@@ -44,7 +45,7 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 	f := b.format
 	options := f.tableOptions()
 	options.Sheet = "" // that of the readings
-	r, err := table.OpenContext(ctx, f.Stations, options, f.wanted()...)
+	r, err := table.Open(ctx, f.Stations, options, f.wanted()...)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func (l *listing) checkEdge(x float64) error {
 	lane := l.Text(column)
 	edge := lane[:max(0, strings.LastIndexByte(lane, '_'))]
 	if l.edge = cmp.Or(l.edge, edge); edge != l.edge || x*l.set.Frame.Position.Size < 0 {
-		return l.Errorf(column, "the loops are not all measured from the start of one edge, so their places along the road are unknown; give Format.Stations a table of id and position [m]")
+		return l.Errorf(column, "the loops are not all measured from the start of one edge, so their places along the road are unknown; give {stations} a table of id and position [m]")
 	}
 	return nil
 }
@@ -178,7 +179,7 @@ func (d *directory) check(set *Set) error {
 	}
 	absent := table.List(slices.Sorted(maps.Keys(d.absent)))
 	if !d.found {
-		return fmt.Errorf("%s: no position for any of the sensors %s; it lists %s; check Format.Sensor and Format.StationID",
+		return advice.Errorf("%s: no position for any of the sensors %s; it lists %s; check {sensor} and {station-id}",
 			d.path, absent, cmp.Or(table.List(slices.Sorted(maps.Keys(d.positions))), "none"))
 	}
 	set.warnf(notice.UnlistedSensors, "%s has no position for %s; their rows were dropped", d.path, absent)

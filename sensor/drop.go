@@ -2,13 +2,13 @@ package sensor
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
@@ -29,14 +29,14 @@ func parseConditions(texts []string) ([]*condition, error) {
 	for _, text := range texts {
 		match := conditionForm.FindStringSubmatch(text)
 		if match == nil {
-			return nil, fmt.Errorf("Format.Drop %s is not a condition; write COLUMN=VALUE, or compare with !=, <, <=, > or >=", table.Quote(text))
+			return nil, advice.Errorf("{drop} %s is not a condition; write COLUMN=VALUE, or compare with !=, <, <=, > or >=", table.Quote(text))
 		}
 		c := &condition{text: text, name: match[1], comparison: match[2], value: strings.TrimSpace(match[3]), number: math.NaN()}
 		if number, err := strconv.ParseFloat(strings.TrimRight(c.value, " %"), 64); err == nil {
 			c.number = number
 		}
 		if c.orders() && math.IsNaN(c.number) {
-			return nil, fmt.Errorf("Format.Drop %s: %s needs a number, such as 0.5, on its right", table.Quote(text), c.comparison)
+			return nil, advice.Errorf("{drop} %s: %s needs a number, such as 0.5, on its right", table.Quote(text), c.comparison)
 		}
 		conditions = append(conditions, c)
 	}
@@ -49,7 +49,7 @@ func (c *condition) orders() bool { return strings.ContainsAny(c.comparison, "<>
 func bind(conditions []*condition, r *table.Reader) (err error) {
 	for _, c := range conditions {
 		if c.column, err = r.Column(c.name); err != nil {
-			return fmt.Errorf("%w; choose one for Format.Drop", err)
+			return advice.Errorf("%w; choose one for {drop}", err)
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -15,7 +16,7 @@ func (s *Set) checkExtent() error {
 	case s.Tally.Rows == 0:
 		return errors.New("a header and no rows; add the readings")
 	case len(s.Readings) == 0:
-		return fmt.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and Format.Drop", s.Tally.Rows, s.Tally)
+		return advice.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and {drop}", s.Tally.Rows, s.Tally)
 	}
 	first := s.Readings[0]
 	if slices.ContainsFunc(s.Readings, func(r Reading) bool { return r.Position != first.Position }) {
@@ -26,7 +27,7 @@ func (s *Set) checkExtent() error {
 		station = table.Quote(s.Sensors[first.Sensor]) + " " + station
 	}
 	if len(s.Stations) > 1 || s.Tally.Dropped > 0 {
-		return fmt.Errorf("only one station is left, %s (%v); at least two are needed, so check the columns, their units and Format.Drop", station, s.Tally)
+		return advice.Errorf("only one station is left, %s (%v); at least two are needed, so check the columns, their units and {drop}", station, s.Tally)
 	}
 	return fmt.Errorf("all readings come from one station, %s, and at least two are needed; add another station's", station)
 }
@@ -41,9 +42,10 @@ func (s *Set) doubtExtent() {
 	}
 	slices.Sort(places)
 	if length := places[len(places)-1] - places[0]; length < shortestRoad {
-		s.warnf(notice.UnitDoubtful, "the road is only %.3g m long; check that Format.Position is in %s", length, s.Frame.Position.Name)
+		s.warnf(notice.UnitDoubtful, "the road is only %.3g m long; check that {position} is in %s", length, s.Frame.Position.Name)
 	}
-	const remedy = "far from all the others, and stretch the estimate over nothing; correct such rows, or leave them out with Format.Drop"
+	remedy := advice.Errorf("far from all the others, and stretch the estimate over nothing; " +
+		"correct such rows, or leave them out with {drop}")
 	if t, ok := outlier(times); ok {
 		s.warnf(notice.OutlyingRows, "a few readings have times such as %s, %s", s.Frame.FormatTime(t), remedy)
 	}

@@ -21,7 +21,7 @@ func TestDoubtfulExtent(t *testing.T) {
 		for i := range 80 {
 			lines = append(lines, fmt.Sprintf("%d,%g,%d", i/2*30, float64(i%2)*test.spacing, 90+i%7))
 		}
-		warnings := strings.Join(read(t, Format{}, lines...).Warnings, "\n")
+		warnings := strings.Join(warnings(read(t, Format{}, lines...)), "\n")
 		if mentions(t, warnings, test.want); test.want == "" && warnings != "" {
 			t.Errorf("with %q: %s", test.extra, warnings)
 		}

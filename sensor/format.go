@@ -1,11 +1,10 @@
 package sensor
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -68,11 +67,6 @@ type Format struct {
 	Notices *notice.List
 }
 
-// fieldOf returns the name of the field that gives a role's columns.
-func fieldOf(role string) string {
-	return "Format." + strings.ToUpper(role[:1]) + strings.NewReplacer("-id", "ID", "-length", "Length", "-order", "Order").Replace(role[1:])
-}
-
 func (f Format) tableOptions() table.Options {
 	return table.Options{Decimal: f.Decimal, DateOrder: f.DateOrder, Sheet: f.Sheet}
 }
@@ -90,30 +84,30 @@ var stampShifts = map[string]float64{"": 0, "centre": 0, "center": 0, "start": 0
 
 func (f Format) validate() error {
 	if !slices.Contains([]string{"", "rising", "falling"}, f.Direction) {
-		return fmt.Errorf("unknown Format.Direction %s; choose rising or falling", table.Quote(f.Direction))
+		return advice.Errorf("unknown {direction} %s; choose rising or falling", table.Quote(f.Direction))
 	}
 	if _, ok := stampShifts[f.Stamp]; !ok {
-		return fmt.Errorf("unknown Format.Stamp %s; choose start, centre or end", table.Quote(f.Stamp))
+		return advice.Errorf("unknown {stamp} %s; choose start, centre or end", table.Quote(f.Stamp))
 	}
 	if !slices.Contains([]string{"", "stations", "probes"}, f.Kind) {
-		return fmt.Errorf("unknown Format.Kind %s; choose stations or probes", table.Quote(f.Kind))
+		return advice.Errorf("unknown {kind} %s; choose stations or probes", table.Quote(f.Kind))
 	}
 	if start, ok := table.ParseClock(f.DayStart); f.DayStart != "" && (!ok || start >= day) {
-		return fmt.Errorf("Format.DayStart %s is not a time of day; write it as 18:00", table.Quote(f.DayStart))
+		return advice.Errorf("{day-start} %s is not a time of day; write it as 18:00", table.Quote(f.DayStart))
 	}
 	switch {
 	case f.StationID != "" && f.Stations == "":
-		return errors.New("Format.StationID names a column of a station table; give the table with Format.Stations")
+		return advice.Errorf("{station-id} names a column of a station table; give the table with {stations}")
 	case f.SegmentLength != "" && f.Stations == "":
-		return errors.New("Format.SegmentLength names a column of a table of segments; give the table with Format.Stations")
+		return advice.Errorf("{segment-length} names a column of a table of segments; give the table with {stations}")
 	case f.SegmentOrder != "" && f.SegmentLength == "":
-		return errors.New("Format.SegmentOrder needs the segments' lengths; name their column with Format.SegmentLength")
+		return advice.Errorf("{segment-order} needs the segments' lengths; name their column with {segment-length}")
 	case (f.Latitude == "") != (f.Longitude == ""):
-		return errors.New("Format.Latitude and Format.Longitude go together; name both columns")
+		return advice.Errorf("{latitude} and {longitude} go together; name both columns")
 	case f.Position != "" && f.Latitude+f.SegmentLength != "", f.Latitude != "" && f.SegmentLength != "":
-		return errors.New("Format.Position, Format.Latitude and Format.SegmentLength each place the readings; give one")
+		return advice.Errorf("{position}, {latitude} and {segment-length} each place the readings; give one")
 	case len(f.Wide) > 0 && (f.namesQuantities() || f.Stations == "" && f.Sensor+f.Lane+f.Latitude != ""):
-		return errors.New("with Format.Wide each column is a station, so none holds a quantity, sensor, lane or coordinate of its own; name only the time and the positions")
+		return advice.Errorf("with {wide} each column is a station, so none holds a quantity, sensor, lane or coordinate of its own; name only the time and the positions")
 	}
 	return nil
 }

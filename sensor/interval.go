@@ -1,12 +1,12 @@
 package sensor
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/notice"
 )
 
@@ -15,7 +15,7 @@ func (s *sheet) useInterval(stamp string) error {
 	interval, frame, used := s.set.Interval, &s.set.Frame, false
 	if shift := stampShifts[stamp]; shift != 0 {
 		if interval == 0 {
-			return errors.New("Format.Stamp needs an interval, and these look like probe readings; leave it out or set Format.Kind to stations")
+			return advice.Errorf("{stamp} needs an interval, and these look like probe readings; leave it out or {kind=stations}")
 		}
 		for i := range s.rows {
 			s.rows[i].t += shift * interval
@@ -53,7 +53,7 @@ func (s *sheet) checkIntervals() {
 			own.add(s.rows[d[i]].t - s.rows[d[i-1]].t)
 		}
 		if n, usual := own.total(), own.usual(); n >= 5 && 10*own.near(usual) >= 9*n && own.near(s.set.Interval) == 0 {
-			s.set.warnf(notice.MixedIntervals, "the station at %s reports every %g s, but Format.Stamp and veh/interval took the usual %g s; drop it or bring it to that interval",
+			s.set.warnf(notice.MixedIntervals, "the station at %s reports every %g s, but {stamp} and veh/interval took the usual %g s; drop it or bring it to that interval",
 				s.set.Frame.place(s.rows[d[0]].x), usual, s.set.Interval)
 			return
 		}

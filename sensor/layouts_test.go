@@ -91,7 +91,7 @@ func TestSeveralFiles(t *testing.T) {
 		}
 		equal(t, name, set.Readings, whole.Readings)
 		equal(t, name, set.Stations, whole.Stations)
-		equal(t, name, set.Warnings, nil)
+		equal(t, name, warnings(set), nil)
 	}
 	speeds, flows := save(t, "time,0,1 / 0,90,80 / 60,70,36"), save(t, "time,1,0 / 0,20,10 / 60,40,30")
 	set, err := ReadAll(t.Context(), []string{speeds, flows}, Format{Wide: []string{"speed:km/h", "flow:veh/interval"}, Position: "header:km"})
@@ -169,7 +169,7 @@ func TestPeMS(t *testing.T) {
 	})
 	equal(t, "stations, with the imputed one", len(set.Stations), 3)
 	equal(t, "postmile", set.Frame.Position.FromNative(set.Readings[0].Position), 11)
-	equal(t, "warnings", set.Warnings, nil)
+	equal(t, "warnings", warnings(set), nil)
 	equal(t, "truth", columnsOf(truthLike(t, set, lines[0], lines[2], lines[3])), [][3]float64{{0, -11 * mile, 58 * mph}})
 	f.Drop = append(f.Drop, "% Observed<0")
 	equal(t, "with the imputed", len(read(t, f, lines...).Readings), 6)
@@ -200,7 +200,7 @@ func TestLanesFromTheStationTable(t *testing.T) {
 	const text = "starttime,detector_id,speed,volume / 0,101,60,3 / 0,102,40,1 / 0,201,58,5 / 20,101,60,3 / 20,102,40,1 / 20,201,58,5"
 	set := read(t, f, text)
 	equal(t, "reading", set.Readings[0], Reading{0, 10 * mile, 55 * mph, nan, 720, nan, 0})
-	equal(t, "warnings", set.Warnings, nil)
+	equal(t, "warnings", warnings(set), nil)
 	equal(t, "truth", truthLike(t, set, text), set.Readings)
 }
 
@@ -240,10 +240,10 @@ func TestStationsByCoordinates(t *testing.T) {
 	}
 	set := read(t, Format{}, text)
 	roughly(t, set, 0, 400, 1500)
-	mentions(t, strings.Join(set.Warnings, "\n"), "taken to go north")
+	mentions(t, strings.Join(warnings(set), "\n"), "taken to go north")
 	set = read(t, Format{Direction: "falling"}, text)
 	roughly(t, set, -1500, -400, 0)
-	equal(t, "warnings", set.Warnings, nil)
+	equal(t, "warnings", warnings(set), nil)
 	equal(t, "truth", truthLike(t, set, text), set.Readings)
 
 	line := save(t, "lat,lon", north(1000)+",7.0001", north(-100)+",7.0001")
@@ -258,7 +258,7 @@ func TestStationsByCoordinates(t *testing.T) {
 	set = read(t, f, "time [s],sensor,speed [km/h] / 0,a,90 / 0,b,40 / 60,a,80")
 	equal(t, "the first southbound segment", set.Readings[0].Speed, 90)
 	roughly(t, set, 0, 700)
-	equal(t, "warnings", set.Warnings, nil)
+	equal(t, "warnings", warnings(set), nil)
 }
 
 func TestProbesAlongALine(t *testing.T) {

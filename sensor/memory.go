@@ -16,7 +16,8 @@ import (
 //
 // A quantity that was not measured should be NaN. One that is 0 throughout, in all
 // readings or at one position, while others show traffic, is taken as never set.
-func NewSet(readings []Reading) (*Set, error) {
+func NewSet(readings []Reading) (_ *Set, err error) {
+	defer wordForGo(&err)
 	if len(readings) == 0 || len(readings) > table.MaxRows {
 		return nil, fmt.Errorf("%d readings; give from 2 to %d", len(readings), table.MaxRows)
 	}

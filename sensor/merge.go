@@ -106,11 +106,7 @@ func (s *Set) absorb(other *Set, otherTimed, timed bool) error {
 			}
 		}
 	}
-	for _, n := range other.Notices {
-		if !slices.Contains(s.Notices, n) {
-			s.add(n)
-		}
-	}
+	s.add(other.Notices...)
 	return nil
 }
 

@@ -1,10 +1,10 @@
 package sensor
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/geo"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 )
@@ -29,13 +29,13 @@ func (m mapper) locator(f Format, c *chart) (l *locator, err error) {
 		return l, m.coordinates(l, f)
 	}
 	if f.Line != "" {
-		return nil, fmt.Errorf("Format.Line places latitudes and longitudes; name their columns with Format.Latitude and Format.Longitude")
+		return nil, advice.Errorf("{line} places latitudes and longitudes; name their columns with {latitude} and {longitude}")
 	}
 	if l.positions, err = m.columns(positionMeasure, f.Position); err != nil {
 		return nil, err
 	}
 	if len(l.positions) > 2 {
-		return nil, fmt.Errorf("%s: Format.Position names %d columns; name one, or a segment's ends as START,END", m.Path(), len(l.positions))
+		return nil, advice.Errorf("%s: {position} names %d columns; name one, or a segment's ends as START,END", m.Path(), len(l.positions))
 	}
 	for i := range l.positions {
 		l.positions[i].unit.Size *= f.sign()
@@ -52,7 +52,7 @@ func (m mapper) coordinates(l *locator, f Format) (err error) {
 		return err
 	}
 	if n := len(l.latitudes); n > 2 || n != len(l.longitudes) {
-		return fmt.Errorf("%s: Format.Latitude and Format.Longitude must name one column each, or a segment's ends as START,END", m.Path())
+		return advice.Errorf("%s: {latitude} and {longitude} must name one column each, or a segment's ends as START,END", m.Path())
 	}
 	l.chart.used, l.chart.sign = true, f.sign()
 	m.set.Frame.Position = Unit{positionMeasure.native, f.sign()}
@@ -66,7 +66,7 @@ func (m mapper) degrees(role, list string) (indices []int, err error) {
 	for _, name := range names {
 		index, err := m.Column(name)
 		if err != nil {
-			return nil, fmt.Errorf("%w; choose one with %s", err, fieldOf(role))
+			return nil, advice.Errorf("%w; choose one with %s", err, advice.Name(role))
 		}
 		indices, record.Names = append(indices, index), append(record.Names, m.Header()[index])
 		m.set.Source.addColumn(role, m.Header()[index], "")

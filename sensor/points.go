@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/notice"
 )
 
@@ -27,8 +28,8 @@ func PointsContext(ctx context.Context, path string, f Format) iter.Seq2[field.P
 			defer c.close()
 			err = c.eachPoint(func(p field.Point) bool { return yield(p, nil) })
 		}
-		if nameFields(&err); err != nil {
-			yield(field.Point{}, err)
+		if err != nil {
+			yield(field.Point{}, advice.Fields.Word(err))
 		}
 	}
 }

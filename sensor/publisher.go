@@ -2,11 +2,11 @@ package sensor
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
@@ -133,6 +133,6 @@ func (r *roads) only() (direction string, err error) {
 	for _, road := range all {
 		names = append(names, road[0]+" "+road[1])
 	}
-	return "", fmt.Errorf("the rows are of several roads or directions, %s; to keep the first, set Format.Drop to %q, and again Format.Drop %q",
+	return "", advice.Errorf("the rows are of several roads or directions, %s; to keep the first, {drop=%q}, and again {drop} %q",
 		table.List(names), r.names[0]+"!="+all[0][0], r.names[1]+"!="+all[0][1])
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/geo"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
@@ -21,7 +22,7 @@ func Read(ctx context.Context, path string, f Format) (*Set, error) {
 // ReadAll is [Read] for several files of one road, which may divide the times, the
 // stations or the quantities between them. The set has the units of the first.
 func ReadAll(ctx context.Context, paths []string, f Format) (_ *Set, err error) {
-	defer nameFields(&err)
+	defer wordForGo(&err)
 	b, err := newBatch(ctx, paths, f)
 	if err != nil {
 		return nil, err
@@ -56,13 +57,13 @@ func (b *batch) finish(s *sheet) error {
 	if err := s.digest(f, b.chart.used); chained && set.Probes {
 		return errNoLine
 	} else if err != nil && b.chart.off > 0 && len(s.rows) == 0 {
-		return fmt.Errorf("no row lies within %d m of Format.Line and runs its way; check it, Format.Latitude and Format.Longitude", geo.Reach)
+		return advice.Errorf("no row lies within %d m of {line} and runs its way; check it, {latitude} and {longitude}", geo.Reach)
 	} else if err != nil {
 		return err
 	}
 	if err := set.checkExtent(); err != nil {
 		if len(set.Stations) == 1 && set.Tally.Dropped == 0 {
-			err = fmt.Errorf("%w, or choose another Format.Position among %s", err, table.List(b.header))
+			err = advice.Errorf("%w, or choose another {position} among %s", err, table.List(b.header))
 		}
 		return err
 	}
@@ -71,7 +72,7 @@ func (b *batch) finish(s *sheet) error {
 	set.completeSource(f)
 	set.doubtExtent()
 	if set.jamsMoveDownstream() {
-		set.warnf(notice.DirectionDoubtful, "jams appear to move downstream, but real ones move upstream, so the direction is probably wrong; set Format.Direction to %s", f.otherDirection())
+		set.warnf(notice.DirectionDoubtful, "jams appear to move downstream, but real ones move upstream, so the direction is probably wrong; {direction=%s}", f.otherDirection())
 	}
 	return nil
 }

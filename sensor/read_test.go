@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/stackpinn/stackpinn/notice"
 )
 
 const native = "time [s],position [m],speed [km/h]"
@@ -75,6 +77,9 @@ func values(s *Set, q Quantity) (values []float64) {
 	return values
 }
 
+func warnings(s *Set) []string { return s.Notices.Texts(notice.Warning) }
+func notes(s *Set) []string    { return s.Notices.Texts(notice.Note) }
+
 func list(items ...string) []string { return items }
 
 func TestNative(t *testing.T) {
@@ -86,7 +91,7 @@ func TestNative(t *testing.T) {
 	equal(t, "stations", set.Stations, []Station{{0, "A", Tally{Rows: 2, Kept: 2}}, {500, "B", Tally{Rows: 2, Kept: 2, Blank: 3}}})
 	equal(t, "interval", set.Interval, 30)
 	equal(t, "frame", set.Frame, NativeFrame())
-	equal(t, "messages", append(set.Warnings, set.Notes...), nil)
+	equal(t, "messages", set.Notices, nil)
 }
 
 func TestUnits(t *testing.T) {
@@ -115,15 +120,15 @@ func TestUnits(t *testing.T) {
 
 func TestAssumedUnitsAreSaid(t *testing.T) {
 	set := read(t, Format{}, "time,position,speed / 0,0,50 / 0,1,50")
-	mentions(t, strings.Join(set.Warnings, " "), `"position" names no unit and was read in m`, `set Format.Speed to "speed:UNIT"`)
+	mentions(t, strings.Join(warnings(set), " "), `"position" names no unit and was read in m`, `set Format.Speed to "speed:UNIT"`)
 	set = read(t, Format{Speed: list("speed:mph")}, native+",flow / 0,0,50,9 / 0,1,50,9")
-	mentions(t, set.Warnings[0], "read in mph", "against its own name")
-	mentions(t, set.Notes[0], `"flow" was left out`)
+	mentions(t, warnings(set)[0], "read in mph", "against its own name")
+	mentions(t, notes(set)[0], `"flow" was left out`)
 	equal(t, "quantities", set.Quantities(), []Quantity{Speed})
 	set = read(t, Format{Occupancy: list("occ")}, native+",occ / 0,0,50,0.1 / 0,1,50,0.4")
-	mentions(t, set.Warnings[0], `"occ:fraction"`)
+	mentions(t, warnings(set)[0], `"occ:fraction"`)
 	set = read(t, Format{Speed: list("v:m/s")}, "time [s],position [m],v / 0,0,50 / 0,1,50 / 0,2,90 / 0,3,90 / 0,4,90")
-	mentions(t, set.Warnings[0], "above 250 km/h", "check that it is in m/s")
+	mentions(t, warnings(set)[0], "above 250 km/h", "check that it is in m/s")
 }
 
 func TestFallingMileposts(t *testing.T) {
@@ -147,7 +152,7 @@ func TestDrop(t *testing.T) {
 	}
 	set := read(t, Format{Drop: list("speed>999", "time=Total")}, native, "0,0,1 / 0,1,2 / Total,all,many")
 	equal(t, "tally", set.Tally, Tally{Rows: 3, Kept: 2, Dropped: 1})
-	equal(t, "notes", set.Notes, list(`no row meets Format.Drop "speed>999"`))
+	equal(t, "notes", notes(set), list(`no row meets Format.Drop "speed>999"`))
 }
 
 func TestStationTable(t *testing.T) {
@@ -157,7 +162,7 @@ func TestStationTable(t *testing.T) {
 	set := read(t, f, readings)
 	equal(t, "stations", set.Stations, []Station{{500, "8", Tally{Rows: 2, Kept: 2}}, {1500, "7", Tally{Rows: 2, Kept: 2}}})
 	equal(t, "dropped", set.Tally.Dropped, 2)
-	mentions(t, set.Warnings[0], `no position for "10";`)
+	mentions(t, warnings(set)[0], `no position for "10";`)
 
 	f.Drop = nil
 	for table, want := range map[string]string{

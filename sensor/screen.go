@@ -29,7 +29,7 @@ func (s *sheet) screen(keepStuck bool) {
 	}
 	s.collect()
 	if n := s.set.Tally.Stuck; n > 0 {
-		s.set.notef(notice.StuckValues, "%d values were skipped as stuck: they stay the same while those nearby change; Format.KeepStuck keeps them", n)
+		s.set.notef(notice.StuckValues, "%d values were skipped as stuck: they stay the same while those nearby change; {keep-stuck} keeps them", n)
 	}
 }
 
@@ -91,7 +91,7 @@ func (s *sheet) screenColumn(q Quantity, lane int, c column, limit float64) {
 			impossible, table.Quote(c.name), limit, measures[q].native, c.unit.Name)
 	}
 	if q == Occupancy && c.unit.Size == 1 && 0 < largest && largest < 1 {
-		s.set.warnf(notice.UnitDoubtful, "the column %s stays below 1 %%; if it holds fractions, set Format.Occupancy to %s",
+		s.set.warnf(notice.UnitDoubtful, "the column %s stays below 1 %%; if it holds fractions, {occupancy=%s}",
 			table.Quote(c.name), table.Quote(c.name+":fraction"))
 	}
 }
@@ -158,7 +158,7 @@ func (s *sheet) averageDuplicates() {
 	s.rows = kept
 	if duplicates > 0 {
 		s.set.warnf(notice.DuplicatesAveraged, "%d rows share a time and a position but not their values, first at %s and %s, and were averaged; "+
-			"if they are lanes, name their column with Format.Lane; if days, set Format.Time to DATE,TIME; if directions or ramps, use Format.Drop",
+			"if they are lanes, name their column with {lane}; if days, {time=DATE,TIME}; if directions or ramps, use {drop}",
 			duplicates, s.set.Frame.FormatTime(example.t), s.set.Frame.place(example.x))
 	}
 }

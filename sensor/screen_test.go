@@ -37,7 +37,7 @@ func TestBadValuesAreSkippedAndCountedByStation(t *testing.T) {
 func TestDuplicateRowsAreAveragedWithAWarning(t *testing.T) {
 	set := read(t, Format{}, native, "0,0,40 / 0,0,60 / 0,0,-1 / 0,9,10 / 30,0,20 / 30,9,30")
 	equal(t, "speeds", values(set, Speed), []float64{50, 10, 20, 30})
-	mentions(t, set.Warnings[0], "3 rows", "at 0 and 0 m", "Format.Lane")
+	mentions(t, warnings(set)[0], "3 rows", "at 0 and 0 m", "Format.Lane")
 }
 
 func TestLanes(t *testing.T) {
@@ -116,7 +116,7 @@ func TestDirectionWarning(t *testing.T) {
 	} {
 		file := road(func(t, x float64) float64 { return c.speed(t, x) + 2*random.NormFloat64() })
 		for direction, want := range map[string]bool{"rising": c.rising, "falling": c.falling} {
-			warnings := strings.Join(read(t, Format{Direction: direction}, file).Warnings, " ")
+			warnings := strings.Join(warnings(read(t, Format{Direction: direction}, file)), " ")
 			equal(t, name+", "+direction, strings.Contains(warnings, "move downstream"), want)
 			if want {
 				mentions(t, warnings, "Format.Direction to rising")

@@ -2,10 +2,10 @@ package sensor
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/geo"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 )
@@ -81,7 +81,7 @@ func (s *segments) lay(d *directory, c *chart) error {
 	var start float64
 	for i, next := range s.list {
 		if i > 0 && s.order >= 0 && next.order == s.list[i-1].order {
-			return fmt.Errorf("%s: the segments %s and %s both come at %g in the order; keep one road and direction with Format.Drop",
+			return advice.Errorf("%s: the segments %s and %s both come at %g in the order; keep one road and direction with {drop}",
 				d.path, table.Quote(s.list[i-1].name), table.Quote(next.name), next.order)
 		}
 		if from, to := s.list[max(i-1, 0)].ends[1], next.ends[0]; i > 0 && from != (geo.Point{}) && to != (geo.Point{}) {

@@ -53,9 +53,8 @@ type Set struct {
 	Frame Frame
 	// Source reads other files as this one was read.
 	Source Source
-	// Notices say what is probably wrong and what was assumed. Warnings and Notes are their texts.
-	Notices         notice.List
-	Warnings, Notes []string
+	// Notices say what is probably wrong and what was assumed.
+	Notices notice.List
 }
 
 // A Column names the columns of a file that gave one thing, such as "speed", and their unit.
@@ -140,17 +139,4 @@ func (s *Set) Quantities() []Quantity {
 		}
 	}
 	return found
-}
-
-func (s *Set) add(notices ...notice.Notice) {
-	s.Notices = append(s.Notices, notices...)
-	s.Warnings, s.Notes = s.Notices.Texts(notice.Warning), s.Notices.Texts(notice.Note)
-}
-
-func (s *Set) warnf(kind notice.Kind, format string, args ...any) {
-	s.add(notice.Notice{Level: notice.Warning, Kind: kind, Text: fmt.Sprintf(format, args...)})
-}
-
-func (s *Set) notef(kind notice.Kind, format string, args ...any) {
-	s.add(notice.Notice{Level: notice.Note, Kind: kind, Text: fmt.Sprintf(format, args...)})
 }

@@ -1,10 +1,10 @@
 package sensor
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 )
 
 // maxStations is the most positions that can be stations.
@@ -18,9 +18,9 @@ func (s *sheet) survey(kind string) error {
 	switch set.Probes = kind == "probes" || kind == "" && s.looksLikeProbes(positions, gaps); {
 	case set.Probes:
 	case len(positions) > maxStations:
-		return fmt.Errorf("more than %d stations, which is the limit; split the road or, if they are not stations, set Format.Kind to probes", maxStations)
+		return advice.Errorf("more than %d stations, which is the limit; split the road or, if they are not stations, {kind=probes}", maxStations)
 	case len(gaps) == 0:
-		return errors.New("no station has readings at two times; check Format.Time and Format.Position, or set Format.Kind to probes")
+		return advice.Errorf("no station has readings at two times; check {time} and {position}, or {kind=probes}")
 	}
 	if set.Probes {
 		s.tallies = []Tally{{Rows: len(s.rows)}}

@@ -2,7 +2,6 @@ package sensor
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -56,7 +56,7 @@ func (m mapper) timeline(f Format) (*timeline, error) {
 		return nil, err
 	}
 	if len(columns) > 2 {
-		return nil, fmt.Errorf("%s: Format.Time names %d columns; name one, or two as DATE,TIME", m.Path(), len(columns))
+		return nil, advice.Errorf("%s: {time} names %d columns; name one, or two as DATE,TIME", m.Path(), len(columns))
 	}
 	l := &timeline{unit: columns[0].unit, zone: zone, earliest: table.Time{Value: math.Inf(1)}, latest: math.Inf(-1)}
 	for _, c := range columns {
@@ -124,21 +124,21 @@ func (l *timeline) fromNumber(r *table.Reader, number float64) (float64, error) 
 }
 
 // advise says how to give a column of times its unit.
-func (l *timeline) advise(name, unit string) string {
+func (l *timeline) advise(name, unit string) error {
 	if l.companion {
-		return "name the column " + table.Quote(Unit{Name: unit}.Label("time"))
+		return fmt.Errorf("name the column %s", table.Quote(Unit{Name: unit}.Label("time")))
 	}
-	return "set Format.Time to " + table.Quote(name+":"+unit)
+	return advice.Set("time", table.Quote(name+":"+unit))
 }
 
 // describe records the file's clock, once all times are read.
 func (l *timeline) describe(r *table.Reader, set *Set) error {
 	frame, record := &set.Frame, &set.Columns[0] // the time is found first
 	if layout, likely := r.ClockLayout(); layout != "" && l.unit.Name == "" {
-		doubt := fmt.Sprintf("the column %s may hold seconds or clock times without a colon; %s or %s",
+		doubt := advice.Errorf("the column %s may hold seconds or clock times without a colon; %s or %s",
 			table.Quote(record.Names[0]), l.advise(record.Names[0], "s"), table.Quote(record.Names[0]+":"+layout))
 		if likely {
-			return errors.New(doubt)
+			return doubt
 		}
 		set.warnf(notice.UnitDoubtful, "%s", doubt)
 	}
@@ -156,16 +156,16 @@ func (l *timeline) describe(r *table.Reader, set *Set) error {
 		frame.Zone = cmp.Or(l.zone, time.FixedZone("", l.earliest.Offset))
 		set.Source.Offsets = slices.Sorted(slices.Values(l.offsets))
 	case l.unit.Name == "" && isDateAndHour(first) && isDateAndHour(l.latest):
-		return fmt.Errorf("the column %s may hold Unix seconds or dates and hours, as YYYYMMDDHH; set Format.Time to %s, or add two zeros for the minutes",
+		return advice.Errorf("the column %s may hold Unix seconds or dates and hours, as YYYYMMDDHH; {time=%s}, or add two zeros for the minutes",
 			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"))
 	case firstUnix <= first && first <= lastUnix:
 		frame.Clock, record.Unit = Calendar, "Unix time in "+cmp.Or(l.unit.Name, "s")
 		frame.Zone = cmp.Or(l.zone, time.UTC)
 		if l.zone == nil {
-			set.notef(notice.ZoneAssumed, "times are shown in UTC; for the road's own clock, name its zone, such as America/Chicago, with Format.Zone")
+			set.notef(notice.ZoneAssumed, "times are shown in UTC; for the road's own clock, name its zone, such as America/Chicago, with {zone}")
 		}
 	case l.unit.Name == "" && likeSerials:
-		return fmt.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; set Format.Time to %s or %s",
+		return advice.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; {time=%s} or %s",
 			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"), table.Quote(record.Names[0]+":d"))
 	case l.unit.Name == "":
 		record.Unit = "s"
@@ -226,11 +226,11 @@ func guessDayStart(rows []row, set *Set) float64 {
 	switch overMidnight := first + len(seen) - last; {
 	case longest < overMidnight:
 	case longest > overMidnight && 60*longest >= leastBreak:
-		set.notef(notice.DayAssumed, "the clock times were taken to run from %s past midnight to %s; if they are of one day, set Format.DayStart to 00:00",
+		set.notef(notice.DayAssumed, "the clock times were taken to run from %s past midnight to %s; if they are of one day, {day-start=00:00}",
 			clock(start), clock(start-longest))
 		return float64(60 * start)
 	default:
-		set.notef(notice.DayAssumed, "the clock times were taken as one day, from %s to %s; if they run past midnight, give the first with Format.DayStart",
+		set.notef(notice.DayAssumed, "the clock times were taken as one day, from %s to %s; if they run past midnight, give the first with {day-start}",
 			clock(first), clock(last))
 	}
 	return 0

@@ -63,7 +63,7 @@ func TestWholeDayWithAnOutageIsNotWrapped(t *testing.T) {
 	}
 	set := read(t, Format{}, stamped(stamps...))
 	equal(t, "first time", times(set)[0], 0)
-	mentions(t, strings.Join(set.Notes, " "), "one day, from 00:00 to 23:00", "Format.DayStart")
+	mentions(t, strings.Join(notes(set), " "), "one day, from 00:00 to 23:00", "Format.DayStart")
 }
 
 func TestDateAndTimeColumns(t *testing.T) {
@@ -80,7 +80,7 @@ func TestStamp(t *testing.T) {
 	for i := range 20 {
 		file += fmt.Sprintf("\n%d,0,50\n%d,500,50\n%d,900,50", 30*i, 30*i, 60*i)
 	}
-	mentions(t, strings.Join(read(t, Format{Stamp: "end"}, file).Warnings, " "), "900 m reports every 60 s", "usual 30 s")
+	mentions(t, strings.Join(warnings(read(t, Format{Stamp: "end"}, file)), " "), "900 m reports every 60 s", "usual 30 s")
 }
 
 func TestBadTimes(t *testing.T) {
@@ -109,5 +109,5 @@ func TestDayNumbers(t *testing.T) {
 	}
 	equal(t, "first time", set.Frame.FormatTime(set.Readings[0].Time), "2024-07-09T06:30:00")
 	set = read(t, Format{}, native, "45599.25,0,50 / 45599.5,900,50")
-	mentions(t, strings.Join(set.Warnings, " "), "span only 0.25 s", `"time [s]:d"`)
+	mentions(t, strings.Join(warnings(set), " "), "span only 0.25 s", `"time [s]:d"`)
 }

@@ -21,7 +21,7 @@ import (
 // combined, and it is screened of all but stuck values. The conditions of f.Drop
 // apply to it, but for those on time, position and sensor, which chose the readings.
 func ReadTruth(ctx context.Context, path string, f Format) (_ []Reading, err error) {
-	defer nameFields(&err)
+	defer wordForGo(&err)
 	c, err := openCompanion(ctx, path, f, true)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func ReadTruth(ctx context.Context, path string, f Format) (_ []Reading, err err
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if slices.ContainsFunc(c.conditions, func(c *condition) bool { return c.met }) {
-		c.set.notef(notice.RowsDropped, "%d rows were left out; Format.Drop applies as it does to the readings", c.set.Tally.Dropped)
+		c.set.notef(notice.RowsDropped, "%d rows were left out; {drop} applies as it does to the readings", c.set.Tally.Dropped)
 	}
 	if len(c.set.Readings) == 0 {
 		return nil, fmt.Errorf("%s: no row has a time, a position and a value; add some", path)

@@ -1,12 +1,12 @@
 package sensor
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -29,11 +29,11 @@ func parseWide(item string) (Quantity, Unit, error) {
 		}
 		unit, ok := measures[q].unit(given)
 		if !ok {
-			return q, unit, fmt.Errorf("Format.Wide %s needs a unit; write %s:UNIT with %s", table.Quote(item), q, measures[q].choices)
+			return q, unit, advice.Errorf("{wide} %s needs a unit; write %s:UNIT with %s", table.Quote(item), q, measures[q].choices)
 		}
 		return q, unit, nil
 	}
-	return 0, Unit{}, fmt.Errorf("Format.Wide %s does not say what the cells hold; write speed, flow, density or occupancy with its unit, as in speed:mph", table.Quote(item))
+	return 0, Unit{}, advice.Errorf("{wide} %s does not say what the cells hold; write speed, flow, density or occupancy with its unit, as in speed:mph", table.Quote(item))
 }
 
 // wideTime returns the column of times in a wide table: the one named, or else the first.
@@ -58,7 +58,7 @@ func (p *parser) findWide(item string, f Format) error {
 	length, ok := positionMeasure.unit(given)
 	if p.directory == nil {
 		if table.Fold(name) != "header" || !ok {
-			return fmt.Errorf("a column for each station needs their positions; if the headers are those, set Format.Position to header:UNIT with %s, or else give a table of them with Format.Stations",
+			return advice.Errorf("a column for each station needs their positions; if the headers are those, {position=header:UNIT} with %s, or else give a table of them with {stations}",
 				positionMeasure.choices)
 		}
 		length.Size *= f.sign()
@@ -85,12 +85,12 @@ func (p *parser) findWide(item string, f Format) error {
 			station.x = length.toNative(x)
 		}
 		if math.Abs(station.x) > farthest {
-			return fmt.Errorf("%s: the header %s is too far for a position in %s; if it names a station, give a table of them with Format.Stations", p.in.Path(), table.Quote(header), length.Name)
+			return advice.Errorf("%s: the header %s is too far for a position in %s; if it names a station, give a table of them with {stations}", p.in.Path(), table.Quote(header), length.Name)
 		}
 		p.wide, names = append(p.wide, station), append(names, header)
 	}
 	if len(p.wide) == 0 {
-		return fmt.Errorf("%s: no header is a position, among %s; if they name stations, give a table of them with Format.Stations", p.in.Path(), table.List(p.in.Header()))
+		return advice.Errorf("%s: no header is a position, among %s; if they name stations, give a table of them with {stations}", p.in.Path(), table.List(p.in.Header()))
 	}
 	if len(unused) > 0 {
 		p.set.warnf(notice.ColumnUnused, "the columns %s were left out, as their headers are not positions", table.List(unused))

@@ -2,12 +2,12 @@ package sensor
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -29,7 +29,7 @@ func (f Format) location() (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(f.Zone)
 	if err != nil {
-		return nil, fmt.Errorf("unknown Format.Zone %s; give a name such as %s", table.Quote(f.Zone),
+		return nil, advice.Errorf("unknown {zone} %s; give a name such as %s", table.Quote(f.Zone),
 			cmp.Or(regions[strings.ToUpper(f.Zone)], "America/Chicago, Europe/Berlin or UTC"))
 	}
 	return zone, nil
@@ -51,7 +51,7 @@ func (s *Set) doubtZone(zone *time.Location, first, last float64) {
 	const step = 30 * day // shorter than any summer
 	for t := first; t < last+step; t += step {
 		if at := min(t, last); offsetIn(region, at) != offsetIn(zone, at) {
-			s.warnf(notice.FixedZone, "%v is a fixed offset from UTC, but on %s the clocks of %s show %s; unless the road's keep %[1]v all year, set Format.Zone to %[3]s",
+			s.warnf(notice.FixedZone, "%v is a fixed offset from UTC, but on %s the clocks of %s show %s; unless the road's keep %[1]v all year, {zone=%[3]s}",
 				zone, time.Unix(int64(at), 0).In(region).Format(time.DateOnly), name, time.Unix(int64(at), 0).In(region).Format("MST"))
 			return
 		}

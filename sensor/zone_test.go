@@ -20,7 +20,7 @@ func TestFixedZoneInSummer(t *testing.T) {
 	} {
 		set := read(t, Format{Zone: c.zone}, stamped(c.first, c.last))
 		equal(t, c.zone+" from "+c.first, set.Notices.Has(notice.FixedZone), c.want != "")
-		mentions(t, strings.Join(set.Warnings, " "), c.want)
+		mentions(t, strings.Join(warnings(set), " "), c.want)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestRepeatedHour(t *testing.T) {
 		}
 		equal(t, clocks, got, want)
 		equal(t, clocks+": dropped", set.Tally.Dropped, 2*(len(strings.Fields(clocks))-len(want)))
-		equal(t, clocks+": warned", len(set.Warnings), min(set.Tally.Dropped, 1))
+		equal(t, clocks+": warned", len(warnings(set)), min(set.Tally.Dropped, 1))
 	}
 	points, err := pointsOf(t, chicago, file("1:30 1:00"))
 	if err != nil {

@@ -121,7 +121,7 @@ func viscousBurgers(truthFile string) preparer {
 			Initial: law.ConditionFunc(func(x float64) float64 { return -math.Sin(math.Pi * x) }),
 			Left:    law.Constant(0), Right: law.Constant(0),
 		}}
-		columns, _, err := table.ReadFloats(truthFile, table.Options{}, "t", "x", "u")
+		columns, _, err := table.ReadFloats(context.Background(), truthFile, table.Options{}, "t", "x", "u")
 		return p, func(r *pinn.Result) float64 {
 			points, u := make([]field.Point, len(columns[0])), make([]float64, len(columns[0]))
 			for i := range points {

@@ -53,7 +53,7 @@ func readGauges(data string) ([]gauge, error) {
 	gauges := []gauge{{name: "G4", x: 19.5}, {name: "G10", x: 25.5}, {name: "G13", x: 28.5}, {name: "G20", x: 35.5}}
 	for i := range gauges {
 		g := &gauges[i]
-		columns, _, err := table.ReadFloats(filepath.Join(data, "flume", g.name+".csv"), table.Options{}, "X", "Y")
+		columns, _, err := table.ReadFloats(context.Background(), filepath.Join(data, "flume", g.name+".csv"), table.Options{}, "X", "Y")
 		if err != nil {
 			return nil, err
 		}

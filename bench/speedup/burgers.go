@@ -29,7 +29,7 @@ func (b *bench) burgersTask() (task, error) {
 	if os.Getenv("STACKPINN_DATA") == "" {
 		return t, errors.New("viscous Burgers needs its truth; set STACKPINN_DATA to the public data's folder")
 	}
-	columns, _, err := table.ReadFloats(truthFile(), table.Options{}, "t", "x", "u")
+	columns, _, err := table.ReadFloats(context.Background(), truthFile(), table.Options{}, "t", "x", "u")
 	if err != nil {
 		return t, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/sensor"
@@ -65,10 +66,9 @@ func (f *ColumnFlags) Inputs() []string { return []string{f.columns.Stations, f.
 func (f *ColumnFlags) Read(cmd *cobra.Command, paths ...string) (*sensor.Set, error) {
 	set, err := sensor.ReadAll(cmd.Context(), paths, f.Format())
 	if err != nil {
-		return nil, flaggedError{err}
+		return nil, advice.Flags.Word(err)
 	}
-	set.Notices = flagged(set.Notices)
-	set.Warnings, set.Notes = set.Notices.Texts(notice.Warning), set.Notices.Texts(notice.Note)
+	set.Notices = Flagged(set.Notices)
 	return set, nil
 }
 
@@ -86,7 +86,17 @@ func readCompanion[T any](ctx context.Context, path string, format sensor.Format
 	read func(context.Context, string, sensor.Format) (T, error)) (result T, notices notice.List, err error) {
 	format.Source, format.Notices = source, &notices
 	if result, err = read(ctx, path, format); err != nil {
-		return result, nil, flaggedError{err}
+		return result, nil, advice.Flags.Word(err)
 	}
-	return result, flagged(notices), nil
+	return result, Flagged(notices), nil
+}
+
+// Flagged makes the notices of package sensor name flags.
+func Flagged(notices notice.List) notice.List {
+	for i, n := range notices {
+		if n.Cause != nil {
+			notices[i].Text, notices[i].Cause = advice.Flags.Word(n.Cause).Error(), nil
+		}
+	}
+	return notices
 }

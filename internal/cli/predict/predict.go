@@ -70,7 +70,7 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 	} else if bands && !model.HasBand() {
 		return fmt.Errorf("%s has no band; run solve again with --resume --bands, which adds one without training again", modelPath)
 	}
-	points, err := table.OpenContext(cmd.Context(), pointsPath, options, "t", "x")
+	points, err := table.Open(cmd.Context(), pointsPath, options, "t", "x")
 	if err != nil {
 		return err
 	}

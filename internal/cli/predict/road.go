@@ -13,6 +13,7 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/inspect"
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/notice"
@@ -34,7 +35,7 @@ func predictRoad(cmd *cobra.Command, modelPath, pointsPath string, options table
 	format := sensor.Format{Zone: model.Zone(), Source: model.Source(), Decimal: options.Decimal, DateOrder: options.DateOrder, Sheet: options.Sheet, Notices: &notices}
 	for p, err := range sensor.PointsContext(cmd.Context(), pointsPath, format) {
 		if err = cmp.Or(err, cmd.Context().Err()); err != nil {
-			return err
+			return advice.Flags.Word(err)
 		}
 		if err := out.add(p); err != nil {
 			return err
@@ -46,7 +47,7 @@ func predictRoad(cmd *cobra.Command, modelPath, pointsPath string, options table
 	if err := out.flush(); err != nil {
 		return err
 	}
-	command.Tell(cmd, notices)
+	command.Tell(cmd, inspect.Flagged(notices))
 	if out.outside > 0 {
 		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lie outside the model's domain, %s\n", out.outside, out.rows, inspect.NativeExtent(model.Domain()))
 	}

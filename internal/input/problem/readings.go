@@ -65,7 +65,7 @@ func (f *File) readRows(s *section, state string) rows {
 	if s.doc.err != nil {
 		return rows{}
 	}
-	columns, missing, err := table.ReadFloatsContext(s.doc.ctx, t.path, t.options, t.columns...)
+	columns, missing, err := table.ReadFloats(s.doc.ctx, t.path, t.options, t.columns...)
 	if s.check("file", err); err != nil {
 		return rows{}
 	}

@@ -57,7 +57,7 @@ func (f *File) readComponents(s *section) (readings []system.Reading, skipped in
 	if s.doc.err != nil {
 		return nil, 0, ""
 	}
-	r, err := table.OpenContext(s.doc.ctx, source.path, source.options, source.columns...)
+	r, err := table.Open(s.doc.ctx, source.path, source.options, source.columns...)
 	if s.check("file", err); err != nil {
 		return nil, 0, ""
 	}

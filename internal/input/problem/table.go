@@ -65,7 +65,7 @@ func namedTable(s *section, names ...string) tableSource {
 // samples reads a table of two columns as sorted, distinct pairs. A condition
 // is exact, so unlike a reading, a sample must not be missing.
 func (t tableSource) samples(ctx context.Context) ([][2]float64, error) {
-	r, err := table.OpenContext(ctx, t.path, t.options, t.columns...)
+	r, err := table.Open(ctx, t.path, t.options, t.columns...)
 	if err != nil {
 		return nil, err
 	}

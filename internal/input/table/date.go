@@ -41,16 +41,18 @@ func (r *Reader) midnight(text string, columns []int) (int64, error) {
 	}
 	switch {
 	case len(left) == 0 && r.options.DateOrder != "":
-		return 0, r.Errorf(columns[0], "%s is not a date in the order %s; correct it or --date-order", Quote(text), r.options.DateOrder)
+		return 0, r.Errorf(columns[0], "%s is not a date in the order %s; correct it or {date-order}", Quote(text), r.options.DateOrder)
 	case len(left) == 0:
 		return 0, r.Errorf(columns[0], "%s is in the order %s and other dates are in the order %s; write them all one way",
 			Quote(text), all[0].order, r.dates.orders[0])
 	case differ(left):
-		var choices []string
-		for _, m := range left {
-			choices = append(choices, "--date-order "+m.order+" for "+m.date.Format("2 January 2006"))
+		const long = "2 January 2006"
+		var others string
+		for _, m := range left[1:] {
+			others += ", or " + m.order + " for " + m.date.Format(long)
 		}
-		return 0, r.Errorf(columns[0], "the date %s is ambiguous; pass %s", Quote(text), strings.Join(choices, " or "))
+		return 0, r.Errorf(columns[0], "the date %s is ambiguous; {date-order=%s} for %s%s",
+			Quote(text), left[0].order, left[0].date.Format(long), others)
 	}
 	r.dates.midnights[strings.Clone(text)] = left[0].date.Unix()
 	return left[0].date.Unix(), nil
@@ -82,7 +84,7 @@ func (d *dates) narrow(meanings []meaning) []meaning {
 // searchDateOrder reads the file's dates until one order is left. Errors are
 // left to the reading proper, which will meet them too.
 func (r *Reader) searchDateOrder(columns []int) {
-	ahead, err := OpenContext(r.input.ctx, r.path, r.options, r.wanted...)
+	ahead, err := Open(r.input.ctx, r.path, r.options, r.wanted...)
 	if err != nil {
 		return
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 )
 
 var errNoHeader = errors.New("no header found; the file is empty or is not a table with a row of column names")
@@ -39,7 +41,8 @@ func (r *Reader) Has(name string) bool { return len(find(r.header, name)) > 0 }
 func (r *Reader) Column(name string) (int, error) {
 	switch found := find(r.header, name); len(found) {
 	case 0:
-		return -1, fmt.Errorf("%s: no column %s%s; the columns are %s", r.path, Quote(name), r.book.hiddenHint(), List(r.header))
+		return -1, advice.Errorf("%s: no column %s%v; the columns are %s",
+			r.path, Quote(name), r.book.hiddenHint(), List(r.header))
 	case 1:
 		return found[0], nil
 	default:

@@ -33,7 +33,7 @@ func pipe(t *testing.T, content string, then func()) string {
 
 func TestPipesReadAsFiles(t *testing.T) {
 	for _, content := range []string{"t,u\n1,2\n", zipped(t, `<row><c><v>1</v></c><c><v>2</v></c></row>`)} {
-		got, _, err := ReadFloats(pipe(t, content, func() {}), Options{}, "t", "u")
+		got, _, err := ReadFloats(t.Context(), pipe(t, content, func() {}), Options{}, "t", "u")
 		if err != nil || !cmp.Equal(got, [][]float64{{1}, {2}}) {
 			t.Errorf("got %v, %v", got, err)
 		}
@@ -54,7 +54,7 @@ func TestCancellingEndsTheWaitOnAPipe(t *testing.T) {
 					<-t.Context().Done()
 				}
 			})
-			if _, _, err := ReadFloatsContext(ctx, path, Options{}, "t", "u"); !errors.Is(err, context.Canceled) {
+			if _, _, err := ReadFloats(ctx, path, Options{}, "t", "u"); !errors.Is(err, context.Canceled) {
 				t.Errorf("%s: got %v", name, err)
 			}
 		}
@@ -68,7 +68,7 @@ func TestCancellingEndsTheWaitForAWriter(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	go cancel()
-	if _, err := OpenContext(ctx, path, Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := Open(ctx, path, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -77,7 +77,7 @@ func TestLargeWorkbookNeedsNoTemporaryFile(t *testing.T) {
 	const large = 17 << 20 // excelize unzips parts above 16 MiB to disk
 	path, temporary := save(t, zipped(t, `<row><c><v>1</v></c></row>`+strings.Repeat(" ", large))), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	r, err := Open(path, Options{})
+	r, err := Open(t.Context(), path, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/notice"
 )
 
@@ -84,7 +85,10 @@ func (r *Reader) checkMarks() error {
 		}
 	}
 	if !strings.ContainsRune(",; ", r.separator) { // tabs, bars and workbooks serve either mark
-		r.notices.Warnf(notice.DecimalMarkAssumed, "the point was taken to mark decimals, but %v", usual.doubt)
+		doubt := advice.Errorf("the point was taken to mark decimals, but %w", usual.doubt)
+		r.notices = append(r.notices, notice.Notice{
+			Level: notice.Warning, Kind: notice.DecimalMarkAssumed, Text: doubt.Error(), Cause: doubt,
+		})
 	}
 	return nil
 }
@@ -95,6 +99,7 @@ func (r *Reader) doubt(column int, mark byte) error {
 	if mark == ',' {
 		asFraction, asThousands = asThousands, asFraction
 	}
-	return r.Errorf(column, "%s is ambiguous in this file: its %s may mark decimals or thousands; pass --decimal %s for %s or --decimal %s for %s",
-		Quote(text), asFraction, asFraction, strings.Replace(text, ",", ".", 1), asThousands, strings.Replace(text, string(mark), "", 1))
+	return r.Errorf(column, "%s is ambiguous in this file: its %s may mark decimals or thousands; "+
+		"{decimal=%s} for %s or {decimal=%s} for %s", Quote(text), asFraction,
+		asFraction, strings.Replace(text, ",", ".", 1), asThousands, strings.Replace(text, string(mark), "", 1))
 }

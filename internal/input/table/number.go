@@ -132,16 +132,11 @@ func allows(decimal string, mark byte) bool {
 	return decimal == "" || (decimal == "comma") == (mark == ',')
 }
 
-// ReadFloats is [ReadFloatsContext] for a reading that is never cancelled.
-func ReadFloats(path string, options Options, names ...string) (columns [][]float64, skipped int, err error) {
-	return ReadFloatsContext(context.Background(), path, options, names...)
-}
-
-// ReadFloatsContext reads whole columns of numbers, in the order named. It
+// ReadFloats reads whole columns of numbers, in the order named. It
 // leaves out, and counts, the rows in which any of them is missing. A table
 // with no complete row is an error.
-func ReadFloatsContext(ctx context.Context, path string, options Options, names ...string) (columns [][]float64, skipped int, err error) {
-	r, err := OpenContext(ctx, path, options, names...)
+func ReadFloats(ctx context.Context, path string, options Options, names ...string) (columns [][]float64, skipped int, err error) {
+	r, err := Open(ctx, path, options, names...)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -14,7 +14,7 @@ import (
 func readColumn(t *testing.T, separator string, options Options, cells ...string) ([]float64, error) {
 	row := "0" + separator
 	content := "t" + separator + "u\n" + row + `"` + strings.Join(cells, "\"\n"+row+`"`) + "\"\n"
-	columns, _, err := ReadFloats(save(t, content), options, "u", "t")
+	columns, _, err := ReadFloats(t.Context(), save(t, content), options, "u", "t")
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +52,14 @@ func TestAmbiguousNumbersInAnyOrder(t *testing.T) {
 		cells     []string
 		want      string
 	}{
-		{";", []string{"1.500", "2,25"}, "--decimal point for 1.500 or --decimal comma for 1500"},
-		{";", []string{"1.500", "2"}, "--decimal point for 1.500 or --decimal comma for 1500"},
-		{";", []string{"1.500", "2,250"}, "--decimal point for 1.500 or --decimal comma for 1500"},
-		{",", []string{"1,500", "2.25"}, "--decimal comma for 1.500 or --decimal point for 1500"},
-		{"\t", []string{"1.260", "980"}, "--decimal point for 1.260 or --decimal comma for 1260"},
-		{",", []string{"1.000", "500"}, "--decimal point for 1.000 or --decimal comma for 1000"},
-		{";", []string{"1,260", "980"}, "--decimal comma for 1.260 or --decimal point for 1260"},
-		{"\t", []string{"1,500", "2"}, "--decimal comma for 1.500 or --decimal point for 1500"},
+		{";", []string{"1.500", "2,25"}, "--decimal point for 1.500 or pass --decimal comma for 1500"},
+		{";", []string{"1.500", "2"}, "--decimal point for 1.500 or pass --decimal comma for 1500"},
+		{";", []string{"1.500", "2,250"}, "--decimal point for 1.500 or pass --decimal comma for 1500"},
+		{",", []string{"1,500", "2.25"}, "--decimal comma for 1.500 or pass --decimal point for 1500"},
+		{"\t", []string{"1.260", "980"}, "--decimal point for 1.260 or pass --decimal comma for 1260"},
+		{",", []string{"1.000", "500"}, "--decimal point for 1.000 or pass --decimal comma for 1000"},
+		{";", []string{"1,260", "980"}, "--decimal comma for 1.260 or pass --decimal point for 1260"},
+		{"\t", []string{"1,500", "2"}, "--decimal comma for 1.500 or pass --decimal point for 1500"},
 	} {
 		for _, line := range []string{"line 2, column 2", "line 3, column 2"} {
 			_, err := readColumn(t, c.separator, Options{}, c.cells...)
@@ -85,7 +85,7 @@ func TestAssumedPointIsNamed(t *testing.T) {
 		"t\tu\n0.5\t1.260\n": false,
 		"t,u\n0,1.260\n":     false,
 	} {
-		r, err := Open(save(t, content), Options{})
+		r, err := Open(t.Context(), save(t, content), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

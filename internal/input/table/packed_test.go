@@ -25,7 +25,7 @@ func TestPackedStamps(t *testing.T) {
 }
 
 func openTimes(t *testing.T, rows string) *Reader {
-	r, err := Open(save(t, "a,b\n"+strings.ReplaceAll(rows, " ", ",\n")+",\n"), Options{})
+	r, err := Open(t.Context(), save(t, "a,b\n"+strings.ReplaceAll(rows, " ", ",\n")+",\n"), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -56,7 +56,7 @@ func TestAnySavedFormReadsBack(t *testing.T) {
 		if rapid.Bool().Draw(rt, "UTF-16") {
 			content = utf16(content, unicode.LittleEndian)
 		}
-		got, _, err := ReadFloats(save(t, content), Options{}, names[:3]...)
+		got, _, err := ReadFloats(t.Context(), save(t, content), Options{}, names[:3]...)
 		if err != nil || !cmp.Equal(got, want) {
 			rt.Fatalf("%q: got %v, %v", text.String(), got, err)
 		}
@@ -92,7 +92,7 @@ func FuzzReader(f *testing.F) {
 				t.Error("read an infinity")
 			}
 		}
-		r, err := Open(path, Options{}, "t", "x", "u")
+		r, err := Open(t.Context(), path, Options{}, "t", "x", "u")
 		if check(0, err); err != nil {
 			return
 		}

@@ -3,7 +3,7 @@
 //
 // A title above the header, the separator, quotes, line ends, header case and
 // empty rows make no difference. A number or date that could mean two things
-// is an error that names the flag which settles it, and every error names the
+// is an error that names the setting which settles it, and every error names the
 // file and the place.
 package table
 
@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/notice"
 )
 
@@ -36,10 +37,10 @@ type Options struct {
 // Validate reports an option that has none of its allowed values.
 func (o Options) Validate() error {
 	if !slices.Contains([]string{"", "point", "comma"}, o.Decimal) {
-		return fmt.Errorf("unknown --decimal %q; choose point or comma", o.Decimal)
+		return advice.Errorf("unknown {decimal} %q; choose point or comma", o.Decimal)
 	}
 	if o.DateOrder != "" && !slices.Contains(dateOrders, o.DateOrder) {
-		return fmt.Errorf("unknown --date-order %q; choose dmy, mdy or ymd", o.DateOrder)
+		return advice.Errorf("unknown {date-order} %q; choose dmy, mdy or ymd", o.DateOrder)
 	}
 	return nil
 }
@@ -79,16 +80,11 @@ type Reader struct {
 	notices notice.List
 }
 
-// Open is [OpenContext] for a reading that is never cancelled.
-func Open(path string, options Options, wanted ...string) (*Reader, error) {
-	return OpenContext(context.Background(), path, options, wanted...)
-}
-
-// OpenContext opens the table at path and finds its header: the row, among the
+// Open opens the table at path and finds its header: the row, among the
 // first hundred, that has the most of the wanted column names. It is not an
 // error for some to be absent; Column says so. Once ctx is done, opening and
 // reading end with its error, even while they wait on a pipe.
-func OpenContext(ctx context.Context, path string, options Options, wanted ...string) (*Reader, error) {
+func Open(ctx context.Context, path string, options Options, wanted ...string) (*Reader, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
@@ -235,8 +231,9 @@ func (r *Reader) Text(column int) string {
 func (r *Reader) Line() int { return r.line }
 
 // Errorf returns an error about a cell of the current row, prefixed by its place.
+// The format is one for [advice.Errorf].
 func (r *Reader) Errorf(column int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", r.place(r.line, column), fmt.Errorf(format, args...))
+	return fmt.Errorf("%s: %w", r.place(r.line, column), advice.Errorf(format, args...))
 }
 
 // place names a cell, or a whole row if column is negative.

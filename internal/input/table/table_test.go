@@ -73,7 +73,7 @@ var savedForms = map[string]string{
 func TestSavedFormsReadAlike(t *testing.T) {
 	for name, content := range savedForms {
 		t.Run(name, func(t *testing.T) {
-			got, skipped, err := ReadFloats(save(t, content), Options{}, "t", "x", "u")
+			got, skipped, err := ReadFloats(t.Context(), save(t, content), Options{}, "t", "x", "u")
 			if err != nil || skipped != 0 {
 				t.Fatalf("skipped %d, error %v", skipped, err)
 			}
@@ -86,7 +86,7 @@ func TestSavedFormsReadAlike(t *testing.T) {
 
 func TestMissingValuesAreCounted(t *testing.T) {
 	words := []string{"", " ", "NULL", "NA", "NaN", "n/a", "None", "#N/A", "#DIV/0!", "-"}
-	got, skipped, err := ReadFloats(save(t, clean+"1,1,"+strings.Join(words, "\n1,1,")+"\n"), Options{}, "t", "x", "u")
+	got, skipped, err := ReadFloats(t.Context(), save(t, clean+"1,1,"+strings.Join(words, "\n1,1,")+"\n"), Options{}, "t", "x", "u")
 	if err != nil || skipped != len(words) || !cmp.Equal(got, cleanColumns) {
 		t.Errorf("got %v, skipped %d, error %v", got, skipped, err)
 	}
@@ -118,20 +118,20 @@ func TestBadTablesAreNamed(t *testing.T) {
 		"row too long":    {clean + "1,\"" + strings.Repeat("2", maxRowBytes+8192), []string{"line 4", "limit"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, _, err := ReadFloats(save(t, c.content), Options{}, "t", "x", "u")
+			_, _, err := ReadFloats(t.Context(), save(t, c.content), Options{}, "t", "x", "u")
 			wantError(t, err, append(c.want, "table.csv: ")...)
 		})
 	}
 }
 
 func TestBadPathsAndOptions(t *testing.T) {
-	_, err := Open(filepath.Join(t.TempDir(), "gone.csv"), Options{})
+	_, err := Open(t.Context(), filepath.Join(t.TempDir(), "gone.csv"), Options{})
 	wantError(t, err, "gone.csv", "check the path")
-	_, err = Open(t.TempDir(), Options{})
+	_, err = Open(t.Context(), t.TempDir(), Options{})
 	wantError(t, err, "folder")
-	_, err = Open(save(t, clean), Options{Decimal: "dot"})
+	_, err = Open(t.Context(), save(t, clean), Options{Decimal: "dot"})
 	wantError(t, err, "--decimal", "point or comma")
-	_, err = Open(save(t, clean), Options{DateOrder: "us"})
+	_, err = Open(t.Context(), save(t, clean), Options{DateOrder: "us"})
 	wantError(t, err, "--date-order", "dmy, mdy or ymd")
 }
 
@@ -139,12 +139,12 @@ func TestTooManyLinesAreRefusedAtOpen(t *testing.T) {
 	if testing.Short() {
 		t.Skip("writes 30 MB")
 	}
-	_, err := Open(save(t, clean+string(bytes.Repeat([]byte{'\n'}, MaxRows))), Options{})
+	_, err := Open(t.Context(), save(t, clean+string(bytes.Repeat([]byte{'\n'}, MaxRows))), Options{})
 	wantError(t, err, "30000000 lines", "limit")
 }
 
 func TestColumnsByPattern(t *testing.T) {
-	r, err := Open(save(t, "Lane10 Speed [mph],lane1_vol,Lane2 Speed [mph],speed\n"), Options{})
+	r, err := Open(t.Context(), save(t, "Lane10 Speed [mph],lane1_vol,Lane2 Speed [mph],speed\n"), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

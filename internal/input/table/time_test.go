@@ -12,7 +12,7 @@ func readTimes(t *testing.T, options Options, rows ...string) ([]Time, error) {
 	if strings.Contains(rows[0], "|") {
 		columns = []int{0, 1}
 	}
-	r, err := Open(save(t, "time|other|\n"+strings.Join(rows, "|x\n")+"|x\n"), options, "time")
+	r, err := Open(t.Context(), save(t, "time|other|\n"+strings.Join(rows, "|x\n")+"|x\n"), options, "time")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func TestDateOrder(t *testing.T) {
 		}
 	}
 	_, err := readTimes(t, Options{}, "04/04/2024", "03/04/2024 06:00")
-	wantError(t, err, "line 3, column 1", "ambiguous", "--date-order dmy for 3 April 2024 or --date-order mdy for 4 March 2024")
+	wantError(t, err, "line 3, column 1", "ambiguous", "--date-order dmy for 3 April 2024, or mdy for 4 March 2024")
 	_, err = readTimes(t, Options{}, "24/07/19")
 	wantError(t, err, "dmy for 24 July 2019", "ymd for 19 July 2024")
 	_, err = readTimes(t, Options{}, "13/04/2024", "04/13/2024")

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table/xlsx"
 )
 
@@ -101,7 +102,7 @@ func (w *workbook) bestOf(sheets []xlsx.Sheet, wanted []string) (best candidate,
 	case rivals == nil:
 		return best, errNoHeader
 	case len(rivals) > 1:
-		return best, fmt.Errorf("the sheets %s all have the columns; choose one with --sheet", List(rivals))
+		return best, advice.Errorf("the sheets %s all have the columns; {sheet=NAME} to choose one", List(rivals))
 	}
 	return best, nil
 }
@@ -129,11 +130,11 @@ func (w *workbook) holdsNumber(column int) bool {
 }
 
 // hiddenHint says where else a missing column may be. w may be nil.
-func (w *workbook) hiddenHint() string {
+func (w *workbook) hiddenHint() any {
 	if w == nil || w.hidden == nil {
 		return ""
 	}
-	return fmt.Sprintf(" in the sheet %s (name a hidden sheet with --sheet to read it: %s)", Quote(w.sheet), List(w.hidden))
+	return advice.Errorf(" in the sheet %s (name a hidden sheet with {sheet} to read it: %s)", Quote(w.sheet), List(w.hidden))
 }
 
 // EpochShift returns the days to add to a day number in this table, so that it

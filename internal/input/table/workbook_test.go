@@ -2,6 +2,7 @@ package table
 
 import (
 	"archive/zip"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -62,7 +63,7 @@ func TestWorkbookReadsAsText(t *testing.T) {
 	path := saveWorkbook(t,
 		sheet{"About", [][]any{{"A report", "made", "by", "someone"}}},
 		sheet{"Data", [][]any{{"Title"}, {}, {"T", "x", "u", "note"}, {0, formatted{1250.5, thousands}, "-0,25"}, {}, {"30", 2, formatted{0.001, whole}}}})
-	got, _, err := ReadFloats(path, Options{}, "t", "x", "u")
+	got, _, err := ReadFloats(t.Context(), path, Options{}, "t", "x", "u")
 	if err != nil || !cmp.Equal(got, cleanColumns) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -70,7 +71,7 @@ func TestWorkbookReadsAsText(t *testing.T) {
 
 func TestWorkbookNumbersIgnoreTheDecimalOption(t *testing.T) {
 	path := saveWorkbook(t, sheet{"Data", [][]any{{"u"}, {14.341}, {62.7}, {"1,500"}}})
-	got, _, err := ReadFloats(path, Options{Decimal: "comma"}, "u")
+	got, _, err := ReadFloats(t.Context(), path, Options{Decimal: "comma"}, "u")
 	if err != nil || !cmp.Equal(got[0], []float64{14.341, 62.7, 1.5}) {
 		t.Errorf("got %v, %v", got, err)
 	}
@@ -78,7 +79,7 @@ func TestWorkbookNumbersIgnoreTheDecimalOption(t *testing.T) {
 
 func TestWorkbookDatesAndPercentages(t *testing.T) {
 	const percent, date, hoursMinutes = 9, 14, 20
-	r, err := Open(saveWorkbook(t, sheet{"Data", [][]any{
+	r, err := Open(t.Context(), saveWorkbook(t, sheet{"Data", [][]any{
 		{"stamp", "date", "clock", "share"},
 		{time.Date(2024, 3, 4, 6, 30, 15, 0, time.UTC), formatted{45355, date}, formatted{23415.0 / 86400, hoursMinutes}, formatted{0.125, percent}},
 	}}), Options{})
@@ -98,13 +99,13 @@ func TestWorkbookDatesAndPercentages(t *testing.T) {
 
 func TestWorkbookSheets(t *testing.T) {
 	path := saveWorkbook(t, sheet{"Monday", [][]any{{"t", "u"}, {1, "fast"}}}, sheet{"Tuesday", [][]any{{"t", "u"}, {3, 4}}})
-	_, _, err := ReadFloats(path, Options{}, "t", "u")
+	_, _, err := ReadFloats(t.Context(), path, Options{}, "t", "u")
 	wantError(t, err, `"Monday", "Tuesday"`, "--sheet")
-	_, _, err = ReadFloats(path, Options{Sheet: "Friday"}, "t", "u")
+	_, _, err = ReadFloats(t.Context(), path, Options{Sheet: "Friday"}, "t", "u")
 	wantError(t, err, `no sheet "Friday"`, `"Tuesday"`)
-	_, _, err = ReadFloats(path, Options{Sheet: "Monday"}, "t", "u")
+	_, _, err = ReadFloats(t.Context(), path, Options{Sheet: "Monday"}, "t", "u")
 	wantError(t, err, `sheet "Monday", row 2, column 2 ("u")`)
-	if got, _, err := ReadFloats(path, Options{Sheet: "tuesday"}, "t", "u"); err != nil || !cmp.Equal(got, [][]float64{{3}, {4}}) {
+	if got, _, err := ReadFloats(t.Context(), path, Options{Sheet: "tuesday"}, "t", "u"); err != nil || !cmp.Equal(got, [][]float64{{3}, {4}}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -140,7 +141,7 @@ func zipped(t *testing.T, rows string, edits ...string) string {
 
 // readTexts returns the rows of a table with bars between their cells.
 func readTexts(path string, options Options, wanted ...string) ([]string, error) {
-	r, err := Open(path, options, wanted...)
+	r, err := Open(context.Background(), path, options, wanted...)
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +172,7 @@ func TestWorkbookEpoch(t *testing.T) {
 		`<workbookPr date1904="false"/>`: unix(2020, 7, 8, 6, 0, 0),
 		`<workbookPr date1904="1"/>`:     unix(2024, 7, 9, 6, 0, 0),
 	} {
-		r, err := Open(save(t, zipped(t, `<row><c s="1"><v>44020.25</v></c><c><v>44020.25</v></c></row>`, `<workbookPr/>`, properties)), Options{})
+		r, err := Open(t.Context(), save(t, zipped(t, `<row><c s="1"><v>44020.25</v></c><c><v>44020.25</v></c></row>`, `<workbookPr/>`, properties)), Options{})
 		if err != nil || !r.Next() {
 			t.Fatal(err)
 		}
@@ -200,9 +201,9 @@ func TestWorkbookBuiltInFormats(t *testing.T) {
 
 func TestWorkbookTextIsAsDoubtfulAsInATextFile(t *testing.T) {
 	path := saveWorkbook(t, sheet{"Data", [][]any{{"u"}, {"980"}, {"1.260"}, {1.261}}})
-	_, _, err := ReadFloats(path, Options{}, "u")
+	_, _, err := ReadFloats(t.Context(), path, Options{}, "u")
 	wantError(t, err, "row 3", "ambiguous")
-	if got, _, err := ReadFloats(path, Options{Decimal: "comma"}, "u"); err != nil || !cmp.Equal(got[0], []float64{980, 1260, 1.261}) {
+	if got, _, err := ReadFloats(t.Context(), path, Options{Decimal: "comma"}, "u"); err != nil || !cmp.Equal(got[0], []float64{980, 1260, 1.261}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -243,7 +244,7 @@ func TestHiddenSheets(t *testing.T) {
 	wantTexts(t, both, Options{Sheet: "old"}, "t|u", "1|2")
 	wantTexts(t, beside([]any{"A cover page"}), Options{}, "t|u", "1|2")
 	for _, header := range [][]any{{"Zeit", "u"}, {"Zeit", "Wert"}} {
-		_, _, err := ReadFloats(beside(header, []any{3, 4}), Options{}, "t", "u")
+		_, _, err := ReadFloats(t.Context(), beside(header, []any{3, 4}), Options{}, "t", "u")
 		wantError(t, err, `no column "t" in the sheet "New"`, `hidden sheet with --sheet to read it: "Old"`)
 	}
 }

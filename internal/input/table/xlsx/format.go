@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
 )
 
@@ -148,7 +147,10 @@ func (f format) text(number float64, date1904 bool) string {
 		}
 		return clock
 	}
-	// ExcelDateToTime rounds to seconds, so it is given whole days. Only negative ones fail.
-	midnight, _ := excelize.ExcelDateToTime(float64(ms/day.Milliseconds()), date1904)
-	return midnight.Add(time.Duration(ms%day.Milliseconds()) * time.Millisecond).Format("2006-01-02T15:04:05.999")
+	// Day 1 is 1 January 1900, but the count includes a 29 February which that year did not have.
+	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
+	if date1904 {
+		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return time.UnixMilli(epoch.UnixMilli() + ms).UTC().Format("2006-01-02T15:04:05.999")
 }

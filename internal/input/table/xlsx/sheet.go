@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
@@ -92,8 +90,8 @@ func (r *Rows) findMerges(p *part) error {
 		}
 		err = p.DecodeElement(&merged, start)
 		from, to, _ := strings.Cut(merged.Range, ":")
-		column, first, fromErr := excelize.CellNameToCoordinates(from)
-		_, last, toErr := excelize.CellNameToCoordinates(cmp.Or(to, from))
+		column, first, fromErr := parseAddress(from)
+		_, last, toErr := parseAddress(cmp.Or(to, from))
 		if err := cmp.Or(err, fromErr, toErr); err != nil {
 			return err
 		}
@@ -168,7 +166,7 @@ func (r *Rows) decode() (Row, error) {
 	row, column := Row{Number: r.number}, 0
 	for _, c := range stored.Cells {
 		if column++; c.Address != "" {
-			column, _, err = excelize.CellNameToCoordinates(c.Address)
+			column, _, err = parseAddress(c.Address)
 		}
 		text, numeric, textErr := r.file.text(c)
 		if err := cmp.Or(err, textErr); err != nil {
@@ -179,6 +177,20 @@ func (r *Rows) decode() (Row, error) {
 		}
 	}
 	return row, nil
+}
+
+// parseAddress returns the column and the row of an address such as AB12, both from 1.
+func parseAddress(address string) (column, row int, err error) {
+	const lastColumn = 1 << 14 // XFD
+	rest := strings.ToUpper(address)
+	for ; rest != "" && 'A' <= rest[0] && rest[0] <= 'Z' && column <= lastColumn; rest = rest[1:] {
+		column = 26*column + int(rest[0]-'A') + 1
+	}
+	row, err = strconv.Atoi(rest)
+	if err != nil || row < 1 || column < 1 || column > lastColumn {
+		return 0, 0, fmt.Errorf("no cell has the address %.20q", address)
+	}
+	return column, row, nil
 }
 
 type cell struct {
