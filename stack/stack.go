@@ -60,19 +60,22 @@ func (s *Stack) checkStage(i int) error {
 	if i > 0 && optim.Len(s.stages[i].Shapes()) == 0 {
 		return errors.New("has no parameters, and so no α")
 	}
-	stage, known := s.stages[i].(builtIn)
-	if !known {
+	d, builtIn := describe(s.stages[i])
+	if !builtIn {
 		return nil
 	}
-	switch d := stage.describe(); {
-	case i == 0 && d.Kind != networkKind:
+	switch {
+	case i == 0 && d.refines():
 		return errors.New("refines an earlier stage, and so cannot come first")
-	case i > 0 && d.Kind == networkKind:
+	case i > 0 && !d.refines():
 		return errors.New("is a plain network, which has no α and can only come first")
 	case d.Features != s.inputs.Features():
 		return fmt.Errorf("takes %d features, but the inputs give %d", d.Features, s.inputs.Features())
 	case d.Outputs != s.outputs:
 		return fmt.Errorf("has %d outputs, but the stack has %d", d.Outputs, s.outputs)
+	}
+	if k, ok := s.stages[i].(Kinked); ok && k.Features < 2 && (k.Plane || len(k.Anchors) > 0) {
+		return errors.New("has anchors or a plane, which need the features t and x")
 	}
 	return nil
 }

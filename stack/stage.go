@@ -47,8 +47,20 @@ type RowPass interface {
 	BackwardRows(rows mlp.Rows, beforeAdjoints, outAdjoints mlp.Tile)
 }
 
-// builtIn is a stage of this package.
-type builtIn interface{ describe() description }
+// describe reports whether a stage is of this package, and what it is. A type
+// that embeds a Kinked may compute anything, and so is not.
+func describe(stage Stage) (_ description, builtIn bool) {
+	switch s := stage.(type) {
+	case Kinked:
+		if s.Block {
+			return description{kinkedBlockKind, s.Features, s.Hidden, s.Outputs}, true
+		}
+		return description{kinkedKind, s.Features, s.Hidden, s.Outputs}, true
+	case interface{ describe() description }:
+		return s.describe(), true
+	}
+	return description{}, false
+}
 
 // description holds the constructor of a built-in stage, and its arguments.
 type description struct {
@@ -58,7 +70,17 @@ type description struct {
 	Outputs  int
 }
 
-const networkKind, residualKind, howardKind = "network", "residual", "howard"
+// The kinds of built-in stage, as a file names them.
+const (
+	networkKind     = "network"
+	residualKind    = "residual"
+	howardKind      = "howard"
+	kinkedKind      = "kinked"
+	kinkedBlockKind = "kinked-block"
+)
+
+// refines reports whether the stage takes the outputs of an earlier one.
+func (d description) refines() bool { return d.Kind != networkKind && d.Kind != kinkedKind }
 
 func (d description) describe() description { return d }
 

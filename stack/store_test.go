@@ -2,6 +2,7 @@ package stack
 
 import (
 	"bytes"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -56,6 +57,49 @@ func TestVersion1Opens(t *testing.T) {
 	}
 }
 
+// fullyKinked has every part that a Kinked stage can have.
+func fullyKinked() *Stack {
+	anchors := []Anchor{{T: -1, X: 0.1, Speed: 0.3, Sizes: []float64{1, -2}}}
+	return New(Waves{{T: 1}, {X: 1}}, 2,
+		Kinked{Features: 2, Hidden: []int{3}, Outputs: 2, Kinks: 2, Plane: true, Anchors: anchors},
+		Kinked{Features: 2, Hidden: []int{2}, Outputs: 2, Kinks: 1, Block: true})
+}
+
+func TestKinkedStagesLoad(t *testing.T) {
+	model := &Model{Stack: fullyKinked(), Params: make([]float64, fullyKinked().Len())}
+	model.Stack.Init(model.Params, Start{Alpha: 0.5}, 1)
+	var file bytes.Buffer
+	if err := model.Save(&file); err != nil {
+		t.Fatal(err)
+	}
+	points := scatter(50)
+	for _, load := range []func(io.Reader) (*Model, error){Load, fullyKinked().Load} {
+		loaded, err := load(bytes.NewReader(file.Bytes()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(loaded.Predict(points, mlp.Full), model.Predict(points, mlp.Full)) {
+			t.Error("the loaded stack predicts other values")
+		}
+	}
+}
+
+// Version 1 holds only the shapes of a Kinked stage. The file is never rewritten.
+func TestKinkedStagesOfVersion1LoadIntoTheirLike(t *testing.T) {
+	file, err := os.ReadFile("testdata/stack-1-kinked.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := fullyKinked().Load(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := model.Predict([]field.Point{{T: 0.3, X: -0.6}}, mlp.Value)[1].U
+	if math.Abs(got-(-1.9056793846737394)) > 1e-12 {
+		t.Errorf("it predicts %v", got)
+	}
+}
+
 func TestAStackOfOnesOwnLoadsIntoItsLike(t *testing.T) {
 	stages := twoOutputs()
 	stages[1] = withoutRows(stages[1])
@@ -85,6 +129,7 @@ func TestMalformedFilesAreErrors(t *testing.T) {
 		"order":      func(f *modelFile) { slices.Reverse(f.Stages) },
 		"no layers":  func(f *modelFile) { f.Stages[0].Hidden = nil },
 		"huge layer": func(f *modelFile) { f.Stages[0].Hidden = []int{math.MaxInt} },
+		"kinks":      func(f *modelFile) { f.Stages[0].Kind, f.Stages[0].Kinks = kinkedKind, -1 },
 		"features":   func(f *modelFile) { f.Features = 1 },
 		"outputs":    func(f *modelFile) { f.Outputs = 0 },
 	} {
