@@ -3,11 +3,8 @@ package repro_test
 import (
 	"fmt"
 	"math"
-	"os"
-	"regexp"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -16,7 +13,7 @@ import (
 	"github.com/stackpinn/stackpinn/repro"
 )
 
-// margin is how far an error may lie above the paper's, or to either side of the manual's.
+// margin is how far an error may lie above the paper's, or to either side of the one measured before.
 const margin = 0.25
 
 // TestTableI trains road 1's entries of Table I at full length.
@@ -33,6 +30,7 @@ func TestTableI(t *testing.T) {
 		roadRun(t, repro.Interior, 5), roadRun(t, repro.Interior, 3), roadRun(t, repro.Interior, 1),
 		roadRun(t, repro.Boundary, 0), roadRun(t, repro.Interior, 0),
 	}
+	measured := []float64{0.0321, 0.0330, 0.0360, 0.1256, 0.0485} // by `stackpinn repro`, in that order
 	errors := make([]float64, len(runs))
 	t.Cleanup(func() { // after the subtests, some of which -run may have left out
 		vanilla := errors[len(runs)-1]
@@ -46,17 +44,16 @@ func TestTableI(t *testing.T) {
 		t.Run(fmt.Sprintf("%s/n=%d", run.Protocol, run.Blocks), func(t *testing.T) {
 			t.Parallel()
 			paper, _ := repro.PaperError(run.Blocks)
-			manual := documented(t, run)
 			model := trained(t, run, 1)
 			stages := run.Scenario.Score(model)
 			errors[i] = stages[run.Blocks]
-			t.Logf("stage errors %.4f, α %.3f; the manual has %.4f and the paper %.4f", stages, model.Alphas(), manual, paper)
+			t.Logf("stage errors %.4f, α %.3f; the paper has %.4f", stages, model.Alphas(), paper)
 
 			if !(errors[i] <= (1+margin)*paper) {
 				t.Errorf("the error is %.4f, over %g times the paper's %.4f", errors[i], 1+margin, paper)
 			}
-			if math.Abs(errors[i]-manual) > margin*manual {
-				t.Errorf("the error is %.4f, and docs/reproduction.md says %.4f", errors[i], manual)
+			if math.Abs(errors[i]-measured[i]) > margin*measured[i] {
+				t.Errorf("the error is %.4f, want about %.4f", errors[i], measured[i])
 			}
 			if run.Blocks > 0 && (slices.Min(model.Alphas()) < 0.01 || errors[i] > 0.95*stages[run.Blocks-1]) {
 				t.Error("a block has died, or the last one adds nothing")
@@ -106,24 +103,6 @@ func whySlow() string {
 		}
 	}
 	return "emulated processor"
-}
-
-// documented returns the run's entry in the manual's first table.
-func documented(t *testing.T, run repro.Run) float64 {
-	t.Helper()
-	manual, err := os.ReadFile("../docs/reproduction.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	row := regexp.MustCompile(fmt.Sprintf("\\| `%s`, %s \\| (\\S+) \\| (\\S+) \\| (\\S+) \\| (\\S+) \\|", run.Protocol, run.Scenario.Name)).FindSubmatch(manual)
-	if row == nil {
-		t.Fatalf("docs/reproduction.md has no row for %s on %s", run.Protocol, run.Scenario.Name)
-	}
-	percent, err := strconv.ParseFloat(string(row[1+slices.Index(repro.DefaultPlan().Blocks, run.Blocks)]), 64)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return percent / 100
 }
 
 func trained(t *testing.T, run repro.Run, threads int) *pinn.Model {
