@@ -13,9 +13,9 @@ import (
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
-// MaxLeastSquaresParams is the most parameters that [LevenbergMarquardt] takes.
+// maxLeastSquaresParams is the most parameters that [LevenbergMarquardt] takes.
 // Its two square matrices then need 1 GiB.
-const MaxLeastSquaresParams = 8192
+const maxLeastSquaresParams = 8192
 
 // ErrNotFinite is the error of a least-squares problem at parameters where it has no finite linear model.
 var ErrNotFinite = errors.New("a residual or one of its derivatives is not finite")
@@ -23,7 +23,7 @@ var ErrNotFinite = errors.New("a residual or one of its derivatives is not finit
 const (
 	// window is how many residuals are held at once. Dual equations, whose
 	// residuals are fewer than the parameters, so get theirs in one piece.
-	window = 2 * MaxLeastSquaresParams
+	window = 2 * maxLeastSquaresParams
 
 	firstDamping = 0.1 // over the mean of JᵀJ's diagonal
 	failure      = 5   // the factor on the damping when no part of a step helps
@@ -62,7 +62,7 @@ type LevenbergMarquardt struct {
 }
 
 // NewLevenbergMarquardt returns the method for n parameters, with a tolerance of
-// 1e-12. More than [MaxLeastSquaresParams] is an error.
+// 1e-12. More than 8,192 parameters is an error.
 func NewLevenbergMarquardt(n int) (*LevenbergMarquardt, error) {
 	if err := checkSize(n); err != nil {
 		return nil, err
@@ -74,9 +74,9 @@ func checkSize(n int) error {
 	if n < 1 {
 		return errors.New("there are no parameters to fit")
 	}
-	if n > MaxLeastSquaresParams {
+	if n > maxLeastSquaresParams {
 		return fmt.Errorf("%d parameters are too many for Gauss–Newton steps, which would need %.1f GiB: the limit is %d; use a smaller network, or SOAP",
-			n, 16*float64(n)*float64(n)/(1<<30), MaxLeastSquaresParams)
+			n, 16*float64(n)*float64(n)/(1<<30), maxLeastSquaresParams)
 	}
 	return nil
 }

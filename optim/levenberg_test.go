@@ -180,7 +180,7 @@ func TestCovarianceOfAStraightLine(t *testing.T) {
 }
 
 func TestLevenbergMarquardtsErrors(t *testing.T) {
-	if _, err := NewLevenbergMarquardt(MaxLeastSquaresParams + 1); err == nil || !strings.Contains(err.Error(), "the limit is 8192") {
+	if _, err := NewLevenbergMarquardt(maxLeastSquaresParams + 1); err == nil || !strings.Contains(err.Error(), "the limit is 8192") {
 		t.Errorf("too large: %v", err)
 	}
 	var lm LevenbergMarquardt
