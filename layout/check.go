@@ -76,13 +76,16 @@ func (r *Road) checkRamps() error {
 		case places[here] != "":
 			return r.errorf(name, "%s is the same ramp; keep only one", places[here])
 		case counter != "" && sensors[counter] != "":
-			return r.errorf(name, "sensor %s also counts %s; a sensor counts one ramp", table.Quote(ramp.Sensor), sensors[counter])
+			return r.errorf(name, "sensor %s also counts %s; a sensor counts one ramp", table.Quote(ramp.Sensor),
+				sensors[counter])
 		case !slices.IsSortedFunc(ramp.Counts, byTime):
 			return r.errorf(name, "its counts are not in order of time")
 		}
 		for _, c := range ramp.Counts {
 			if !numeric.Finite(c.Time, c.Flow) || c.Flow < 0 {
-				return r.errorf(name, "a count of %g veh/h at %g s; give finite counts, none of them negative, for an off-ramp too", c.Flow, c.Time)
+				return r.errorf(name,
+					"a count of %g veh/h at %g s; give finite counts, none of them negative, for an off-ramp too",
+					c.Flow, c.Time)
 			}
 		}
 		places[here], sensors[counter] = name, name
@@ -116,7 +119,8 @@ func (r *Road) checkPlaces(set *sensor.Set) error {
 	// Kilometres or miles that are taken for metres all land next to the origin, which may be on the road.
 	shrunk := !slices.ContainsFunc(places, func(x float64) bool { return !near(1000 * x) })
 	if i := slices.IndexFunc(places, func(x float64) bool { return x != 0 && 1000*x > first }); i >= 0 && shrunk {
-		return r.errorf(names[i], "every entry is within a few metres of position 0, but %s; check the layout's unit", road)
+		return r.errorf(names[i], "every entry is within a few metres of position 0, but %s; check the layout's unit",
+			road)
 	}
 	return nil
 }
@@ -127,7 +131,8 @@ func (r *Road) checkTimes(set *sensor.Set) error {
 	for i, ramp := range r.Ramps {
 		if n := len(ramp.Counts); n > 0 && !slices.ContainsFunc(ramp.Counts, during) {
 			clock := set.Frame.FormatTime
-			return r.errorf(r.rampName(i), "none of its counts, from %s to %s, falls in the time of the readings, %s to %s; give both on one clock",
+			return r.errorf(r.rampName(i), "none of its counts, from %s to %s, falls in the time of the "+
+				"readings, %s to %s; give both on one clock",
 				clock(ramp.Counts[0].Time), clock(ramp.Counts[n-1].Time), clock(start), clock(end))
 		}
 	}

@@ -104,7 +104,8 @@ func (c census) checkCapacity() error {
 	for s, x := range c.places {
 		widest := -1
 		for i, lanes := range c.road.Lanes {
-			if lanes.From <= x-placeDoubt || lanes.From <= x+placeDoubt && (widest < 0 || lanes.Count > c.road.Lanes[widest].Count) {
+			if lanes.From <= x-placeDoubt ||
+				lanes.From <= x+placeDoubt && (widest < 0 || lanes.Count > c.road.Lanes[widest].Count) {
 				widest = i
 			}
 		}
@@ -114,7 +115,8 @@ func (c census) checkCapacity() error {
 		count := c.road.Lanes[widest].Count
 		limit, peak, beside := float64(laneLimit*count), peaks[s+1], max(peaks[s], peaks[s+2])
 		if peak > limit && (beside == 0 || beside > min(limit, (1-unlisted)*peak)) {
-			return c.road.errorf(c.road.lanesName(widest), "the station at %s keeps up %.0f veh/h, which is %.0f a lane with a count of %d, and no lane carries over %d; check the count and the unit of flow",
+			return c.road.errorf(c.road.lanesName(widest), "the station at %s keeps up %.0f veh/h, which is "+
+				"%.0f a lane with a count of %d, and no lane carries over %d; check the count and the unit of flow",
 				position(c.set, x), peak, peak/float64(count), count, laneLimit)
 		}
 	}
@@ -138,7 +140,8 @@ func (c census) checkRamp(i int) error {
 		return nil
 	}
 	fault := c.unbalanced(i, up, down)
-	if fault == "" || up > 0 && c.unbalanced(i, up-1, down) == "" || down+1 < len(c.places) && c.unbalanced(i, up, down+1) == "" {
+	if fault == "" || up > 0 && c.unbalanced(i, up-1, down) == "" ||
+		down+1 < len(c.places) && c.unbalanced(i, up, down+1) == "" {
 		return nil
 	}
 	return c.road.errorf(c.road.rampName(i), "%s, or list the other ramps between them", fault)
@@ -193,7 +196,8 @@ func (c census) overdrawn(ramp, up int) string {
 	if b.uncounted.on || arriving == 0 || -b.ramp <= (1+unlisted)*arriving {
 		return ""
 	}
-	return fmt.Sprintf("this off-ramp takes %.0f veh/h, but only %.0f arrive from the station at %s; check its sensor and the unit of its counts",
+	return fmt.Sprintf("this off-ramp takes %.0f veh/h, but only %.0f arrive from the station at %s; check its "+
+		"sensor and the unit of its counts",
 		-b.ramp, arriving, position(c.set, c.places[up]))
 }
 

@@ -77,11 +77,15 @@ func (r *Road) Attach(counts map[string][]sensor.Reading) (unused []string, err 
 		}
 		name, ok := match(ramp.Sensor, names)
 		if !ok {
-			return nil, r.errorf(r.rampName(i), "there are no counts of sensor %s; %s", table.Quote(ramp.Sensor), offer(names))
+			return nil, r.errorf(r.rampName(i), "there are no counts of sensor %s; %s", table.Quote(ramp.Sensor),
+				offer(names))
 		}
-		flows := slices.DeleteFunc(slices.Clone(counts[name]), func(c sensor.Reading) bool { return math.IsNaN(c.Flow) })
+		flows := slices.DeleteFunc(slices.Clone(counts[name]), func(c sensor.Reading) bool {
+			return math.IsNaN(c.Flow)
+		})
 		if len(flows) == 0 {
-			return nil, r.errorf(r.rampName(i), "every count of sensor %s is blank; leave the sensor out for an uncounted ramp", table.Quote(name))
+			return nil, r.errorf(r.rampName(i),
+				"every count of sensor %s is blank; leave the sensor out for an uncounted ramp", table.Quote(name))
 		}
 		slices.SortStableFunc(flows, byTime)
 		ramps[i].Counts = flows

@@ -61,18 +61,21 @@ func decode(path string) (map[string]any, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())),
+		maxBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(text) > maxBytes {
-		return nil, fmt.Errorf("%s: past the limit of %d bytes for a layout, which lists only lanes and ramps", path, maxBytes)
+		return nil, fmt.Errorf("%s: past the limit of %d bytes for a layout, which lists only lanes and ramps", path,
+			maxBytes)
 	}
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := syntax.Position()
-			path += fmt.Sprintf(": line %d, %s", line, table.Quote(strings.TrimSpace(strings.Split(string(text), "\n")[line-1])))
+			path += fmt.Sprintf(": line %d, %s", line,
+				table.Quote(strings.TrimSpace(strings.Split(string(text), "\n")[line-1])))
 		}
 		cause := strconv.Quote(strings.TrimPrefix(err.Error(), "toml: ")) // It may hold a control character.
 		return nil, fmt.Errorf(`%s: %s; a layout is TOML: [[lanes]] or [[ramps]] above each entry, then lines like at = 1.9 or kind = "on", with decimal points and straight quotes`,

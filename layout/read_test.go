@@ -65,7 +65,8 @@ func TestReadFallingMileposts(t *testing.T) {
 	const mile = 1609.344
 	frame := sensor.NativeFrame()
 	frame.Position = sensor.Unit{Name: "mi", Size: -mile}
-	road, err := read(t, "lanes = [{from = 58, count = 3}, {from = 60, count = 4}]\n[ramps]\nat = 59\nkind = 'on'\nsensor = 4012", frame)
+	road, err := read(t, "lanes = [{from = 58, count = 3}, {from = 60, count = 4}]\n[ramps]\nat = 59\nkind = "+
+		"'on'\nsensor = 4012", frame)
 	want := &Road{
 		Lanes: []Lanes{{From: -60 * mile, Count: 4}, {From: -58 * mile, Count: 3}},
 		Ramps: []Ramp{{At: -59 * mile, Sensor: "4012"}},
@@ -86,22 +87,24 @@ func TestReadFallingMileposts(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		"unit = 'yd'":                                              `unit "yd" is not known`,
-		"[[ramp]]\nat = 1":                                         `unknown key "ramp"`,
-		"lanes = 3":                                                "lanes is a list of entries",
-		"[[lanes]]\nfrom = 1,5":                                    `line 2, "from = 1,5"`,
-		"[[lanes]]\n[[Lanes]]":                                     "lanes is written in two ways",
-		"lanes = [{count = 2}]":                                    "lanes entry 1: from is missing",
-		"lanes = [{from = 5, count = 0}]":                          "lanes entry 1 (from 5 m): a count of 0 lanes",
-		"lanes = [{from = 5, count = 2.5}]":                        "lanes entry 1 (from 5 m): a count of 2.5 lanes",
-		"lanes = [{from = nan, count = 2}]":                        "lanes entry 1: give a finite position",
-		"lanes = [{from = 5, count = 2, unit = 'm'}]":              `lanes entry 1 (from 5 m): unknown key "unit"; put it at the top`,
-		"lanes = [{from = 5, count = 2}, {from = 5, count = 3}]":   "lanes entry 2 (from 5 m): lanes entry 1 (from 5 m) starts at the same place",
-		"ramps = [{at = '2 km', kind = 'on'}]":                     `ramps entry 1: at is "2 km"; give a number`,
-		"ramps = [{at = 7, kind = 'up'}]":                          `ramps entry 1 (at 7 m): kind is "up"`,
-		"ramps = [{at = 7}]":                                       `ramps entry 1 (at 7 m): kind is ""`,
-		"ramps = [{at = 7, kind = 'on', sensor = 1.5}]":            `ramps entry 1 (at 7 m): sensor is "1.5"`,
-		"ramps = [{at = 7, kind = 'on'}, {at = 7.0, kind = 'on'}]": "ramps entry 2 (at 7 m): ramps entry 1 (at 7 m) is the same ramp",
+		"unit = 'yd'":                                 `unit "yd" is not known`,
+		"[[ramp]]\nat = 1":                            `unknown key "ramp"`,
+		"lanes = 3":                                   "lanes is a list of entries",
+		"[[lanes]]\nfrom = 1,5":                       `line 2, "from = 1,5"`,
+		"[[lanes]]\n[[Lanes]]":                        "lanes is written in two ways",
+		"lanes = [{count = 2}]":                       "lanes entry 1: from is missing",
+		"lanes = [{from = 5, count = 0}]":             "lanes entry 1 (from 5 m): a count of 0 lanes",
+		"lanes = [{from = 5, count = 2.5}]":           "lanes entry 1 (from 5 m): a count of 2.5 lanes",
+		"lanes = [{from = nan, count = 2}]":           "lanes entry 1: give a finite position",
+		"lanes = [{from = 5, count = 2, unit = 'm'}]": `lanes entry 1 (from 5 m): unknown key "unit"; put it at the top`,
+		"lanes = [{from = 5, count = 2}, {from = 5, count = 3}]": "lanes entry 2 (from 5 m): lanes entry 1 " +
+			"(from 5 m) starts at the same place",
+		"ramps = [{at = '2 km', kind = 'on'}]":          `ramps entry 1: at is "2 km"; give a number`,
+		"ramps = [{at = 7, kind = 'up'}]":               `ramps entry 1 (at 7 m): kind is "up"`,
+		"ramps = [{at = 7}]":                            `ramps entry 1 (at 7 m): kind is ""`,
+		"ramps = [{at = 7, kind = 'on', sensor = 1.5}]": `ramps entry 1 (at 7 m): sensor is "1.5"`,
+		"ramps = [{at = 7, kind = 'on'}, {at = 7.0, kind = 'on'}]": "ramps entry 2 (at 7 m): ramps entry 1 (at " +
+			"7 m) is the same ramp",
 		"ramps = [{at = 9, kind = 'on', sensor = 'a'}, {at = 7, kind = 'off', sensor = 'A'}]": `ramps entry 1 (at 9 m): sensor "a" also counts ramps entry 2 (at 7 m)`,
 	} {
 		_, err := read(t, text, sensor.NativeFrame())
@@ -129,7 +132,8 @@ func TestAttach(t *testing.T) {
 	if err != nil || !cmp.Equal(unused, []string{"West"}) {
 		t.Errorf("unused are %q, with the error %v", unused, err)
 	}
-	if want := []sensor.Reading{{Time: 30, Flow: 1}, {Time: 90, Flow: 2}}; !cmp.Equal(road.Ramps[0].Counts, want) || road.Ramps[1].Counts != nil {
+	want := []sensor.Reading{{Time: 30, Flow: 1}, {Time: 90, Flow: 2}}
+	if !cmp.Equal(road.Ramps[0].Counts, want) || road.Ramps[1].Counts != nil {
 		t.Errorf("the ramps are %v", road.Ramps)
 	}
 }

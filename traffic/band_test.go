@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
+	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
 )
 
 func widthAt(m *Model, p field.Point) float64 {
@@ -17,8 +18,8 @@ func widthAt(m *Model, p field.Point) float64 {
 func TestBandFollowsTheNoiseAndTheDistance(t *testing.T) {
 	noisy := func(deviation float64) *Model {
 		rng := rand.New(rand.NewPCG(1, 2))
-		return modelOf(detectors(5, 60, func(t, x float64) float64 {
-			return 20 + stopAndGo(t*(1+x/8000), x) + deviation*rng.NormFloat64() // its waves change on their way
+		return modelOf(Stations(5, 60, func(t, x float64) float64 {
+			return 20 + StopAndGo(t*(1+x/8000), x) + deviation*rng.NormFloat64() // its waves change on their way
 		}), 1)
 	}
 	quiet, loud := noisy(0.5), noisy(8)
@@ -33,8 +34,9 @@ func TestBandFollowsTheNoiseAndTheDistance(t *testing.T) {
 
 func TestPublicBands(t *testing.T) {
 	for _, name := range []string{"us101-2-loops", "us101-4-loops", "work-zone-i80"} {
-		set, truth := publicRoad(t, name)
-		if coverage, score := Compare(modelOf(set, 1), set, truth).Band(); !(0.83 <= coverage && coverage <= 0.97 && score <= 1) {
+		set, truth := PublicRoad(t, name)
+		coverage, score := Compare(modelOf(set, 1), set, truth).Band()
+		if !(0.83 <= coverage && coverage <= 0.97 && score <= 1) {
 			t.Errorf("%s: the band covers %.3f, and scores %.3f of a constant one", name, coverage, score)
 		}
 	}

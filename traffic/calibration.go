@@ -1,12 +1,15 @@
 package traffic
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/road/calibration"
+	"github.com/stackpinn/stackpinn/internal/road/estimate"
 	"github.com/stackpinn/stackpinn/internal/stored"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/sensor"
@@ -17,18 +20,13 @@ import (
 type Calibration struct{ content calibrationContent }
 
 type calibrationContent struct {
-	calibratedBlock
-	Gain Gain `json:"gain"`
+	estimate.CalibratedBlock
+	Gain calibration.Gain `json:"gain"`
 }
 
-// A Gain is what a calibration does to the RMSE of speed, in km/h, on truth that it was not trained on.
-type Gain struct {
-	Before float64 `json:"before"`
-	After  float64 `json:"after"`
-	Speeds int     `json:"speeds"` // how many were compared
-	// ByDay says that whole days were held out. Of a single day, stretches of time are, which flatters.
-	ByDay bool `json:"by_day"`
-}
+// A Gain is what a calibration does to the RMSE of speed, on truth that it was not trained on: Before
+// and After in km/h, over so many Speeds. ByDay says that whole days were held out, and not stretches of one.
+type Gain = calibration.Gain
 
 // Gain returns the one that was measured in training.
 func (c *Calibration) Gain() Gain { return c.content.Gain }
@@ -44,59 +42,19 @@ func LoadCalibration(r io.Reader) (*Calibration, error) {
 	if err := calibrationKind.Read(r, &c.content); err != nil {
 		return nil, err
 	}
-	if !c.content.wellFormed() {
+	if !c.content.WellFormed() {
 		return nil, errors.New("the road-calibration is malformed: its sizes do not agree; calibrate again")
 	}
 	return c, nil
 }
 
 // ErrOtherRoad matches the errors that say that readings are not from a calibration's detectors.
-var ErrOtherRoad = errors.New("the readings are of another road")
-
-// blockFor describes the road that a set was read on.
-func blockFor(set *sensor.Set) (b calibratedBlock) {
-	var flows, occupancies []float64
-	for _, r := range set.Readings {
-		b.Places = append(b.Places, r.Position)
-		flows, occupancies = append(flows, r.Flow), append(occupancies, r.Occupancy)
-	}
-	slices.Sort(b.Places)
-	b.Places, b.Interval = slices.Clone(slices.Compact(b.Places)), set.Interval
-	high := func(values []float64) float64 {
-		if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
-			return 0
-		}
-		return quantile(0.95, values)
-	}
-	b.Flow, b.Occupancy = high(flows), high(occupancies)
-	return b
-}
+var ErrOtherRoad = calibration.ErrOtherRoad
 
 // Check returns an error unless the readings come from the calibration's stations, give
 // or take a quarter of them, at its interval and with its quantities.
-func (c *Calibration) Check(set *sensor.Set) error { return c.content.check(set) }
-
-func (b *calibratedBlock) check(set *sensor.Set) error {
-	const samePlace, leastShared = 10, 0.75 // m, and a share
-	if set.Probes {
-		return errors.New("a calibration is for fixed stations, and these readings are from probes")
-	}
-	other := blockFor(set)
-	shared := len(slices.DeleteFunc(slices.Clone(other.Places), func(x float64) bool {
-		return !slices.ContainsFunc(b.Places, func(own float64) bool { return math.Abs(own-x) < samePlace })
-	}))
-	switch {
-	case float64(shared) < leastShared*float64(max(len(b.Places), len(other.Places))):
-		return fmt.Errorf("%w: %d of their %d stations stand where the calibration's %d do, from %s to %s; check the positions and the direction, or calibrate for this road",
-			ErrOtherRoad, shared, len(other.Places), len(b.Places), placeNames(set.Frame, b.Places[0]), placeNames(set.Frame, b.Places[len(b.Places)-1]))
-	case math.Abs(other.Interval-b.Interval) > b.Interval/5:
-		return fmt.Errorf("%w, or were gathered otherwise: they come every %g s, and the calibration's every %g s", ErrOtherRoad, other.Interval, b.Interval)
-	case b.Flow > 0 && other.Flow == 0, b.Occupancy > 0 && other.Occupancy == 0:
-		return errors.New("the calibration draws on flow or occupancy that these readings lack; name the same columns as when it was made")
-	case b.Flow > 0 && math.Abs(math.Log2(other.Flow/b.Flow)) > 1.5:
-		return fmt.Errorf("%w, or of other lanes: their flows reach %.0f veh/h, and the calibration's %.0f", ErrOtherRoad, other.Flow, b.Flow)
-	}
-	return nil
+func (c *Calibration) Check(set *sensor.Set) error {
+	return calibration.Check(&c.content.CalibratedBlock, set)
 }
 
 // Apply returns a model whose speeds are corrected. The set is the one that m was made from, and must pass Check.
@@ -108,14 +66,70 @@ func (c *Calibration) Apply(m *Model, set *sensor.Set) (*Model, error) {
 		return nil, errors.New("a model of format 1 cannot be calibrated; reconstruct it again")
 	}
 	calibrated, gain := *m, c.Gain()
-	r := &calibrated.road
-	r.Correction, r.Notices = &correction{c.content.calibratedBlock, seriesOf(m, set)}, slices.Clone(r.Notices)
-	r.Notices.Notef(notice.Calibrated, "the speeds are corrected by a calibration, so they may differ from the stations' own")
-	if gain.After >= gain.Before {
-		r.Notices.Warnf(notice.UselessCalibration, "the calibration did not lower the error on the truth that it held out; leave it out, or calibrate on more days")
+	r := &calibrated.estimate.Road
+	r.Correction = &estimate.Correction{
+		Block: c.content.CalibratedBlock, Stations: calibration.SeriesOf(&m.estimate, set),
 	}
-	if own, usual := m.road.Diagram.FreeSpeed, c.content.FreeSpeed; math.Abs(own/usual-1) > 0.2 {
-		r.Notices.Warnf(notice.UnlikeCalibration, "the free speed is %.0f %% of that on the days of the calibration, which may not suit this one", 100*own/usual)
+	r.Notices = slices.Clone(r.Notices)
+	r.Notices.Notef(notice.Calibrated,
+		"the speeds are corrected by a calibration, so they may differ from the stations' own")
+	if gain.After >= gain.Before {
+		r.Notices.Warnf(notice.UselessCalibration, "the calibration did not lower the error on the truth that "+
+			"it held out; leave it out, or calibrate on more days")
+	}
+	if own, usual := m.estimate.Road.Diagram.FreeSpeed, c.content.FreeSpeed; math.Abs(own/usual-1) > 0.2 {
+		r.Notices.Warnf(notice.UnlikeCalibration,
+			"the free speed is %.0f %% of that on the days of the calibration, which may not suit this one",
+			100*own/usual)
 	}
 	return &calibrated, nil
+}
+
+// Corrects reports whether the model's speeds are corrected by this very calibration.
+func (c *Calibration) Corrects(m *Model) bool {
+	applied := m.estimate.Road.Correction
+	return applied != nil && slices.EqualFunc(applied.Block.Members, c.content.Members, slices.Equal)
+}
+
+// A KnownDay is a time for which a road's true speeds are known, as from cameras or many probes.
+type KnownDay struct {
+	Readings *sensor.Set
+	Model    *Model // made from them
+	Truth    []sensor.Reading
+}
+
+// A DayError says which of the days, counted from 0, cannot be calibrated on.
+type DayError struct {
+	Day int
+	Err error
+}
+
+func (e *DayError) Error() string { return fmt.Sprintf("day %d: %v", e.Day+1, e.Err) }
+func (e *DayError) Unwrap() error { return e.Err }
+
+// Calibrate trains a residual block to turn the days' estimates into their truth.
+// They must all be of one road's stations. If ctx ends first, it returns its error.
+func Calibrate(ctx context.Context, days ...KnownDay) (*Calibration, error) {
+	if len(days) == 0 {
+		return nil, errors.New("no day to calibrate on")
+	}
+	block := calibration.BlockFor(days[0].Readings)
+	block.FreeSpeed = days[0].Model.estimate.Road.Diagram.FreeSpeed
+	var examples []calibration.Example
+	for i, day := range days {
+		err := calibration.Check(&block, day.Readings)
+		var own []calibration.Example
+		if err == nil {
+			own, err = calibration.Examples(day.Model.estimate, day.Readings, day.Truth, block, i, len(days))
+		}
+		if err != nil {
+			return nil, &DayError{i, err}
+		}
+		examples = append(examples, own...)
+	}
+	gain, err := calibration.Learn(&block, ctx, examples, len(days), days[0].Model.estimate.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return &Calibration{calibrationContent{block, gain}}, nil
 }

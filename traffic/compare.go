@@ -9,6 +9,9 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/interval"
+	"github.com/stackpinn/stackpinn/internal/road/baseline"
+	"github.com/stackpinn/stackpinn/internal/road/detectors"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
@@ -17,9 +20,9 @@ type Method int
 
 const (
 	MethodStack      Method = iota // the [Model]
-	MethodASM                      // see [ASM]
-	MethodLinear                   // see [Linear]
-	MethodFirstGuess               // see [Model.FirstGuess]; it shows what training adds
+	MethodASM                      // adaptive smoothing (Treiber and Helbing)
+	MethodLinear                   // linear interpolation
+	MethodFirstGuess               // the model without its trained blocks and any calibration
 	methods
 )
 
@@ -27,15 +30,17 @@ const (
 // value holds none.
 type Comparison struct {
 	known     []sensor.Reading
-	estimates [methods][]State
+	estimates [methods][]series.State
 	low, high []float64 // the model's band
 }
 
 // Compare scores a model, and the baselines made from the same set of readings,
 // against known values. It leaves out those that the model does not cover.
 func Compare(model *Model, set *sensor.Set, known []sensor.Reading) *Comparison {
-	if !slices.ContainsFunc(set.Readings, func(r sensor.Reading) bool { return !math.IsNaN(StateOf(r).Speed) }) {
-		set, _ = withOccupancy(set, model.settings) // single loops give the baselines nothing else
+	if !slices.ContainsFunc(set.Readings, func(r sensor.Reading) bool { return !math.IsNaN(series.StateOf(r).Speed) }) {
+		// Single loops give the baselines nothing else.
+		r := &model.estimate.Road
+		set, _ = detectors.WithOccupancy(set, r.Layout(), r.VehicleLength)
 	}
 	c := new(Comparison)
 	var points []field.Point
@@ -44,12 +49,13 @@ func Compare(model *Model, set *sensor.Set, known []sensor.Reading) *Comparison 
 			c.known, points = append(c.known, r), append(points, p)
 		}
 	}
-	for i, method := range [methods]Estimator{model, ASM(set), Linear(set), model.FirstGuess()} {
-		c.estimates[i] = make([]State, len(points))
+	for i, method := range [methods]series.Estimator{model, baseline.ASM(set), baseline.Linear(set),
+		model.estimate.FirstGuess()} {
+		c.estimates[i] = make([]series.State, len(points))
 		method.Predict(c.estimates[i], points)
 	}
 	c.low, c.high = make([]float64, len(points)), make([]float64, len(points))
-	model.bandAround(c.low, c.high, points, c.estimates[MethodStack])
+	model.estimate.BandAround(c.low, c.high, points, c.estimates[MethodStack])
 	return c
 }
 
@@ -64,16 +70,23 @@ func (c *Comparison) Add(other *Comparison) {
 	}
 }
 
+// Errors say how far an estimate is from some known values: SpeedRMSE in km/h over so many
+// Speeds, and DensityRelativeL2 as a fraction. A measure for which there are no values is NaN.
+type Errors = baseline.Errors
+
 // Errors returns one method's.
-func (c *Comparison) Errors(m Method) Errors { return Score(c.estimates[m], c.known) }
+func (c *Comparison) Errors(m Method) Errors { return baseline.Score(c.estimates[m], c.known) }
 
 // Band returns the share of the known speeds that the model's band holds, and its interval
 // score (Gneiting and Raftery, 2007) over that of the best band of one width. Both are NaN without a band.
 func (c *Comparison) Band() (coverage, score float64) {
 	var low, high, estimates, known []float64
 	for i, r := range c.known {
-		if v := StateOf(r).Speed; !math.IsNaN(v + c.low[i]) {
-			low, high, estimates, known = append(low, c.low[i]), append(high, c.high[i]), append(estimates, c.estimates[MethodStack][i].Speed), append(known, v)
+		if v := series.StateOf(r).Speed; !math.IsNaN(v + c.low[i]) {
+			low = append(low, c.low[i])
+			high = append(high, c.high[i])
+			estimates = append(estimates, c.estimates[MethodStack][i].Speed)
+			known = append(known, v)
 		}
 	}
 	if known == nil {
@@ -86,9 +99,10 @@ func (c *Comparison) Band() (coverage, score float64) {
 // Ranking returns the methods in order of their error in speed, the least first.
 // The first guess is a part of the stack, and does not compete.
 func (c *Comparison) Ranking() []Method {
-	return slices.SortedStableFunc(slices.Values([]Method{MethodStack, MethodASM, MethodLinear}), func(a, b Method) int {
-		return cmp.Compare(c.Errors(a).SpeedRMSE, c.Errors(b).SpeedRMSE)
-	})
+	return slices.SortedStableFunc(slices.Values([]Method{MethodStack, MethodASM, MethodLinear}),
+		func(a, b Method) int {
+			return cmp.Compare(c.Errors(a).SpeedRMSE, c.Errors(b).SpeedRMSE)
+		})
 }
 
 // Validate estimates the road again without the fold's readings, and compares
@@ -99,10 +113,9 @@ func (f Fold) Validate(ctx context.Context, settings Settings, train func(*Plan)
 	if train == nil {
 		train = func(p *Plan) (*Model, error) { return p.Train(ctx, Hooks{}) }
 	}
-	completed, _ := withOccupancy(f.set, settings)
-	read, _ := f.Split()
+	completed, _ := detectors.WithOccupancy(f.set, settings.Layout, settings.VehicleLength)
 	f.set = completed
-	kept, leftOut := f.Split()
+	kept, leftOut := f.split()
 	for i := range kept.Readings {
 		kept.Readings[i].Occupancy = math.NaN() // it has been used
 	}
@@ -110,7 +123,6 @@ func (f Fold) Validate(ctx context.Context, settings Settings, train func(*Plan)
 	if err != nil {
 		return nil, fmt.Errorf("without %s: %w", f.Name, err)
 	}
-	plan.fingerprint = fingerprint(read, settings) // as the first release took it
 	model, err := train(plan)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,9 @@ package traffic
 import (
 	"math"
 
+	"github.com/stackpinn/stackpinn/internal/road/detectors"
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/internal/road/survey"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
@@ -38,9 +41,9 @@ type timetable struct {
 func (m *Model) timetableOf(set *sensor.Set) timetable {
 	var t timetable
 	// Each span between gaps keeps the beat of its own first reading.
-	for _, span := range between(m.road.Blanks, m.Domain().T.Length()) {
+	for _, span := range survey.Between(m.estimate.Road.Blanks, m.Domain().T.Length()) {
 		for at := span.Min + set.Interval/2; at < span.Max; at += set.Interval {
-			t.times = append(t.times, m.road.T[0]+at)
+			t.times = append(t.times, m.estimate.Road.T[0]+at)
 		}
 	}
 	stations := map[float64]int{}
@@ -66,14 +69,15 @@ func (m *Model) Detectors(set *sensor.Set) []Detector {
 		return nil
 	}
 	table, detectors := m.timetableOf(set), make([]Detector, len(set.Stations))
-	flows := make([]track, len(detectors))
+	flows := make([]series.Track, len(detectors))
 	for n, station := range set.Stations {
 		d, outage := &detectors[n], 0.0
 		for _, r := range table.readings[n] {
-			if outage += set.Interval; r != nil {
+			outage += set.Interval
+			if r != nil {
 				d.Available, outage = d.Available+1, 0
-				if q := StateOf(*r).Flow; !math.IsNaN(q) {
-					flows[n].add(r.Time, q)
+				if q := series.StateOf(*r).Flow; !math.IsNaN(q) {
+					flows[n].Add(r.Time, q)
 				}
 			}
 			d.LongestOutage = max(d.LongestOutage, outage)
@@ -85,7 +89,8 @@ func (m *Model) Detectors(set *sensor.Set) []Detector {
 		var theirs, sides float64
 		for _, way := range []int{-1, 1} {
 			for k := n + way; 0 <= k && k < len(detectors); k += way {
-				if ratio := flowRatio(&flows[k], &flows[n], set.Interval); !math.IsNaN(ratio) && detectors[k].Status != Distrusted {
+				ratio := series.FlowRatio(&flows[k], &flows[n], set.Interval)
+				if !math.IsNaN(ratio) && detectors[k].Status != Distrusted {
 					theirs, sides = theirs+ratio, sides+1
 					break
 				}
@@ -100,7 +105,7 @@ func (m *Model) statusOf(d *Detector) Status {
 	switch tally := d.Tally; {
 	case tally.Kept == 0 && tally.Stuck == 0:
 		return Dead
-	case distrustAt(m.road.Distrusted, d.Position-m.road.X[0]) != nil:
+	case detectors.DistrustAt(m.estimate.Road.Distrusted, d.Position-m.estimate.Road.X[0]) != nil:
 		return Distrusted
 	case 20*tally.Stuck > tally.Rows:
 		return Stuck

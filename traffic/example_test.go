@@ -19,7 +19,8 @@ func Example() {
 	for t := 0.0; t < 600; t += 30 {
 		for x := 0.0; x <= 800; x += 400 {
 			unknown := math.NaN()
-			readings = append(readings, sensor.Reading{Time: t, Position: x, Speed: speed(t, x), Density: unknown, Flow: unknown, Occupancy: unknown})
+			readings = append(readings, sensor.Reading{Time: t, Position: x, Speed: speed(t, x), Density: unknown,
+				Flow: unknown, Occupancy: unknown})
 		}
 	}
 	set, err := sensor.NewSet(readings)
@@ -32,10 +33,10 @@ func Example() {
 		log.Fatal(err)
 	}
 	states := make([]traffic.State, 1)
-	model.Predict(states, []field.Point{{T: 215, X: 200}})
+	model.Predict(states, []field.Point{{T: 260, X: 200}})
 	fmt.Printf("waves: %.0f km/h\n", model.Diagram().WaveSpeed)
-	fmt.Printf("between the stations: %.0f km/h, truly %.0f\n", states[0].Speed, speed(215, 200))
+	fmt.Printf("between the stations: %.0f km/h, truly %.0f\n", states[0].Speed, speed(260, 200))
 	// Output:
 	// waves: 20 km/h
-	// between the stations: 30 km/h, truly 30
+	// between the stations: 48 km/h, truly 48
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/road/detectors"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
@@ -17,8 +19,8 @@ type Fold struct {
 	leftOut func(sensor.Reading) bool
 }
 
-// Split returns the readings to estimate from, and those to score on.
-func (f Fold) Split() (kept *sensor.Set, leftOut []sensor.Reading) {
+// split returns the readings to estimate from, and those to score on.
+func (f Fold) split() (kept *sensor.Set, leftOut []sensor.Reading) {
 	rest := *f.set
 	rest.Readings = nil
 	for _, r := range f.set.Readings {
@@ -37,8 +39,8 @@ func (f Fold) Split() (kept *sensor.Set, leftOut []sensor.Reading) {
 // Of probes, and of just two stations, five folds leave out stretches of time
 // instead: 30 s of all probes, or at least 2 minutes and 5 intervals of one station.
 func Folds(set *sensor.Set) []Fold {
-	completed, _ := withOccupancy(set, Settings{})
-	places := positions(samplesOf(completed.Readings, 0, 0))
+	completed, _ := detectors.WithOccupancy(set, nil, 0)
+	places := series.Positions(series.SamplesOf(completed.Readings, 0, 0))
 	switch {
 	case len(places) < 2:
 		return nil
@@ -59,7 +61,9 @@ func Folds(set *sensor.Set) []Fold {
 		for j := i; j < len(inner); j += len(folds) {
 			own = append(own, inner[j])
 		}
-		folds[i] = Fold{placeNames(set.Frame, own...), set, func(r sensor.Reading) bool { return slices.Contains(own, r.Position) }}
+		folds[i] = Fold{series.PlaceNames(set.Frame, own...), set, func(r sensor.Reading) bool {
+			return slices.Contains(own, r.Position)
+		}}
 	}
 	return folds
 }

@@ -12,11 +12,12 @@ import (
 	"strconv"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
 	"github.com/stackpinn/stackpinn/layout"
 	"github.com/stackpinn/stackpinn/sensor"
@@ -36,21 +37,22 @@ func queueRoad(head float64, tail func(t float64) float64) (*sensor.Set, func(t,
 	rng := rand.New(rand.NewPCG(1, 1))
 	for t := 15.0; t < 5400; t += 30 {
 		for x := 0.0; x <= 2000; x += 1000 {
-			r := speedReading(t, x, speed(t, x)*(1+0.01*rng.NormFloat64()))
-			if r.Flow = 2000; x <= tail(t) { // by Rankine and Hugoniot
-				shock := kmh * (tail(t+15) - tail(t-15)) / 30
+			r := SpeedReading(t, x, speed(t, x)*(1+0.01*rng.NormFloat64()))
+			r.Flow = 2000
+			if x <= tail(t) { // by Rankine and Hugoniot
+				shock := series.Kmh * (tail(t+15) - tail(t-15)) / 30
 				r.Flow = (2000 - 200*shock) / (1 - shock/100)
 			}
 			readings = append(readings, r)
 		}
 	}
-	return must(sensor.NewSet(readings)), speed
+	return Must(sensor.NewSet(readings)), speed
 }
 
 // queueIn returns the length of road between two places that is slower than 55 km/h.
-func queueIn(e Estimator, t, from, to float64) float64 {
+func queueIn(e series.Estimator, t, from, to float64) float64 {
 	f := field.New([]float64{t}, field.Nodes(from, to, 101))
-	for i, s := range predict(e, f.Points()...) {
+	for i, s := range Predict(e, f.Points()...) {
 		f.U[i] = s.Speed
 	}
 	return QueueLengths(f, 55)[0]
@@ -61,14 +63,14 @@ func TestCountsPlaceAFrontThatStalls(t *testing.T) {
 	knots, places := []float64{900, 1900, 3700, 4700}, []float64{2100, 1150, 1150, 2100}
 	set, _ := queueRoad(3000, func(t float64) float64 { return numeric.Polyline(knots, places, t) })
 	counted := modelOf(set, 1)
-	checkClose(t, "the queue's length", queueIn(counted, 2800, 1000, 2000), 850, 90)
+	CheckClose(t, "the queue's length", queueIn(counted, 2800, 1000, 2000), 850, 90)
 
 	for i := range set.Readings {
-		set.Readings[i].Flow = nan
+		set.Readings[i].Flow = NaN
 	}
-	blurOf := func(e Estimator) (length float64) {
+	blurOf := func(e series.Estimator) (length float64) {
 		for _, x := range field.Centres(1000, 2000, 100) {
-			if v := predict(e, field.Point{T: 2800, X: x})[0].Speed; 28 < v && v < 82 {
+			if v := Predict(e, field.Point{T: 2800, X: x})[0].Speed; 28 < v && v < 82 {
 				length += 10
 			}
 		}
@@ -89,91 +91,67 @@ func TestDriftingCountsMakeNoQueue(t *testing.T) {
 	}
 	model := modelOf(set, 1)
 	for _, at := range field.Nodes(100, 4200, 42) {
-		checkClose(t, fmt.Sprintf("the queue at %g s", at), queueIn(model, at, 0, 2000), 0, 0)
-	}
-}
-
-// The smoother must agree with conditioning the joint Gaussian directly.
-func TestSmootherIsTheGaussianPosterior(t *testing.T) {
-	b := balance{seconds: 30, lasting: 0.9}
-	for i := range 6 {
-		b.steps = append(b.steps, balanceStep{surplus: 10 * math.Sin(float64(i)), counted: 20, signal: float64(3 * i), persistent: 0.8 * min(float64(i), 1)})
-	}
-	noise := countNoise{stock: [2]float64{2}, miscount: [2]float64{0.1}}
-	n := len(b.steps)
-	joint, cross, surplus := mat.NewDense(n, n, nil), mat.NewDense(n, n, nil), mat.NewVecDense(n, nil)
-	for i, u := range b.steps {
-		surplus.SetVec(i, u.surplus)
-		for j, v := range b.steps {
-			cross.Set(i, j, math.Pow(0.8, math.Abs(float64(i-j)))*v.signal)
-			steady := float64((i+1)*(j+1)) * (math.Pow(30*usualRamps, 2) + math.Pow(20*usualShare, 2))
-			joint.Set(i, j, u.signal*cross.At(i, j)+vague+steady+float64(min(i, j)+1)*20*0.1)
-		}
-		joint.Set(i, i, joint.At(i, i)+2*2)
-	}
-	var solved mat.Dense
-	must(0, solved.Solve(joint, cross.T()))
-	means, deviations := b.smooth(noise)
-	for i := range n {
-		checkClose(t, "mean", means[i], mat.Dot(solved.ColView(i), surplus), 1e-6)
-		checkClose(t, "deviation", deviations[i], math.Sqrt(1-mat.Dot(solved.ColView(i), cross.RowView(i))), 1e-6)
+		CheckClose(t, fmt.Sprintf("the queue at %g s", at), queueIn(model, at, 0, 2000), 0, 0)
 	}
 }
 
 func TestBuiltInCorridor(t *testing.T) {
-	skipIfShort(t)
-	road := must(corridor.Builtin().Simulate(t.Context()))
+	SkipIfShort(t)
+	road := Must(corridor.Builtin().Simulate(t.Context()))
 	settings := DefaultSettings()
 	settings.Layout = road.Layout
-	model := must(must(NewPlan(t.Context(), road.Readings, settings)).Train(t.Context(), Hooks{}))
+	model := Must(Must(NewPlan(t.Context(), road.Readings, settings)).Train(t.Context(), Hooks{}))
 	c := Compare(model, road.Readings, road.Truth)
-	checkBetter(t, "speed against ASM", c.Errors(MethodStack).SpeedRMSE, c.Errors(MethodASM).SpeedRMSE, 0.75)
-	checkBetter(t, "density against ASM", c.Errors(MethodStack).DensityRelativeL2, c.Errors(MethodASM).DensityRelativeL2, 0.75)
-	checkBetter(t, "speed against the first guess", c.Errors(MethodStack).SpeedRMSE, c.Errors(MethodFirstGuess).SpeedRMSE, 1)
+	CheckBetter(t, "speed against ASM", c.Errors(MethodStack).SpeedRMSE, c.Errors(MethodASM).SpeedRMSE, 0.75)
+	CheckBetter(t, "density against ASM", c.Errors(MethodStack).DensityRelativeL2,
+		c.Errors(MethodASM).DensityRelativeL2, 0.75)
 
 	// Past the lane drop, the queue discharges at two lanes' capacity, less the drop.
 	sections, d := model.Sections(), corridor.Builtin().Drivers
 	past := sections[slices.IndexFunc(sections, func(s Section) bool { return s.Lanes == 2 })]
 	lane := d.JamDensity * d.WaveSpeed / (1 + d.WaveSpeed/(d.FreeSpeed*(1-d.Slowing)))
-	checkClose(t, "the capacity of two lanes", past.Capacity, 2*lane*(1-d.CapacityDrop/2), 0.16*lane)
-	checkClose(t, "where they start", past.From, road.Layout.Lanes[1].From, 0)
+	CheckClose(t, "the capacity of two lanes", past.Capacity, 2*lane*(1-d.CapacityDrop/2), 0.16*lane)
+	CheckClose(t, "where they start", past.From, road.Layout.Lanes[1].From, 0)
 
-	loaded, points := must(Load(bytes.NewReader(saved(model)))), model.Grid(300).Speed.Points()
-	if !slices.Equal(predict(loaded, points...), predict(model, points...)) || !slices.Equal(loaded.Notices(), model.Notices()) {
+	loaded, points := Must(Load(bytes.NewReader(saved(model)))), model.Grid(300).Speed.Points()
+	if !slices.Equal(Predict(loaded, points...), Predict(model, points...)) ||
+		!slices.Equal(loaded.Notices(), model.Notices()) {
 		t.Error("the model changes when it is saved and loaded")
 	}
 }
 
 func TestSimulatedRampsWithTheirLayout(t *testing.T) {
-	set, truth := publicRoad(t, "ramps-simulated")
+	set, truth := PublicRoad(t, "ramps-simulated")
 	dir := filepath.Join(os.Getenv("STACKPINN_DATA"), "roads", "ramps-simulated")
 	settings, counts := DefaultSettings(), map[string][]sensor.Reading{}
-	settings.Layout = must(layout.Read(filepath.Join(dir, "road.toml"), set.Frame))
-	for name, ramp := range must(sensor.ReadCounts(t.Context(), filepath.Join(dir, "ramps.csv"), sensor.Format{})) {
+	settings.Layout = Must(layout.Read(filepath.Join(dir, "road.toml"), set.Frame))
+	for name, ramp := range Must(sensor.ReadCounts(t.Context(), filepath.Join(dir, "ramps.csv"), sensor.Format{})) {
 		counts[name] = ramp.Readings
 	}
-	must(settings.Layout.Attach(counts))
-	model := must(must(NewPlan(t.Context(), set, settings)).Train(t.Context(), Hooks{}))
+	Must(settings.Layout.Attach(counts))
+	model := Must(Must(NewPlan(t.Context(), set, settings)).Train(t.Context(), Hooks{}))
 	got := scoreOf(model, truth)
-	checkBetter(t, "speed", got.SpeedRMSE, 9, 1)
-	checkBetter(t, "density", got.DensityRelativeL2, 0.17, 1)
+	CheckBetter(t, "speed", got.SpeedRMSE, 9, 1)
+	CheckBetter(t, "density", got.DensityRelativeL2, 0.17, 1)
 
 	grid := model.Grid(15)
 	hours := stat.Mean(grid.Density.U, nil) * 7.6 * 2.5 // the truth's cells cover 7.6 km
-	checkClose(t, "vehicle-hours", hours, 1530, 0.05*1530)
+	CheckClose(t, "vehicle-hours", hours, 1530, 0.05*1530)
 
 	// The trips cover 8 km, and the loops all but 500 m of free flow.
-	var trips track
-	for _, row := range must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(dir, "trips.csv"))))).ReadAll())[1:] {
-		trips.add(must(strconv.ParseFloat(row[0], 64)), must(strconv.ParseFloat(row[1], 64)))
+	var trips series.Track
+	for _, row := range Must(csv.NewReader(bytes.NewReader(Must(os.ReadFile(filepath.Join(dir,
+		"trips.csv"))))).ReadAll())[1:] {
+		trips.Add(Must(strconv.ParseFloat(row[0], 64)), Must(strconv.ParseFloat(row[1], 64)))
 	}
-	estimated := track{times: grid.Speed.T, values: TravelTimes(grid.Speed)}
+	estimated := series.Track{Times: grid.Speed.T, Values: TravelTimes(grid.Speed)}
 	var errors []float64
 	for from := 0.0; from < 9000; from += 300 {
-		if ratio := (estimated.mean(from, from+300) + 500*kmh/model.Diagram().FreeSpeed) / trips.mean(from, from+300); !math.IsNaN(ratio) {
+		if ratio := (estimated.Mean(from, from+300) + 500*series.Kmh/model.Diagram().FreeSpeed) / trips.Mean(from,
+			from+300); !math.IsNaN(ratio) {
 			errors = append(errors, math.Abs(ratio-1))
 		}
 	}
-	checkBetter(t, "travel time", stat.Mean(errors, nil), 0.12, 1)
+	CheckBetter(t, "travel time", stat.Mean(errors, nil), 0.12, 1)
 	t.Logf("%+v, %.0f vehicle-hours, travel time %.1f %% off", got, hours, 100*stat.Mean(errors, nil))
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/internal/road/survey"
 )
 
 // Fields hold a model's states on a grid. Density and Flow are nil if it has none.
@@ -20,11 +22,12 @@ func (m *Model) Grid(seconds float64) Fields {
 	const mostPoints = 1_000_000
 	d := m.Domain()
 	x := field.Nodes(d.X.Min, d.X.Max, min(max(int(d.X.Length()/100), 60), 400)+1)
-	spans, covered := between(m.road.Blanks, d.T.Length()), 0.0
+	spans, covered := survey.Between(m.estimate.Road.Blanks, d.T.Length()), 0.0
 	for _, span := range spans {
 		covered += span.Length()
 	}
-	step := roundDuration(max(min(max(seconds, 2), covered/50), covered/float64(max(mostPoints/len(x)-3*len(spans), 100))))
+	step := roundDuration(max(min(max(seconds, 2), covered/50),
+		covered/float64(max(mostPoints/len(x)-3*len(spans), 100))))
 	var t []float64
 	for _, span := range spans {
 		for i := math.Ceil((d.T.Min+span.Min)/step) - 1; (i-1)*step <= d.T.Min+span.Max; i++ {
@@ -34,7 +37,7 @@ func (m *Model) Grid(seconds float64) Fields {
 		}
 	}
 	f := Fields{Speed: field.New(t, x), Density: field.New(t, x), Flow: field.New(t, x)}
-	points, states := f.Speed.Points(), make([]State, len(f.Speed.U))
+	points, states := f.Speed.Points(), make([]series.State, len(f.Speed.U))
 	m.Predict(states, points)
 	for i, s := range states {
 		f.Speed.U[i], f.Density.U[i], f.Flow.U[i] = s.Speed, s.Density, s.Flow
@@ -44,7 +47,7 @@ func (m *Model) Grid(seconds float64) Fields {
 	}
 	if m.HasBand() {
 		f.Low, f.High = field.New(t, x), field.New(t, x)
-		m.bandAround(f.Low.U, f.High.U, points, states)
+		m.estimate.BandAround(f.Low.U, f.High.U, points, states)
 	}
 	return f
 }

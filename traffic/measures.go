@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 )
 
 // TravelTimes returns, for a departure at each of a field's times, the seconds
@@ -22,13 +22,14 @@ func TravelTimes(speed *field.Field) []float64 {
 		t := departure
 		for j := 1; j < len(speed.X) && t <= last; j++ {
 			for left := speed.X[j] - speed.X[j-1]; left > 0 && t <= last; {
-				v := max(creep, numeric.Interpolate(len(speed.T), t, func(i int) float64 { return speed.T[i] },
-					func(i int) float64 { return (speed.At(i, j-1) + speed.At(i, j)) / 2 / kmh }))
+				middle := field.Point{T: t, X: (speed.X[j-1] + speed.X[j]) / 2}
+				v := max(creep, speed.Interpolate(middle)/series.Kmh)
 				step := min(left, v*longestStep)
 				t, left = t+step/v, left-step
 			}
 		}
-		if durations[i] = t - departure; t > last {
+		durations[i] = t - departure
+		if t > last {
 			durations[i] = math.NaN()
 		}
 	}

@@ -1,88 +1,87 @@
 package traffic
 
 import (
+	"io"
 	"math"
-	"sort"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numerics/gp"
+	"github.com/stackpinn/stackpinn/internal/road/estimate"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
-// A Model is a reconstructed road.
-type Model struct {
-	road     road
-	windows  []window
-	settings Settings // zero for a model that was loaded
+// State is the traffic at one time and place: Speed in km/h, Density in veh/km
+// and Flow in veh/h. What is unknown is NaN.
+type State = series.State
+
+// StateOf returns a reading's state, filled in by flow = density × speed.
+func StateOf(r sensor.Reading) State { return series.StateOf(r) }
+
+// A Model is a reconstructed road. It is safe for concurrent use.
+type Model struct{ estimate estimate.Model }
+
+// Load reads a model. A file that is cut off, altered or newer is an error.
+func Load(r io.Reader) (*Model, error) {
+	loaded, err := estimate.Load(r)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{loaded}, nil
 }
 
-// road is what all windows share. Their times and positions, and its own from
-// Blanks on, count from T[0] and X[0]. docs/road-model-format.md describes each.
-type road struct {
-	T            [2]float64         `json:"t"`
-	X            [2]float64         `json:"x"`
-	Zone         string             `json:"zone,omitempty"`
-	Diagram      diagram            `json:"diagram"`
-	Speed        gp.Covariance      `json:"speed"`
-	Jam          *jamBranch         `json:"jam,omitempty"`     // nil without jams
-	Density      *densityRegression `json:"density,omitempty"` // format 1 only
-	Architecture architecture       `json:"architecture"`
+// Save writes the model in a versioned format that [Load] reads back exactly.
+func (m *Model) Save(w io.Writer) error { return m.estimate.Save(w) }
 
-	// The rest came with format 2.
-	Source    sensor.Source   `json:"source,omitzero"`
-	Notices   notice.List     `json:"notices,omitempty"`
-	States    []gp.Covariance `json:"states,omitempty"` // of speed in a queue and in free flow; nil without fronts
-	Rates     *passingRates   `json:"rates,omitempty"`  // nil if density is unknown
-	Blanks    [][2]float64    `json:"blanks,omitempty"`
-	Lanes     []laneCount     `json:"lanes,omitempty"`
-	Junctions []junction      `json:"junctions,omitempty"`
-	Sections  []section       `json:"sections,omitempty"`
-	Fronts    []front         `json:"fronts,omitempty"`
-	Stations  []stationFactor `json:"stations,omitempty"`
-
-	Distrusted []distrust  `json:"distrusted,omitempty"`
-	Band       *errorBand  `json:"band,omitempty"`
-	Correction *correction `json:"correction,omitempty"`
-}
+// Predict stores the state at each point in dst, which has the same length. States
+// that the model does not cover are NaN. It is much faster for many points at once
+// than for one at a time.
+//
+// Where a front's place is unsure, each quantity is its own mean over the
+// possible places, so flow is then less than density times speed.
+func (m *Model) Predict(dst []State, points []field.Point) { m.estimate.Predict(dst, points) }
 
 // Domain returns the time and the stretch of road that the readings cover.
-func (m *Model) Domain() law.Domain {
-	return law.Domain{T: law.Interval{Min: m.road.T[0], Max: m.road.T[1]}, X: law.Interval{Min: m.road.X[0], Max: m.road.X[1]}}
-}
-
-// Zone returns the name of the readings' time zone, for sensor.Format, or "" if they had none.
-func (m *Model) Zone() string { return m.road.Zone }
-
-// Source returns how the readings were read, for sensor.Format, so that points
-// and truths can be read alike. A model of format 1 has the zero Source.
-func (m *Model) Source() sensor.Source { return m.road.Source }
+func (m *Model) Domain() law.Domain { return m.estimate.Domain() }
 
 // Covers reports whether the model has an estimate at p: in its domain, give or
 // take 0.1 s and 0.1 m for rounding, and not in a long gap between the readings.
-func (m *Model) Covers(p field.Point) bool {
-	const slack = 0.1
-	r := &m.road
-	t := p.T - r.T[0]
-	n := sort.Search(len(r.Blanks), func(n int) bool { return r.Blanks[n][1]-slack > t })
-	return r.T[0]-slack <= p.T && p.T <= r.T[1]+slack && r.X[0]-slack <= p.X && p.X <= r.X[1]+slack &&
-		(n == len(r.Blanks) || t <= r.Blanks[n][0]+slack)
-}
+func (m *Model) Covers(p field.Point) bool { return m.estimate.Covers(p) }
 
 // HasDensity reports whether the model gives density and flow as well as speed.
-func (m *Model) HasDensity() bool { return m.road.Rates != nil || m.road.Density != nil }
+func (m *Model) HasDensity() bool { return m.estimate.HasDensity() }
+
+// HasBand reports whether the model has a band. Those of format 1 have none.
+func (m *Model) HasBand() bool { return m.estimate.Road.Band != nil }
+
+// Band stores the edges of a band that holds the true speed at about 90 % of all
+// points, in km/h. They are NaN where the model has no estimate, and if it has
+// no band. It panics if the lengths differ.
+func (m *Model) Band(low, high []float64, points []field.Point) {
+	states := make([]series.State, len(points))
+	m.Predict(states, points)
+	m.estimate.BandAround(low, high, points, states)
+}
+
+// Zone returns the name of the readings' time zone, for sensor.Format, or "" if they had none.
+func (m *Model) Zone() string { return m.estimate.Road.Zone }
+
+// Source returns how the readings were read, for sensor.Format, so that points
+// and truths can be read alike. A model of format 1 has the zero Source.
+func (m *Model) Source() sensor.Source { return m.estimate.Road.Source }
 
 // Diagram returns the fitted diagram, in km/h and veh/km. The free speed is NaN
 // if even the fastest readings are queued, the wave speed if the readings hold too
 // little of a jam, and the jam density unless they give densities in one.
 func (m *Model) Diagram() lwr.Triangular {
-	d := m.road.Diagram.triangle()
+	d := m.estimate.Road.Diagram.Triangle()
 	if d.FreeSpeed < m.QueueSpeed() {
 		d.FreeSpeed = math.NaN()
 	}
-	if !m.road.Diagram.Jammed {
+	if !m.estimate.Road.Diagram.Jammed {
 		d.WaveSpeed = math.NaN()
 	}
 	if d.JamDensity == 0 {
@@ -92,6 +91,27 @@ func (m *Model) Diagram() lwr.Triangular {
 }
 
 // QueueSpeed returns the speed, in km/h, below which traffic counts as queued.
-func (m *Model) QueueSpeed() float64 { return m.road.Diagram.queueSpeed() }
+func (m *Model) QueueSpeed() float64 { return m.estimate.Road.Diagram.QueueSpeed() }
 
-func (r *road) local(p field.Point) field.Point { return field.Point{T: p.T - r.T[0], X: p.X - r.X[0]} }
+// Notices say what the model lacks, where it had little to go by, and which of
+// its values are assumed more than fitted.
+func (m *Model) Notices() notice.List {
+	const freeway = 80 // km/h
+	notices, d := slices.Clone(m.estimate.Road.Notices), m.Diagram()
+	switch {
+	case math.IsNaN(d.WaveSpeed):
+		notices.Notef(notice.IncompleteDiagram,
+			"the readings hold too little of a jam to give a wave speed, a capacity or a jam density")
+	case math.IsNaN(d.JamDensity):
+		notices.Notef(notice.IncompleteDiagram, "capacity and jam density need flows or densities from within a jam")
+	}
+	switch {
+	case math.IsNaN(d.FreeSpeed):
+		notices.Notef(notice.IncompleteDiagram, "even the fastest readings are as slow as a queue, so they give "+
+			"no free speed or capacity; if traffic did flow freely, check the unit of speed")
+	case d.FreeSpeed < freeway:
+		notices.Notef(notice.LowFreeSpeed, "the free speed is that of the fastest readings; if traffic never "+
+			"flowed freely, the real one is higher, and so is the capacity")
+	}
+	return notices
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
+	"github.com/stackpinn/stackpinn/internal/road/survey"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/sensor"
 )
@@ -20,7 +22,7 @@ func checkNote(t *testing.T, notes []string, want string, present bool) {
 
 func TestGapsAreNoted(t *testing.T) {
 	notesWithout := func(drop func(sensor.Reading) bool) []string {
-		return must(newSurvey(without(detectors(14, 100, stopAndGo), drop), Settings{Threads: 1})).notices.Texts(notice.Note)
+		return Must(survey.New(Without(Stations(14, 100, StopAndGo), drop), nil, 0, 1)).Notices.Texts(notice.Note)
 	}
 	if notes := notesWithout(func(sensor.Reading) bool { return false }); notes != nil {
 		t.Errorf("notes %q on a full file", notes)
@@ -37,16 +39,16 @@ func TestGapsAreNoted(t *testing.T) {
 func TestUntimedWavesAreNoted(t *testing.T) {
 	const note = "little more than the usual 18 km/h"
 	rng := rand.New(rand.NewPCG(1, 0))
-	checkNote(t, planOf(detectors(3, 20, stopAndGo), 1).Notes(), note, false)
-	steady := detectors(3, 20, func(_, _ float64) float64 { return 25 + rng.NormFloat64() })
-	checkNote(t, planOf(steady, 1).Notes(), note, true)
-	if !must(Load(bytes.NewReader(saved(modelOf(steady, 1))))).Notices().Has(notice.UntimedWaves) {
+	checkNote(t, planOf(Stations(3, 20, StopAndGo), 1).Notices().Texts(notice.Note), note, false)
+	steady := Stations(3, 20, func(_, _ float64) float64 { return 25 + rng.NormFloat64() })
+	checkNote(t, planOf(steady, 1).Notices().Texts(notice.Note), note, true)
+	if !Must(Load(bytes.NewReader(saved(modelOf(steady, 1))))).Notices().Has(notice.UntimedWaves) {
 		t.Error("the model does not say so")
 	}
 }
 
 func TestUnbrokenJamHasNoFreeSpeed(t *testing.T) {
-	set := detectors(2, 20, func(t, x float64) float64 { return 0.7 * stopAndGo(t, x) })
+	set := Stations(2, 20, func(t, x float64) float64 { return 0.7 * StopAndGo(t, x) })
 	for i, r := range set.Readings {
 		set.Readings[i].Density = 140 * 15 / (r.Speed + 15)
 	}
@@ -54,6 +56,6 @@ func TestUnbrokenJamHasNoFreeSpeed(t *testing.T) {
 	if !math.IsNaN(d.FreeSpeed) || !math.IsNaN(d.Capacity()) {
 		t.Errorf("free speed %g and capacity %g, want neither", d.FreeSpeed, d.Capacity())
 	}
-	checkClose(t, "wave speed", d.WaveSpeed, 15, 1)
-	checkClose(t, "jam density", d.JamDensity, 140, 10)
+	CheckClose(t, "wave speed", d.WaveSpeed, 15, 1)
+	CheckClose(t, "jam density", d.JamDensity, 140, 10)
 }

@@ -2,11 +2,19 @@ package traffic
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/internal/numerics/gp"
+	"github.com/stackpinn/stackpinn/internal/road/capacity"
+	"github.com/stackpinn/stackpinn/internal/road/fronts"
+	"github.com/stackpinn/stackpinn/internal/road/kriging"
+	"github.com/stackpinn/stackpinn/internal/road/network"
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/internal/road/survey"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/layout"
 	"github.com/stackpinn/stackpinn/notice"
@@ -16,7 +24,7 @@ import (
 // Settings say how much work to do, and what is known of the road. All else is chosen from the readings.
 type Settings struct {
 	Steps   int // of training in each window, at least 1
-	Threads int // zero means all processors; the results do not depend on it
+	Threads int // for the plan and its model; zero means all processors. The results do not depend on it.
 
 	// Layout gives the lanes, the ramps and their counts, as far as they are
 	// known. It may be nil.
@@ -42,13 +50,12 @@ func Reconstruct(ctx context.Context, set *sensor.Set) (*Model, error) {
 // chosen, and whose windows are still to be trained. They are independent of
 // each other.
 type Plan struct {
-	settings    Settings
-	survey      *survey
-	road        road
-	subdomains  []subdomain
-	changes     [][]stockChange
-	regimes     *regimes // nil unless the road has fronts
-	fingerprint string
+	settings Settings
+	set      *sensor.Set
+	input    string // see inputHash
+	fit      *kriging.Fit
+	regimes  *fronts.Regimes // nil unless the road has fronts
+	trainer  *network.Trainer
 }
 
 // NewPlan studies the readings, which takes a few seconds. It is an error if
@@ -68,97 +75,75 @@ func newPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, er
 	if length := settings.VehicleLength; length != 0 && !(shortest <= length && length <= longest) {
 		return nil, fmt.Errorf("a vehicle length of %g m is not between %d and %d m", length, shortest, longest)
 	}
-	s, err := newSurvey(set, settings)
+	readings, err := survey.New(set, settings.Layout, settings.VehicleLength, settings.Threads)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{settings: settings, survey: s, fingerprint: fingerprint(set, settings)}
-	p.road = road{
-		T: [2]float64{s.domain.T.Min, s.domain.T.Max}, X: [2]float64{s.domain.X.Min, s.domain.X.Max},
-		Architecture: architecture{Blocks: 1, Hidden: []int{24, 24}},
-		Source:       set.Source, Blanks: s.blanks(), Distrusted: s.distrusted,
+	p := &Plan{settings: settings, set: set, input: inputHash(set, settings)}
+	if !readings.Probes {
+		p.regimes = fronts.FindRegimes(readings)
 	}
-	p.road.setLayout(s)
-	if set.Frame.Zone != nil {
-		p.road.Zone = set.Frame.Zone.String()
-	}
-	if err := p.fit(ctx); err != nil {
+	if p.fit, err = kriging.New(ctx, readings); err != nil {
 		return nil, err
 	}
+	r := &p.fit.Road
+	if r.States == nil {
+		p.regimes = nil
+	}
+	r.Diagram = capacity.FitDiagram(readings.Samples, -series.Kmh/p.fit.Pace(), r.Jam != nil)
+	if r.Diagram.Jammed {
+		kriging.NoteUntimedWaves(readings, p.fit.Timed)
+	}
+	r.Sections = capacity.Sections(p.fit, p.regimes)
+	r.Source, r.VehicleLength, r.Distrusted = set.Source, settings.VehicleLength, readings.Distrusted
+	if set.Frame.Zone != nil {
+		r.Zone = set.Frame.Zone.String()
+	}
+	p.trainer = network.NewTrainer(p.fit, settings.Steps)
 	return p, nil
 }
 
-// fit chooses the covariances, the diagram and the windows.
-func (p *Plan) fit(ctx context.Context) (err error) {
-	s, r := p.survey, &p.road
-	free, pace := max(freeSpeedOf(s.samples), slowestRoad), typicalPace
-	if !s.probes {
-		p.regimes = s.findRegimes(free)
-		s.findLocalSpeeds(free)
-		s.noteSlowStations(free)
-	}
-	if r.Jam, err = fitJam(ctx, s, free); err != nil {
-		return err
-	} else if r.Jam != nil {
-		pace = r.Jam.Speed.Waves.Pace
-	}
-	if r.Speed, err = fitSpeed(ctx, s, pace); err != nil {
-		return err
-	}
-	if len(samplesIn(jammed, s.samples)) < 2 || len(samplesIn(flowing, s.samples)) < 2 {
-		p.regimes = nil
-	}
-	for in := jammed; in < p.regimeCount(); in++ {
-		fit, err := s.only(samplesIn(in, s.samples)).likelihood(speed, pace).Maximize(ctx)
-		if err != nil {
-			return err
-		}
-		r.States = append(r.States, fit.Covariance)
-	}
-	if why := whyNoDensity(s); why != "" {
-		s.notices.Notef(notice.NoDensity, "density and flow are not given, because %s", why)
-	} else if err := p.fitRates(ctx, pace); err != nil {
-		return err
-	} else {
-		p.changes = stockChangesOf(s)
-	}
-	if r.Diagram = fitDiagram(s.samples, -kmh/pace, r.Jam != nil); r.Diagram.Jammed {
-		r.Jam.noteUntimedWaves(s)
-	}
-	p.subdomains, r.Sections = partition(s, pace), p.sections()
-	return nil
-}
-
-// regimeCount returns how many of the regimes the road has.
-func (p *Plan) regimeCount() regime {
-	if p.regimes == nil {
-		return smooth + 1
-	}
-	return flowing + 1
-}
-
-// fitSpeed returns the covariance of speed, and sets the samples' noise inflation.
-func fitSpeed(ctx context.Context, s *survey, pace float64) (gp.Covariance, error) {
-	fit, err := s.likelihood(speed, pace).Maximize(ctx)
-	if err == nil && !s.probes {
-		s.inflateNoise(&fit.Covariance)
-		fit, err = s.likelihood(speed, pace).Maximize(ctx)
-	}
-	return fit.Covariance, err
-}
-
 // Domain returns that of the model to come.
-func (p *Plan) Domain() law.Domain { return p.survey.domain }
+func (p *Plan) Domain() law.Domain { return p.fit.Survey.Domain }
 
 // Windows returns the number of windows.
-func (p *Plan) Windows() int { return len(p.subdomains) }
-
-// Notes say what the estimate will lack, or where it has little to go by.
-func (p *Plan) Notes() []string { return p.survey.notices.Texts(notice.Note) }
+func (p *Plan) Windows() int { return len(p.fit.Subdomains) }
 
 // Notices are the warnings and notes that are known before training. The model has them too.
-func (p *Plan) Notices() notice.List { return slices.Clone(p.survey.notices) }
+func (p *Plan) Notices() notice.List { return slices.Clone(p.fit.Survey.Notices) }
 
-// Fingerprint returns a digest of all that decides the model. Up to its first
-// hyphen it is the one that the first release gave the same readings and steps.
-func (p *Plan) Fingerprint() string { return p.fingerprint }
+// Fingerprint returns a digest of the input and the settings, which is all that decides the model.
+func (p *Plan) Fingerprint() string { return fmt.Sprintf("%s-%d", p.input, p.settings.Steps) }
+
+// inputHash digests the readings and what is known of the road.
+func inputHash(set *sensor.Set, settings Settings) string {
+	hash := sha256.New()
+	write := func(readings []sensor.Reading) {
+		fmt.Fprintln(hash, len(readings))
+		for _, r := range readings {
+			values := []float64{r.Time, r.Position, r.Speed, r.Density, r.Flow, r.Occupancy}
+			for i, v := range values {
+				if math.IsNaN(v) {
+					values[i] = -1 // NaN has many spellings
+				}
+			}
+			binary.Write(hash, binary.LittleEndian, values)
+		}
+	}
+	write(set.Readings)
+	d := survey.DomainOf(set)
+	fmt.Fprintln(hash, set.Probes, set.Interval, d.X.Min, d.X.Max, settings.VehicleLength)
+	if known := settings.Layout; known != nil {
+		for _, lanes := range known.Lanes {
+			fmt.Fprintln(hash, lanes.From, lanes.Count)
+		}
+		for _, ramp := range known.Ramps {
+			fmt.Fprintln(hash, ramp.At, ramp.Off)
+			write(ramp.Counts)
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// ErrTooFewReadings matches the errors that say that the readings cannot give an estimate.
+var ErrTooFewReadings = series.ErrTooFewReadings

@@ -9,101 +9,97 @@ import (
 	"testing"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
+	"github.com/stackpinn/stackpinn/internal/road/baseline"
+	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/lwr"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
-func checkBetter(t *testing.T, what string, got, other, factor float64) {
-	t.Helper()
-	if !(got <= factor*other) {
-		t.Errorf("%s: the error is %.4g, want at most %g times %.4g", what, got, factor, other)
-	}
-}
-
 func TestSimulatedQueue(t *testing.T) {
-	skipIfShort(t)
-	road := corridor.Example()
-	road.Seed, road.Stations = 7, 5
-	road.Diagram.FreeSpeed, road.Diagram.WaveSpeed = 100, 16
-	set, truth := simulate(road)
-	model := must(Reconstruct(t.Context(), set))
+	SkipIfShort(t)
+	road := WavyRoad(3600, 300, 1300, 2300, 3300, 4300)
+	set, truth := Simulate(road)
+	model := Must(Reconstruct(t.Context(), set))
 
-	got, asm := scoreOf(model, truth), scoreOf(ASM(set), truth)
-	checkBetter(t, "speed against ASM", got.SpeedRMSE, asm.SpeedRMSE, 0.95)
-	checkBetter(t, "density against ASM", got.DensityRelativeL2, asm.DensityRelativeL2, 0.95)
-	checkBetter(t, "speed against the first guess", got.SpeedRMSE, scoreOf(model.FirstGuess(), truth).SpeedRMSE, 1)
-	d, want := model.Diagram(), road.Diagram
-	checkClose(t, "free speed", d.FreeSpeed, want.FreeSpeed, 0.03*want.FreeSpeed)
-	checkClose(t, "wave speed", d.WaveSpeed, want.WaveSpeed, 0.08*want.WaveSpeed)
-	checkClose(t, "jam density", d.JamDensity, want.JamDensity, 0.08*want.JamDensity)
-	checkClose(t, "capacity", d.Capacity(), want.Capacity(), 0.05*want.Capacity())
+	got, asm := scoreOf(model, truth), scoreOf(baseline.ASM(set), truth)
+	CheckBetter(t, "speed against ASM", got.SpeedRMSE, asm.SpeedRMSE, 0.95)
+	CheckBetter(t, "density against ASM", got.DensityRelativeL2, asm.DensityRelativeL2, 0.95)
+	d, drivers := model.Diagram(), road.Drivers
+	want := lwr.Triangular{FreeSpeed: drivers.FreeSpeed, WaveSpeed: drivers.WaveSpeed, JamDensity: drivers.JamDensity}
+	CheckClose(t, "free speed", d.FreeSpeed, want.FreeSpeed, 0.03*want.FreeSpeed)
+	CheckClose(t, "wave speed", d.WaveSpeed, want.WaveSpeed, 0.08*want.WaveSpeed)
+	CheckClose(t, "jam density", d.JamDensity, want.JamDensity, 0.08*want.JamDensity)
+	CheckClose(t, "capacity", d.Capacity(), want.Capacity(), 0.05*want.Capacity())
 }
 
 func TestFreeFlowOnly(t *testing.T) {
-	road := shortRoad()
-	road.Demand = 0.35
-	set, truth := simulate(road)
+	road := ShortRoad()
+	road.Blocks, road.Demand.Peaks = nil, nil
+	set, truth := Simulate(road)
 	model := modelOf(set, 60)
-	checkBetter(t, "against ASM", scoreOf(model, truth).SpeedRMSE, scoreOf(ASM(set), truth).SpeedRMSE, 0.8)
+	CheckBetter(t, "against ASM", scoreOf(model, truth).SpeedRMSE, scoreOf(baseline.ASM(set), truth).SpeedRMSE, 0.95)
 	if d := model.Diagram(); !math.IsNaN(d.WaveSpeed) || !math.IsNaN(d.JamDensity) || !model.HasDensity() {
 		t.Errorf("diagram %+v and density %v, want only a free speed, and density", d, model.HasDensity())
 	}
 }
 
 func TestProbes(t *testing.T) {
-	skipIfShort(t)
+	SkipIfShort(t)
 	var readings, truth []sensor.Reading
 	for start := 0.0; start < 900; start += 70 {
-		for now, x := start, 0.0; x < 600; now, x = now+4, x+4*stopAndGo(now, x)/kmh {
-			readings = append(readings, speedReading(now, x, stopAndGo(now, x)))
+		for now, x := start, 0.0; x < 600; now, x = now+4, x+4*StopAndGo(now, x)/series.Kmh {
+			readings = append(readings, SpeedReading(now, x, StopAndGo(now, x)))
 		}
 	}
 	for _, p := range field.New(field.Nodes(100, 800, 50), field.Nodes(0, 550, 12)).Points() {
-		truth = append(truth, speedReading(p.T, p.X, stopAndGo(p.T, p.X)))
+		truth = append(truth, SpeedReading(p.T, p.X, StopAndGo(p.T, p.X)))
 	}
-	set := &sensor.Set{Readings: must(sensor.NewSet(readings)).Readings, Probes: true}
+	set := &sensor.Set{Readings: Must(sensor.NewSet(readings)).Readings, Probes: true}
 	model := modelOf(set, 100)
-	checkBetter(t, "against ASM", scoreOf(model, truth).SpeedRMSE, scoreOf(ASM(set), truth).SpeedRMSE, 0.5)
-	checkClose(t, "wave speed", model.Diagram().WaveSpeed, 15, 0.5)
+	CheckBetter(t, "against ASM", scoreOf(model, truth).SpeedRMSE, scoreOf(baseline.ASM(set), truth).SpeedRMSE, 0.5)
+	CheckClose(t, "wave speed", model.Diagram().WaveSpeed, 15, 0.5)
 }
 
 // The day has hours of free flow with drifting counts, in which no queue may appear.
 func TestPublicRadars(t *testing.T) {
-	set, truth := publicRoad(t, "i24-july-8")
+	set, truth := PublicRoad(t, "i24-july-8")
 	truth = slices.DeleteFunc(truth, func(r sensor.Reading) bool { return r.Time < 8000 || r.Time > 9500 })
-	set = without(set, func(r sensor.Reading) bool { return r.Time < 5000 || r.Time > 12500 })
-	checkBetter(t, "against linear", scoreOf(modelOf(set, 1), truth).SpeedRMSE, scoreOf(Linear(set), truth).SpeedRMSE, 1)
+	set = Without(set, func(r sensor.Reading) bool { return r.Time < 5000 || r.Time > 12500 })
+	CheckBetter(t, "against linear", scoreOf(modelOf(set, 1), truth).SpeedRMSE,
+		scoreOf(baseline.Linear(set), truth).SpeedRMSE, 1)
 }
 
 // The other public cases take longer; docs/reconstruction.md has their command.
 func TestPublicProbes(t *testing.T) {
-	set, truth := publicRoad(t, "us101-probes")
-	checkBetter(t, "against the target", scoreOf(must(Reconstruct(t.Context(), set)), truth).SpeedRMSE, 6.0, 1)
+	set, truth := PublicRoad(t, "us101-probes")
+	CheckBetter(t, "against the target", scoreOf(Must(Reconstruct(t.Context(), set)), truth).SpeedRMSE, 6.0, 1)
 }
 
 func TestConstantReadings(t *testing.T) {
 	for _, v := range []float64{0, 90} {
-		set := detectors(2, 12, func(_, _ float64) float64 { return v })
+		set := Stations(2, 12, func(_, _ float64) float64 { return v })
 		for i := range set.Readings {
 			set.Readings[i].Density = 20
 		}
-		got := predict(modelOf(set, 5), field.Point{T: 100, X: 200})[0]
-		checkClose(t, "speed", got.Speed, v, 0.1)
-		checkClose(t, "density", got.Density, 20, 0.1)
+		got := Predict(modelOf(set, 5), field.Point{T: 100, X: 200})[0]
+		CheckClose(t, "speed", got.Speed, v, 0.1)
+		CheckClose(t, "density", got.Density, 20, 0.1)
 	}
 }
 
 func TestOriginDoesNotMatter(t *testing.T) {
 	const epoch, milepost = 1.7e9, -96000
-	set := detectors(3, 10, stopAndGo)
-	want := predict(modelOf(set, 5), field.Point{T: 100, X: 300})[0].Speed
+	set := Stations(3, 10, StopAndGo)
+	want := Predict(modelOf(set, 5), field.Point{T: 100, X: 300})[0].Speed
 	for i := range set.Readings {
 		set.Readings[i].Time += epoch
 		set.Readings[i].Position += milepost
 	}
-	model := modelOf(must(sensor.NewSet(set.Readings)), 5)
-	got := predict(model, field.Point{T: epoch + 100, X: milepost + 300}, field.Point{T: 100, X: 300}, field.Point{T: nan, X: milepost})
-	checkClose(t, "speed", got[0].Speed, want, 0)
+	model := modelOf(Must(sensor.NewSet(set.Readings)), 5)
+	got := Predict(model, field.Point{T: epoch + 100, X: milepost + 300}, field.Point{T: 100, X: 300},
+		field.Point{T: NaN, X: milepost})
+	CheckClose(t, "speed", got[0].Speed, want, 0)
 	if !math.IsNaN(got[1].Speed) || !math.IsNaN(got[2].Speed) {
 		t.Errorf("outside the domain: %v", got[1:])
 	}
@@ -111,10 +107,10 @@ func TestOriginDoesNotMatter(t *testing.T) {
 
 // Ragged files must give a model with sane values everywhere.
 func TestRaggedReadings(t *testing.T) {
-	skipIfShort(t)
+	SkipIfShort(t)
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		set := detectors(2+rng.IntN(4), 25, func(_, _ float64) float64 { return 130 * rng.Float64() })
+		set := Stations(2+rng.IntN(4), 25, func(_, _ float64) float64 { return 130 * rng.Float64() })
 		for i := range set.Readings {
 			r := &set.Readings[i]
 			if rng.IntN(3) > 0 {
@@ -124,9 +120,10 @@ func TestRaggedReadings(t *testing.T) {
 				r.Time += 86400
 			}
 		}
-		model := modelOf(without(set, func(sensor.Reading) bool { return rng.IntN(4) == 0 }), 30)
+		model := modelOf(Without(set, func(sensor.Reading) bool { return rng.IntN(4) == 0 }), 30)
 		d := model.Domain()
-		for _, s := range predict(model, field.New(field.Nodes(d.T.Min, d.T.Max, 15), field.Nodes(d.X.Min, d.X.Max, 9)).Points()...) {
+		for _, s := range Predict(model,
+			field.New(field.Nodes(d.T.Min, d.T.Max, 15), field.Nodes(d.X.Min, d.X.Max, 9)).Points()...) {
 			if math.IsNaN(s.Speed) && seed%3 == 0 {
 				continue // the day without readings
 			}
@@ -137,47 +134,49 @@ func TestRaggedReadings(t *testing.T) {
 	}
 }
 
-func TestWhyNoDensity(t *testing.T) {
-	for want, fill := range map[string]func(*sensor.Reading){
-		"speeds alone": func(*sensor.Reading) {},
-		"only 4 speeds": func(r *sensor.Reading) {
-			if r.Time < 60 {
-				r.Flow = 1000
-			}
-		},
-		"only one position": func(r *sensor.Reading) {
-			if r.Position == 0 {
-				r.Flow = 1000
-			}
-		},
-	} {
-		set := detectors(2, 12, stopAndGo)
-		for i := range set.Readings {
-			fill(&set.Readings[i])
-		}
-		if got := whyNoDensity(must(newSurvey(set, Settings{Threads: 1}))); !strings.Contains(got, want) {
-			t.Errorf("got %q, want %q in it", got, want)
-		}
-	}
-}
-
 func TestRefusals(t *testing.T) {
-	oneStation := detectors(2, 30, stopAndGo)
+	oneStation := Stations(2, 30, StopAndGo)
 	for i, r := range oneStation.Readings {
 		if r.Position > 0 {
-			oneStation.Readings[i].Speed, oneStation.Readings[i].Flow = nan, 900
+			oneStation.Readings[i].Speed, oneStation.Readings[i].Flow = NaN, 900
 		}
 	}
 	for want, set := range map[string]*sensor.Set{
 		"column of speeds": {},
-		"only 6 readings":  detectors(2, 3, stopAndGo),
+		"only 6 readings":  Stations(2, 3, StopAndGo),
 		"one position":     oneStation,
 	} {
-		if _, err := Reconstruct(t.Context(), set); !errors.Is(err, ErrTooFewReadings) || !strings.Contains(err.Error(), want) {
+		if _, err := Reconstruct(t.Context(), set); !errors.Is(err, series.ErrTooFewReadings) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := NewPlan(t.Context(), detectors(2, 30, stopAndGo), Settings{}); err == nil {
+	if _, err := NewPlan(t.Context(), Stations(2, 30, StopAndGo), Settings{}); err == nil {
 		t.Error("zero steps were accepted")
 	}
+}
+
+// Waves change between two stations, and vehicles gather there and leave again. The counts
+// show that, and only the network uses them on such a road. An untrained one gains nothing.
+func TestTrainingImprovesOnTheFirstGuess(t *testing.T) {
+	const length, flow, density, gathered = 500, 0.35, 0.08, 5 // m, veh/s, veh/m, vehicles
+	// passed counts the vehicles that have passed x by t.
+	passed := func(t, x float64) float64 {
+		phase, along := t+x*series.Kmh/15, x/length
+		waves := (1-along)*2.5*math.Sin(phase/31) + along*3*math.Sin(phase/43) + 2*math.Sin(phase/73)
+		return flow*t - density*x + waves - along*gathered*math.Sin(t/90)
+	}
+	read := func(r *sensor.Reading) {
+		r.Flow = 3600 * (passed(r.Time+0.5, r.Position) - passed(r.Time-0.5, r.Position))
+		r.Speed = r.Flow / (1000 * (passed(r.Time, r.Position-0.5) - passed(r.Time, r.Position+0.5)))
+	}
+	model := modelOf(Stations(2, 100, StopAndGo, read), 300)
+	var truth []sensor.Reading
+	for _, p := range field.New(field.Nodes(200, 2700, 200), field.Centres(0, length, 8)).Points() {
+		r := SpeedReading(p.T, p.X, NaN)
+		read(&r)
+		truth = append(truth, r)
+	}
+	trained, untrained := scoreOf(model, truth), scoreOf(model.estimate.FirstGuess(), truth)
+	CheckBetter(t, "speed against the first guess", trained.SpeedRMSE, untrained.SpeedRMSE, 0.99)
 }

@@ -27,7 +27,9 @@ import (
 )
 
 var (
-	methods     = []traffic.Method{traffic.MethodStack, traffic.MethodFirstGuess, traffic.MethodASM, traffic.MethodLinear}
+	methods = []traffic.Method{
+		traffic.MethodStack, traffic.MethodFirstGuess, traffic.MethodASM, traffic.MethodLinear,
+	}
 	methodNames = []string{"stackpinn", "first guess", "ASM", "linear"}
 )
 
@@ -85,7 +87,9 @@ func score(ctx context.Context, freeway corridor.Freeway, settings traffic.Setti
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{name: fmt.Sprintf("seed %d, %v every %g s", freeway.Seed, freeway.Loops.Quantities, freeway.Loops.Interval)}
+	o := outcome{
+		name: fmt.Sprintf("seed %d, %v every %g s", freeway.Seed, freeway.Loops.Quantities, freeway.Loops.Interval),
+	}
 	comparison := traffic.Compare(model, road.Readings, road.Truth)
 	for _, method := range methods {
 		e := comparison.Errors(method)

@@ -17,7 +17,10 @@ func TestMeansAreOverRoadsThatAllMethodsEstimate(t *testing.T) {
 		{name: "c", speed: []float64{3, 4, 5, 6}},
 	}
 	got := table("", "%g", outcomes, func(o outcome) []float64 { return o.speed }).Rows
-	want := [][]string{{"a", "1", "2", "3", "4"}, {"b", "50", "60", "", ""}, {"c", "3", "4", "5", "6"}, {"mean of 2", "2", "3", "4", "5"}}
+	want := [][]string{
+		{"a", "1", "2", "3", "4"}, {"b", "50", "60", "", ""}, {"c", "3", "4", "5", "6"},
+		{"mean of 2", "2", "3", "4", "5"},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

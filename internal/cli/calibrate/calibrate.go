@@ -46,7 +46,8 @@ Each truth is native, or has the headers of its readings.`,
 			return calibrate(cmd, args, &flags)
 		},
 	}
-	cmd.Flags().StringVar(&flags.road, "road", "", "the road's lanes and ramps, as a TOML `FILE`, if reconstruct will be given it")
+	cmd.Flags().StringVar(&flags.road, "road", "",
+		"the road's lanes and ramps, as a TOML `FILE`, if reconstruct will be given it")
 	flags.AddOutput(cmd)
 	flags.columns.Add(cmd)
 	return cmd
@@ -60,7 +61,8 @@ type day struct {
 }
 
 // readDay adds what it finds to notices.
-func readDay(cmd *cobra.Command, readings, truth string, flags *calibrateFlags, notices *notice.List) (d day, err error) {
+func readDay(cmd *cobra.Command, readings, truth string, flags *calibrateFlags, notices *notice.List) (d day,
+	err error) {
 	d.name = readings
 	if d.Readings, err = flags.columns.Read(cmd, readings); err != nil {
 		return d, err
@@ -93,7 +95,8 @@ func calibrate(cmd *cobra.Command, args []string, flags *calibrateFlags) error {
 		}
 		for _, earlier := range days {
 			if earlier.plan.Fingerprint() == d.plan.Fingerprint() {
-				return fmt.Errorf("%s and %s hold the same readings, so neither could test the other; give each day once", earlier.name, d.name)
+				return fmt.Errorf("%s and %s hold the same readings, so neither could test the other; give each "+
+					"day once", earlier.name, d.name)
 			}
 		}
 		days = append(days, d)
@@ -143,14 +146,20 @@ func present(cmd *cobra.Command, folder *output.Folder, days []day, gain traffic
 	unit, heldOut := days[0].Readings.Frame.Speed, "days"
 	if !gain.ByDay {
 		heldOut = "stretches of time"
-		notices.Notef(notice.Calibrated, "the gain was measured within the one day, and may be less on others; give two days or more to measure that")
+		notices.Notef(notice.Calibrated, "the gain was measured within the one day, and may be less on others; "+
+			"give two days or more to measure that")
 	}
-	verdict := fmt.Sprintf("On %s that it was not trained on, the calibration takes %.1f %% off the error in speed.", heldOut, 100*(1-gain.After/gain.Before))
+	verdict := fmt.Sprintf("On %s that it was not trained on, the calibration takes %.1f %% off the error in speed.",
+		heldOut, 100*(1-gain.After/gain.Before))
 	if gain.After >= gain.Before {
-		verdict = fmt.Sprintf("On %s that it was not trained on, the calibration does not lower the error in speed.", heldOut)
+		verdict = fmt.Sprintf("On %s that it was not trained on, the calibration does not lower the error in speed.",
+			heldOut)
 		notices.Warnf(notice.UselessCalibration, "the calibration is of no use; give more days, or denser truth")
 	}
-	scores := report.Table{Caption: fmt.Sprintf("Errors over %d speeds", gain.Speeds), Header: []string{"held out", unit.Label("speed RMSE")}}
+	scores := report.Table{
+		Caption: fmt.Sprintf("Errors over %d speeds", gain.Speeds),
+		Header:  []string{"held out", unit.Label("speed RMSE")},
+	}
 	scores.Add("without the calibration", command.Rounded(unit.FromNative(gain.Before)))
 	scores.Add("with it", command.Rounded(unit.FromNative(gain.After)))
 	if err := command.PrintTables(cmd, scores); err != nil {
@@ -165,8 +174,9 @@ func present(cmd *cobra.Command, folder *output.Folder, days []day, gain traffic
 		readings.Tables = append(readings.Tables, overview)
 	}
 	return command.Finish(cmd, folder, report.Report{
-		Title:    "A road's calibration",
-		Sections: []report.Section{{Title: "What it gains", Paragraphs: []string{verdict}, Tables: []report.Table{scores}}, readings},
+		Title: "A road's calibration",
+		Sections: []report.Section{{Title: "What it gains", Paragraphs: []string{verdict},
+			Tables: []report.Table{scores}}, readings},
 	}, struct {
 		output.Summary
 		Days int          `json:"days"`

@@ -91,9 +91,13 @@ type roadSeries struct {
 	values []float64
 }
 
-// travelSeries returns the times, then the edges of their band.
+// travelSeries returns the times, then the edges of their band if the model has one.
 func (o *roadOutcome) travelSeries() []roadSeries {
-	return []roadSeries{{"travel time [s]", o.trip.Times}, {"travel time low [s]", o.trip.Low}, {"travel time high [s]", o.trip.High}}
+	series := []roadSeries{{"travel time [s]", o.trip.Times}}
+	if o.model.HasBand() {
+		series = append(series, roadSeries{"travel time low [s]", o.trip.Low}, roadSeries{"travel time high [s]", o.trip.High})
+	}
+	return series
 }
 
 func (o *roadOutcome) queueSeries() roadSeries {

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -42,7 +41,7 @@ type roadJob struct {
 	delaySpeed  float64
 	trip        law.Interval
 
-	outdated atomic.Int64 // windows whose checkpoints could not be used
+	outdated atomic.Int64 // windows whose checkpoints come from another version of the method
 }
 
 func newRoadJob(cmd *cobra.Command, args []string, flags *reconstructFlags) (*roadJob, error) {
@@ -58,7 +57,8 @@ func newRoadJob(cmd *cobra.Command, args []string, flags *reconstructFlags) (*ro
 		return job, job.prepare(cmd, flags, nil)
 	}
 	if flag := givenFileFlag(cmd); flag != "" {
-		return nil, fmt.Errorf("--%s describes a file of readings; name the file, or leave the flag out for the built-in corridor", flag)
+		return nil, fmt.Errorf("--%s describes a file of readings; name the file, or leave the flag out for the "+
+			"built-in corridor", flag)
 	}
 	const name = "the built-in corridor"
 	run, err := corridor.Builtin().Simulate(cmd.Context())
@@ -66,17 +66,7 @@ func newRoadJob(cmd *cobra.Command, args []string, flags *reconstructFlags) (*ro
 		return nil, err
 	}
 	job := &roadJob{name: name, set: run.Readings, truth: run.Truth}
-	if err := job.prepare(cmd, flags, run.Layout); err != nil {
-		return nil, err
-	}
-	// A folder of the first release goes on with the corridor that was built in then.
-	if owner := output.Owner(flags.Out); owner != "" && owner != job.plan.Fingerprint() && (flags.Resume || flags.Shard.IsSet()) {
-		first := &roadJob{name: name}
-		if first.set, first.truth, err = corridor.Example().Simulate(cmd.Context()); err == nil && first.prepare(cmd, flags, nil) == nil && strings.HasPrefix(first.plan.Fingerprint(), owner) {
-			return first, nil
-		}
-	}
-	return job, nil
+	return job, job.prepare(cmd, flags, run.Layout)
 }
 
 // prepare reads the job's other files and makes its plan. The layout serves unless --road names one.
@@ -97,13 +87,16 @@ func (job *roadJob) prepare(cmd *cobra.Command, flags *reconstructFlags, road *l
 		job.notices = append(job.notices, notices...)
 	}
 	if flags.vehicleLength > 0 && !slices.Contains(job.set.Quantities(), sensor.Occupancy) {
-		job.notices.Warnf(notice.UnusedCounts, "--vehicle-length has no effect, as the readings have no occupancy; name its column with --occupancy")
+		job.notices.Warnf(notice.UnusedCounts,
+			"--vehicle-length has no effect, as the readings have no occupancy; name its column with --occupancy")
 	}
 	if flags.validate {
 		job.folds = traffic.Folds(job.set)
 	}
 	job.settings = traffic.DefaultSettings()
-	job.settings.Steps, job.settings.Layout, job.settings.VehicleLength = cmp.Or(flags.Steps, job.settings.Steps), road, float64(flags.vehicleLength)
+	job.settings.Steps = cmp.Or(flags.Steps, job.settings.Steps)
+	job.settings.Layout = road
+	job.settings.VehicleLength = float64(flags.vehicleLength)
 	if job.plan, err = traffic.NewPlan(cmd.Context(), job.set, job.settings); errors.Is(err, context.Canceled) {
 		return err
 	} else if err != nil {
@@ -113,8 +106,12 @@ func (job *roadJob) prepare(cmd *cobra.Command, flags *reconstructFlags, road *l
 		return err
 	}
 	job.name = filepath.Base(job.name)
-	if d := job.plan.Domain(); flags.truth != "" && !slices.ContainsFunc(job.truth, func(r sensor.Reading) bool { return d.T.Contains(r.Time) && d.X.Contains(r.Position) }) {
-		return fmt.Errorf("%s: no row lies within the readings, which cover %s; give it the readings' headers, or the times and positions that inspect --csv prints", flags.truth, inspect.NativeExtent(d))
+	d := job.plan.Domain()
+	if flags.truth != "" && !slices.ContainsFunc(job.truth, func(r sensor.Reading) bool {
+		return d.T.Contains(r.Time) && d.X.Contains(r.Position)
+	}) {
+		return fmt.Errorf("%s: no row lies within the readings, which cover %s; give it the readings' headers, "+
+			"or the times and positions that inspect --csv prints", flags.truth, inspect.NativeExtent(d))
 	}
 	return nil
 }
@@ -125,8 +122,10 @@ func (job *roadJob) readQuestions(cmd *cobra.Command, flags *reconstructFlags) e
 	job.delaySpeed, job.trip = congestion.UsualDelaySpeed, road
 	if cmd.Flags().Changed("delay-speed") {
 		const fastest = 200 // km/h
-		if job.delaySpeed = flags.delaySpeed * frame.Speed.Size; !(0 < job.delaySpeed && job.delaySpeed <= fastest) {
-			return fmt.Errorf("--delay-speed %g is no speed of traffic; give one in %s, as the readings do", flags.delaySpeed, frame.Speed.Name)
+		job.delaySpeed = flags.delaySpeed * frame.Speed.Size
+		if !(0 < job.delaySpeed && job.delaySpeed <= fastest) {
+			return fmt.Errorf("--delay-speed %g is no speed of traffic; give one in %s, as the readings do",
+				flags.delaySpeed, frame.Speed.Name)
 		}
 	}
 	if flags.trip == nil {
@@ -135,7 +134,8 @@ func (job *roadJob) readQuestions(cmd *cobra.Command, flags *reconstructFlags) e
 	if len(flags.trip) == 2 {
 		const slack = 10 // m, for an end's position that was typed with fewer digits
 		from, to := flags.trip[0]*frame.Position.Size, flags.trip[1]*frame.Position.Size
-		if job.trip = (law.Interval{Min: max(from, road.Min), Max: min(to, road.Max)}); road.Min-slack <= from && to <= road.Max+slack && job.trip.Min < job.trip.Max {
+		job.trip = (law.Interval{Min: max(from, road.Min), Max: min(to, road.Max)})
+		if road.Min-slack <= from && to <= road.Max+slack && job.trip.Min < job.trip.Max {
 			return nil
 		}
 	}
@@ -158,7 +158,8 @@ func (job *roadJob) readCalibration(flags *reconstructFlags) (err error) {
 		return fmt.Errorf("%s does not suit %s: %w", flags.calibration, job.name, err)
 	}
 	if flags.validate {
-		job.notices.Notef(notice.Calibrated, "--validate scores the estimate without the calibration, which has seen the stations that are left out")
+		job.notices.Notef(notice.Calibrated,
+			"--validate scores the estimate without the calibration, which has seen the stations that are left out")
 	}
 	return nil
 }
@@ -182,8 +183,11 @@ func (job *roadJob) readLayout(cmd *cobra.Command, flags *reconstructFlags) (*la
 		if err != nil {
 			return nil, err
 		}
-		if job.notices = append(job.notices, notices...); len(unused) > 0 {
-			job.notices.Warnf(notice.UnusedCounts, "%s: no ramp of %s names the sensors %s, so their counts are not used", flags.ramps, flags.road, table.List(unused))
+		job.notices = append(job.notices, notices...)
+		if len(unused) > 0 {
+			job.notices.Warnf(notice.UnusedCounts,
+				"%s: no ramp of %s names the sensors %s, so their counts are not used", flags.ramps, flags.road,
+				table.List(unused))
 		}
 	}
 	return road, road.Check(job.set)
@@ -191,7 +195,9 @@ func (job *roadJob) readLayout(cmd *cobra.Command, flags *reconstructFlags) (*la
 
 // warnings are those that can be told before training, while the user can still stop and mend the input.
 func (job *roadJob) warnings() notice.List {
-	return slices.DeleteFunc(slices.Concat(job.notices, job.plan.Notices()), func(n notice.Notice) bool { return n.Level != notice.Warning })
+	return slices.DeleteFunc(slices.Concat(job.notices, job.plan.Notices()), func(n notice.Notice) bool {
+		return n.Level != notice.Warning
+	})
 }
 
 // givenFileFlag returns the name of a flag about the readings that the user gave, or "".

@@ -107,10 +107,13 @@ func (o *roadOutcome) speedPicture() command.Picture {
 
 // mapPictures returns the band of speed, and the other quantities.
 func (o *roadOutcome) mapPictures() []command.Picture {
-	reach := roadField{"half-width", o.fields[0].unit, field.New(o.road.Speed.T, o.road.Speed.X)}
-	floats.SubTo(reach.U, o.road.High.U, o.road.Speed.U)
-	pictures := []command.Picture{{Name: bandPNG, Figure: o.roadMap(reach, figure.Scale{}, nil),
-		Caption: "How sure the speed is. At about nine points in ten, the true speed lies within this much of the estimate."}}
+	var pictures []command.Picture
+	if o.model.HasBand() {
+		reach := roadField{"half-width", o.fields[0].unit, field.New(o.road.Speed.T, o.road.Speed.X)}
+		floats.SubTo(reach.U, o.road.High.U, o.road.Speed.U)
+		pictures = append(pictures, command.Picture{Name: bandPNG, Figure: o.roadMap(reach, figure.Scale{}, nil),
+			Caption: "How sure the speed is. At about nine points in ten, the true speed lies within this much of the estimate."})
+	}
 	for _, f := range o.fields[1:] {
 		pictures = append(pictures, command.Picture{Name: f.name + ".png", Caption: fmt.Sprintf("The estimated %s.", f.name), Figure: o.roadMap(f, figure.Scale{}, nil)})
 	}
@@ -124,9 +127,14 @@ func (o *roadOutcome) seriesChart(timeLabel string, s roadSeries) figure.Chart {
 
 func (o *roadOutcome) travelPictures() []command.Picture {
 	chart := o.seriesChart("departure time", o.travelSeries()[0])
-	chart.Series = slices.Insert(chart.Series, 0, figure.Series{X: chart.Series[0].X, Y: o.trip.Low, Upper: o.trip.High, Style: figure.Band})
+	caption := "The time to drive through the estimated speeds"
+	if o.model.HasBand() {
+		band := figure.Series{X: chart.Series[0].X, Y: o.trip.Low, Upper: o.trip.High, Style: figure.Band}
+		chart.Series = slices.Insert(chart.Series, 0, band)
+		caption += ", with its 90 % band"
+	}
 	pictures := []command.Picture{{Name: travelTimePNG, Figure: chart,
-		Caption: "The time to drive through the estimated speeds, with its 90 % band. Trips that would end after the readings do are left out."}}
+		Caption: caption + ". Trips that would end after the readings do are left out."}}
 	if o.trip.Reliability().Days < 2 {
 		return pictures
 	}

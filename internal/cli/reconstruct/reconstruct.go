@@ -101,10 +101,9 @@ func reconstruct(cmd *cobra.Command, args []string, flags *reconstructFlags) err
 	if err != nil {
 		return err
 	}
-	format1, _, _ := strings.Cut(job.plan.Fingerprint(), "-")
 	job.folder, err = flags.Open(cmd, output.Run{
 		Fingerprint: job.plan.Fingerprint(),
-		Formerly:    []string{format1},
+		Recognise:   job.recognise,
 		Inputs:      slices.Concat(args, []string{flags.truth, flags.road, flags.ramps, flags.calibrationPath()}, flags.columns.Inputs()),
 		Files:       slices.Concat([]string{command.RoadModelFile, windowFiles}, roadTableFiles, roadPictureFiles),
 	})
@@ -115,16 +114,8 @@ func reconstruct(cmd *cobra.Command, args []string, flags *reconstructFlags) err
 	if flags.Shard.IsSet() {
 		return job.trainShard(cmd, flags.Shard)
 	}
-	model, resumed, err := job.train(cmd, flags.Resume)
+	model, resumed, err := job.model(cmd, flags.Resume)
 	if err != nil {
-		return err
-	}
-	if job.calibration != nil {
-		if model, err = job.calibration.Apply(model, job.set); err != nil {
-			return err
-		}
-	}
-	if err := job.folder.Write(command.RoadModelFile, model.Save); err != nil {
 		return err
 	}
 	outcome, err := newRoadOutcome(job, model, resumed)

@@ -108,7 +108,7 @@ func (o *roadOutcome) summary(cmd *cobra.Command) roadSummary {
 	job := o.job
 	notices := slices.Concat(job.notices, o.notices)
 	if n := job.outdated.Load(); n > 0 {
-		notices.Notef(notice.RecomputedWindows, "%d windows were computed again, as their checkpoints came from another version of the method", n)
+		notices.Notef(notice.RecomputedWindows, "%d windows came from another version of the method, and went on from their weights where those still served", n)
 	}
 	s := roadSummary{
 		Summary:  command.NewSummary(cmd, nil, o.resumed, notices),

@@ -2,6 +2,7 @@ package reconstruct
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -47,7 +48,8 @@ func (r *windowRun) hooks(total int) traffic.Hooks {
 // explain names the file of a checkpoint that cannot be used.
 func (r *windowRun) explain(err error) error {
 	if bad, ok := errors.AsType[*traffic.CheckpointError](err); ok {
-		return fmt.Errorf("%s: %w: delete that file and repeat with --resume", r.job.folder.Path(r.file(bad.Window)), bad.Err)
+		return fmt.Errorf("%s: %w: delete that file and repeat with --resume", r.job.folder.Path(r.file(bad.Window)),
+			bad.Err)
 	}
 	return err
 }
@@ -60,6 +62,54 @@ func (r *windowRun) train(ctx context.Context) (*traffic.Model, error) {
 
 func (job *roadJob) mainRun(cmd *cobra.Command) *windowRun {
 	return &windowRun{plan: job.plan, job: job, bar: command.NewProgress(cmd.ErrOrStderr(), "window")}
+}
+
+// recognise reports whether an earlier release's folder can be this job's.
+func (job *roadJob) recognise(folder *output.Folder) bool {
+	if folder.Has(command.RoadModelFile) {
+		// A damaged model is left for the error that names it.
+		model, err := command.LoadFile(folder.Path(command.RoadModelFile), traffic.Load)
+		return err != nil || job.plan.MayHaveMade(model) && job.hasStepsOf(folder)
+	}
+	for window := range job.plan.Windows() {
+		data, _ := folder.Read((&windowRun{}).file(window))
+		if data != nil && !job.plan.MayHaveSaved(data) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasStepsOf is false if the folder's summary names other steps than the job's.
+func (job *roadJob) hasStepsOf(folder *output.Folder) bool {
+	var summary struct{ Steps int }
+	data, _ := folder.Read(output.SummaryFile)
+	return json.Unmarshal(data, &summary) != nil || summary.Steps == job.settings.Steps
+}
+
+// model returns the folder's model and the steps that the folder held. Only if
+// there is none yet does it train and save one.
+func (job *roadJob) model(cmd *cobra.Command, resume bool) (*traffic.Model, int, error) {
+	if job.folder.Has(command.RoadModelFile) {
+		path := job.folder.Path(command.RoadModelFile)
+		model, err := command.LoadFile(path, traffic.Load)
+		if err == nil && job.calibration != nil && !job.calibration.Corrects(model) {
+			err = fmt.Errorf("%s was made without this calibration, and --resume never replaces a model; "+
+				"choose another --out, or start afresh with --force", path)
+		}
+		if err == nil {
+			cmd.PrintErrln("keeping the finished model", path)
+		}
+		return model, job.plan.Windows() * job.settings.Steps, err
+	}
+	model, resumed, err := job.train(cmd, resume)
+	if err == nil && job.calibration != nil {
+		model, err = job.calibration.Apply(model, job.set)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return model, resumed, job.folder.Write(command.RoadModelFile, model.Save)
 }
 
 // train returns the model of all the readings, and the steps that checkpoints held.
@@ -87,6 +137,10 @@ func (job *roadJob) trainFold(cmd *cobra.Command, i int) (*traffic.Comparison, e
 
 // trainShard trains a share of the windows, and of the folds.
 func (job *roadJob) trainShard(cmd *cobra.Command, shard output.Shard) error {
+	if job.folder.Finished() && job.folds == nil {
+		cmd.PrintErrln("nothing to train: the run in", job.folder.Path("."), "is finished")
+		return nil
+	}
 	own := 0
 	for window := range job.plan.Windows() {
 		if shard.Owns(window) {
@@ -105,6 +159,7 @@ func (job *roadJob) trainShard(cmd *cobra.Command, shard output.Shard) error {
 			}
 		}
 	}
-	cmd.PrintErrf("shard %v trained %d of %d windows; when all shards have ended, assemble them with --resume in place of --shard\n", shard, own, job.plan.Windows())
+	cmd.PrintErrf("shard %v trained %d of %d windows; when all shards have ended, assemble them with --resume "+
+		"in place of --shard\n", shard, own, job.plan.Windows())
 	return nil
 }

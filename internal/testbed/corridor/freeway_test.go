@@ -54,7 +54,8 @@ func TestVehiclesAreConserved(t *testing.T) {
 			r.move()
 			held = 0
 			for i, c := range r.cells {
-				if held += c.density * cellLength; !(c.density > -1e-12 && c.density < c.jam+1e-12) {
+				held += c.density * cellLength
+				if !(c.density > -1e-12 && c.density < c.jam+1e-12) {
 					t.Fatalf("seed %d, step %d: cell %d has %g of its jam density", seed, n, i, c.density/c.jam)
 				}
 			}
@@ -94,7 +95,8 @@ func TestRandomRoads(t *testing.T) {
 func TestSeedDecidesTheRun(t *testing.T) {
 	options := cmp.Options{cmpopts.EquateNaNs(), cmpopts.IgnoreUnexported(layout.Ramp{})}
 	a, b, other := simulate(t, Random(4)), simulate(t, Random(4)), simulate(t, Random(5))
-	if !cmp.Equal(a.Readings.Readings, b.Readings.Readings, options) || !cmp.Equal(a.Layout.Ramps, b.Layout.Ramps, options) {
+	if !cmp.Equal(a.Readings.Readings, b.Readings.Readings, options) ||
+		!cmp.Equal(a.Layout.Ramps, b.Layout.Ramps, options) {
 		t.Error("one seed gave two runs")
 	}
 	if a.Truth[0].Flow == other.Truth[0].Flow {
@@ -109,7 +111,8 @@ func TestBuiltinQueueComesAndGoes(t *testing.T) {
 		{1900, 1800, 2100, 5, 35},   // before the ramp
 		{4300, 1200, 2400, 80, 115}, // after the lane drop
 	} {
-		if v := stat.Mean(series(truth, sensor.Speed, test.x, test.start, test.end), nil); !(v > test.low && v < test.high) {
+		v := stat.Mean(series(truth, sensor.Speed, test.x, test.start, test.end), nil)
+		if !(v > test.low && v < test.high) {
 			t.Errorf("%+v: the mean speed is %.0f km/h", test, v)
 		}
 	}
@@ -156,7 +159,8 @@ func TestLoopsErrAsTheyAreTold(t *testing.T) {
 		t.Errorf("%d readings around the outage, want 110", n)
 	}
 	flow := func(r []sensor.Reading, x float64) float64 { return stat.Mean(series(r, sensor.Flow, x, 0, 3600), nil) }
-	if counted, added := flow(run.Layout.Ramps[0].Counts, 2300), flow(run.Truth, 2400)-flow(run.Truth, 2200); !(math.Abs(counted-added) < 10) {
+	counted, added := flow(run.Layout.Ramps[0].Counts, 2300), flow(run.Truth, 2400)-flow(run.Truth, 2200)
+	if !(math.Abs(counted-added) < 10) {
 		t.Errorf("the ramp counts %.0f veh/h and adds %.0f", counted, added)
 	}
 	if !slices.Equal(run.Broken, stations[1:2]) {

@@ -100,7 +100,8 @@ func newSurvey(f Freeway, rng *rand.Rand) *survey {
 		if ramp.Counted {
 			entry.Sensor = fmt.Sprint("ramp", ramp.At)
 		}
-		s.layout.Ramps, s.rampMiscounts = append(s.layout.Ramps, entry), append(s.rampMiscounts, s.Noise*rng.NormFloat64())
+		s.layout.Ramps = append(s.layout.Ramps, entry)
+		s.rampMiscounts = append(s.rampMiscounts, s.Noise*rng.NormFloat64())
 	}
 	return s
 }
@@ -121,7 +122,8 @@ func (s *survey) observe(r *road, n int) {
 	if (n+1)%steps(truthInterval) == 0 {
 		for i, b := range s.grid {
 			mean := step / truthInterval
-			s.truth = append(s.truth, reading(end-truthInterval/2, float64(b.edge*cellLength), kmh*b.flow/b.density, 1000*mean*b.density, hour*mean*b.flow))
+			s.truth = append(s.truth, reading(end-truthInterval/2, float64(b.edge*cellLength), kmh*b.flow/b.density,
+				1000*mean*b.density, hour*mean*b.flow))
 			s.grid[i] = box{edge: b.edge}
 		}
 	}
@@ -154,7 +156,8 @@ func (s *survey) report(r *road, t float64) {
 		if station.Outage[0] <= t && t < station.Outage[1] {
 			continue
 		}
-		read := reading(t, station.At, s.given(sensor.Speed, speed), math.NaN(), s.given(sensor.Flow, count*hour/s.Interval))
+		read := reading(t, station.At, s.given(sensor.Speed, speed), math.NaN(),
+			s.given(sensor.Flow, count*hour/s.Interval))
 		read.Occupancy = s.given(sensor.Occupancy, min(100, occupancy))
 		s.readings = append(s.readings, read)
 	}

@@ -64,7 +64,8 @@ func (d *draft) drawStations() {
 func (d *draft) drawDrivers() {
 	v := Drivers{
 		FreeSpeed: d.between(90, 125), JamDensity: d.between(120, 150), Slowing: d.between(0.08, 0.25),
-		CapacityDrop: d.between(0.04, 0.14), Braking: d.between(0.8, 2), Acceleration: d.between(0.6, 1.2), Lag: d.between(0.1, 0.35),
+		CapacityDrop: d.between(0.04, 0.14), Braking: d.between(0.8, 2), Acceleration: d.between(0.6, 1.2),
+		Lag: d.between(0.1, 0.35),
 	}
 	if d.chance(0.5) {
 		// The lag slows the waves, so a steeper diagram keeps them near the 15 to 20 km/h of real ones.
@@ -92,7 +93,8 @@ func (d *draft) drawRoad() {
 		d.Blocks = []Block{{At: d.Length - margin/2, Start: -warmUp, End: d.Duration, Open: d.between(0.6, 0.85)}}
 	}
 	for range d.IntN(2 + int(d.Length/2500)) {
-		d.Ramps = append(d.Ramps, Ramp{At: d.place(0.05, 0.95), Off: d.chance(0.55), Share: d.between(0.15, 0.45) / float64(lanes)})
+		d.Ramps = append(d.Ramps,
+			Ramp{At: d.place(0.05, 0.95), Off: d.chance(0.55), Share: d.between(0.15, 0.45) / float64(lanes)})
 	}
 	slices.SortFunc(d.Ramps, func(a, b Ramp) int { return cmp.Compare(a.At, b.At) })
 	if !d.incident && d.chance(0.3) {
@@ -100,13 +102,15 @@ func (d *draft) drawRoad() {
 	}
 	for range d.IntN(3) {
 		from := d.between(0, 0.8*d.Length)
-		d.Zones = append(d.Zones, Zone{From: onEdge(from), To: onEdge(from + d.between(800, 3000)), Pace: d.between(0.8, 1.05)})
+		d.Zones = append(d.Zones,
+			Zone{From: onEdge(from), To: onEdge(from + d.between(800, 3000)), Pace: d.between(0.8, 1.05)})
 	}
 }
 
 func (d *draft) drawIncident(beyond, duration float64) {
 	start := math.Round(d.between(0.15, 0.8) * (d.Duration - duration))
-	d.Blocks = append(d.Blocks, Block{At: d.place(beyond, 0.95), Start: start, End: math.Round(start + duration), Open: d.between(0.3, 0.6)})
+	d.Blocks = append(d.Blocks,
+		Block{At: d.place(beyond, 0.95), Start: start, End: math.Round(start + duration), Open: d.between(0.3, 0.6)})
 }
 
 // drawDemand sets the peaks by the demand that just fills the tightest place.
@@ -132,7 +136,10 @@ func (d *draft) drawDemand() {
 	peaks := 1 + d.IntN(int(d.Duration/4200)+1)
 	for i := range peaks {
 		each := d.Duration / float64(peaks)
-		peak := Peak{Time: each * (float64(i) + d.between(0.3, 0.5)), Width: min(1800, each*d.between(0.2, 0.3)), Flow: full * d.between(1.03, 1.2)}
+		peak := Peak{
+			Time: each * (float64(i) + d.between(0.3, 0.5)), Width: min(1800, each*d.between(0.2, 0.3)),
+			Flow: full * d.between(1.03, 1.2),
+		}
 		if d.incident {
 			peak.Flow = full * d.between(0.7, 0.9)
 		}

@@ -74,7 +74,8 @@ func (d *drift) next(rng *rand.Rand) float64 {
 func newRoad(f Freeway, rng *rand.Rand) *road {
 	r := &road{
 		Freeway: f, rng: rng, cells: make([]stretch, edgeAt(f.Length)),
-		platoons: drift{deviation: 0.2 / math.Sqrt(f.lanesAt(0)), memory: 12}, trend: drift{deviation: 0.03, memory: 300},
+		platoons: drift{deviation: 0.2 / math.Sqrt(f.lanesAt(0)), memory: 12},
+		trend:    drift{deviation: 0.03, memory: 300},
 	}
 	for i := range r.cells {
 		x := (float64(i) + 0.5) * cellLength
@@ -82,11 +83,14 @@ func newRoad(f Freeway, rng *rand.Rand) *road {
 		r.cells[i] = stretch{
 			lanes: f.lanesAt(x), freeSpeed: f.freeSpeedAt(x) / kmh, open: 1,
 			capacity: capacity / hour, critical: critical / 1000, jam: f.lanesAt(x) * f.Drivers.JamDensity / 1000,
-			narrows: f.lanesAt(x) < f.lanesAt(x-cellLength), friction: drift{deviation: 0.02 + 0.15*f.Drivers.Lag, memory: 70},
+			narrows:  f.lanesAt(x) < f.lanesAt(x-cellLength),
+			friction: drift{deviation: 0.02 + 0.15*f.Drivers.Lag, memory: 70},
 		}
 	}
 	for _, ramp := range f.Ramps {
-		j := &junction{Ramp: ramp, platoons: drift{deviation: 0.35, memory: 15}, trend: drift{deviation: 0.12, memory: 900}}
+		j := &junction{
+			Ramp: ramp, platoons: drift{deviation: 0.35, memory: 15}, trend: drift{deviation: 0.12, memory: 900},
+		}
 		r.cells[edgeAt(ramp.At)].ramp, r.junctions = j, append(r.junctions, j)
 	}
 	pace := drift{deviation: 0.02, memory: 40}
@@ -120,7 +124,8 @@ func (r *road) findFlows(t float64) {
 			next := &r.cells[i+1]
 			c.out, next.in = next.ramp.cross(c.out, r.receiving(i+1), demand, next.lanes, r.rng)
 		}
-		if c.speed = wanted; c.density > 0 {
+		c.speed = wanted
+		if c.density > 0 {
 			c.speed = c.out / c.density
 		}
 	}
@@ -190,7 +195,8 @@ func (r *road) move() {
 		if ahead > 0 {
 			seen += weight * (ahead - seen)
 		}
-		if ahead = seen; c.bottleneck() || c.density < c.critical {
+		ahead = seen
+		if c.bottleneck() || c.density < c.critical {
 			ahead = 0
 		}
 		c.perceived += notice * (seen*c.jam - c.perceived)

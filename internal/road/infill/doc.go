@@ -1,0 +1,2 @@
+// Package infill estimates a station's missing counts from its neighbours'.
+package infill

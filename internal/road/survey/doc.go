@@ -1,0 +1,2 @@
+// Package survey makes a road's readings ready for estimation, and notes their gaps.
+package survey
