@@ -73,10 +73,13 @@ func (t *Trainer) TrainWindow(ctx context.Context, i int, w *estimate.Window, st
 }
 
 // Improves reports whether a block that was trained under another first guess
-// lowers the loss of window i, and so may be kept.
+// lowers the loss of window i, and so may be kept. Without waves, only an empty one may.
 func (t *Trainer) Improves(i int, w *estimate.Window, params []float64) bool {
-	if len(params) != t.ParamCount() || !t.hasWaves(i) {
+	if len(params) != t.ParamCount() {
 		return false
+	}
+	if !t.hasWaves(i) {
+		return !slices.ContainsFunc(params, func(v float64) bool { return v != 0 })
 	}
 	loss := t.LossOf(i, w)
 	return loss.whole(params) < loss.whole(make([]float64, len(params)))
