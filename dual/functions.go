@@ -81,6 +81,18 @@ func Tanh(a Number) Number {
 	return chain(a, h, slope, -2*h*slope)
 }
 
+// Atan returns the arctangent of a.
+func Atan(a Number) Number {
+	slope := 1 / (1 + a.Real*a.Real)
+	return chain(a, math.Atan(a.Real), slope, -2*a.Real*slope*slope)
+}
+
+// Erf returns the error function of a.
+func Erf(a Number) Number {
+	slope := 2 / math.SqrtPi * math.Exp(-a.Real*a.Real)
+	return chain(a, math.Erf(a.Real), slope, -2*a.Real*slope)
+}
+
 // HuberRoot returns the number of a's sign whose square is the pseudo-Huber loss
 // 2δ²(√(1 + a²/δ²) - 1), which is a² well below the threshold δ and grows as
 // 2δ|a| beyond it (Charbonnier et al., 1994). It makes a residual robust.

@@ -10,21 +10,21 @@ import (
 	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/problem"
 	"github.com/stackpinn/stackpinn/internal/input/table"
+	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"
 )
 
 // File is a problem file with the tables that it names. Get one from [Load].
 type File struct {
-	// Problem is valid, and its readings lie in the domain. The law.Problem in it
-	// is what a finite-volume solver takes.
-	Problem pinn.Problem
-	// System is nil for one equation. Otherwise it is the problem, and Problem is not valid.
+	// System is the problem, with one component or many. It is valid, and its readings lie in the domain.
 	System *pinn.SystemProblem
+	// Problem is the same, if there is only one equation. Otherwise it is zero.
+	Problem pinn.Problem
 	// Notices tell of input that is usable but may not be what was meant.
 	Notices notice.List
 
-	source problem.File
+	source *problem.File
 }
 
 // Load reads the problem file at path, and the tables that it names. An error is
@@ -34,7 +34,14 @@ func Load(ctx context.Context, path string) (*File, error) {
 	if err != nil {
 		return nil, advice.Keys.Word(err)
 	}
-	return &File{f.Problem, f.System, f.Notices, *f}, nil
+	file := &File{System: &f.Problem, Notices: f.Notices, source: f}
+	if scalar, ok := f.Problem.Scalar(); ok {
+		file.Problem = pinn.Problem{Problem: scalar, Fit: f.Problem.Fit}
+		for _, r := range f.Problem.Readings {
+			file.Problem.Readings = append(file.Problem.Readings, law.Reading{T: r.T, X: r.X, U: r.Value})
+		}
+	}
+	return file, nil
 }
 
 // Settings returns a preset, such as [pinn.Sharp] of the problem, with the changes
@@ -52,8 +59,5 @@ func (f *File) Truth(grid []field.Point) (points []field.Point, values []float64
 
 // ComponentTruth is Truth for a system's component, by its index in the law. It panics if there is none.
 func (f *File) ComponentTruth(component int, grid []field.Point) (points []field.Point, values []float64) {
-	if truth := f.source.Component(component).Truth; truth != nil {
-		return truth.Sample(grid)
-	}
-	return nil, nil
+	return f.source.Truths[f.source.Components()[component]].Sample(grid)
 }

@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	exitFailure     = 1
-	exitInterrupted = 130 // as shells report Ctrl-C
-	exitBrokenPipe  = 141 // and SIGPIPE
+	exitFailure      = 1
+	exitFailedChecks = 3
+	exitInterrupted  = 130 // as shells report Ctrl-C
+	exitBrokenPipe   = 141 // and SIGPIPE
 )
 
 // patience is how long an interrupted command with nothing to save may take to
@@ -42,6 +43,9 @@ func execute(root *cobra.Command, args []string) int {
 	go func() {
 		var err error
 		cmd, err = root.ExecuteContextC(ctx)
+		if errors.Is(err, command.ErrFailedChecks) {
+			err = cmp.Or(ctx.Err(), stdout.loss(), err)
+		}
 		done <- cmp.Or(err, ctx.Err(), stdout.loss())
 	}()
 
@@ -67,6 +71,9 @@ func execute(root *cobra.Command, args []string) int {
 		return 0
 	case errors.Is(err, syscall.EPIPE):
 		return exitBrokenPipe
+	case errors.Is(err, command.ErrFailedChecks):
+		root.PrintErrln("stackpinn:", err)
+		return exitFailedChecks
 	case !errors.Is(err, context.Canceled):
 		root.PrintErrln("stackpinn:", oneLine(err.Error()))
 		return exitFailure

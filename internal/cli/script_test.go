@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,16 @@ import (
 // programs are what a script may exec. Each runs in a process of its own.
 var programs = map[string]func(){
 	"stackpinn": func() { os.Exit(Main()) },
+	"doubted":   func() { succeedOn(exitFailedChecks) },
+	"unjudged":  func() { succeedOn(0, exitFailedChecks) },
+}
+
+// succeedOn is stackpinn, which succeeds only if it ends with one of the given statuses.
+func succeedOn(statuses ...int) {
+	if slices.Contains(statuses, Main()) {
+		os.Exit(0)
+	}
+	os.Exit(1)
 }
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
@@ -29,6 +40,8 @@ func TestMain(m *testing.M) { testscript.Main(m, programs) }
 //	near FILE FILE TOLERANCE   two CSV files agree, their numbers to that share of max(1, size)
 //	format1 NAME               put a fresh copy of the folder testdata/format1/NAME here
 //	version2 NAME              the same from testdata/version2
+//	exec doubted ...           stackpinn, whose result must fail its checks
+//	exec unjudged ...          stackpinn, whose result may, as after a few steps
 //	exec mishap|unheard ...    see those functions
 func TestScripts(t *testing.T) {
 	data := os.Getenv("STACKPINN_DATA")

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/notice"
 )
+
+// ErrFailedChecks ends a command whose results are all written, and are not to be relied on.
+var ErrFailedChecks = errors.New("the result is written, but it failed its checks; see the warnings")
 
 // NewSummary returns the part of summary.json that all commands share.
 func NewSummary(cmd *cobra.Command, parameters map[string]float64, resumedFrom int, notices notice.List) output.Summary {

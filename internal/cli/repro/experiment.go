@@ -96,7 +96,11 @@ type reproResult struct {
 // present writes the results of finished trials, and prints their tables.
 func (e *experiment) present(cmd *cobra.Command, folder *output.Folder, resumedFrom int, told notice.List) error {
 	first := e.shown(e.protocols[0], e.featured)[0]
-	if err := folder.Write(command.ModelFile, first.model.Save); err != nil {
+	model, err := folder.Read(first.file(command.ModelFile))
+	if err != nil {
+		return err
+	}
+	if err := folder.WriteBytes(command.ModelFile, model); err != nil {
 		return err
 	}
 	if err := solution.Save(folder, []string{"u"}, first.estimate()); err != nil {

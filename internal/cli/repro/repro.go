@@ -10,7 +10,6 @@ import (
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/internal/results/output"
-	"github.com/stackpinn/stackpinn/internal/stored"
 	"github.com/stackpinn/stackpinn/repro"
 )
 
@@ -75,7 +74,12 @@ func reproduce(cmd *cobra.Command, flags *reproFlags) error {
 	experiment := newExperiment(plan, runs)
 
 	files := slices.Concat([]string{command.ModelFile, command.FieldCSVFile, command.FieldNPZFile}, runFiles, experiment.pictureFiles())
-	folder, err := flags.Open(cmd, output.Run{Fingerprint: fingerprint(scenarios.fingerprints, runs), Inputs: scenarios.paths, Files: files})
+	folder, err := flags.Open(cmd, output.Run{
+		Fingerprint: fingerprint(scenarios.fingerprints, runs),
+		Recognise:   experiment.recognises,
+		Inputs:      scenarios.paths,
+		Files:       files,
+	})
 	if err != nil {
 		return err
 	}
@@ -92,13 +96,13 @@ func reproduce(cmd *cobra.Command, flags *reproFlags) error {
 	return experiment.present(cmd, folder, resumedFrom, scenarios.notices)
 }
 
-// fingerprint has no need of recorded settings, since those of the protocols never change.
+// fingerprint needs no settings but the steps, since those of the protocols never change.
 func fingerprint(scenarios []string, runs []repro.Run) string {
 	inputs := []any{scenarios}
 	for _, r := range runs {
-		inputs = append(inputs, runFolder(r), stored.Text(r.Settings().Fingerprint()))
+		inputs = append(inputs, runFolder(r), r.Steps)
 	}
-	return stored.Digest(inputs...)
+	return output.Fingerprint(inputs...)
 }
 
 func (f *reproFlags) planOn(scenarios []*repro.Scenario) repro.Plan {

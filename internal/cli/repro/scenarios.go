@@ -13,7 +13,6 @@ import (
 	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
-	"github.com/stackpinn/stackpinn/pinn"
 	"github.com/stackpinn/stackpinn/repro"
 )
 
@@ -56,16 +55,19 @@ func (s *scenarioSet) addFile(ctx context.Context, path string, tables table.Opt
 	if err != nil {
 		return err
 	}
-	p, err := file.Simulation()
+	stated, err := file.Simulation()
 	if err != nil {
 		return err
+	}
+	p, ok := stated.Scalar()
+	if !ok {
+		return fmt.Errorf("%s: the paper's experiment is for one equation; give a system to solve", path)
 	}
 	s.paths, s.notices = append(s.paths, file.Paths...), append(s.notices, file.Notices...)
 	if len(file.Problem.Readings) > 0 {
 		s.notices.Notef(notice.UnusedInput, "%s: repro samples its own simulation, so [readings] and fit are not used", path)
 	}
-	paper := pinn.Paper(file.Problem)
-	if file.Apply(paper).Fingerprint() != paper.Fingerprint() {
+	if file.HasTraining() {
 		s.notices.Notef(notice.UnusedInput, "%s: repro keeps the paper's settings, so [train] is not used", path)
 	}
 	if err := s.add(ctx, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), file.Fingerprint, p); err != nil {

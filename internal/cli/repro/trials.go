@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"runtime"
 	"sync"
@@ -64,12 +63,20 @@ func trainTrials(cmd *cobra.Command, folder *output.Folder, trials []*trial, res
 		}
 		if t.model != nil {
 			resumedFrom += t.Steps
+			if err := folder.Remove(t.file(runCheckpointFile)); err != nil {
+				return 0, err
+			}
 			continue
 		}
-		pending = append(pending, t)
-		if _, err := os.Stat(folder.Path(t.file(runCheckpointFile))); err == nil {
+		switch {
+		case folder.Finished():
+			return 0, t.damaged(folder, fmt.Errorf("%s is missing from a finished experiment", folder.Path(t.file(runScoreFile))))
+		case folder.Has(t.file(runCheckpointFile)):
 			begun++
+		case folder.Has(t.file(command.ModelFile)):
+			return 0, t.damaged(folder, fmt.Errorf("%s has neither a score nor a checkpoint", folder.Path(t.file(command.ModelFile))))
 		}
+		pending = append(pending, t)
 	}
 	finished := len(trials) - len(pending)
 	if finished+begun > 0 {
@@ -116,7 +123,7 @@ func (t *trial) load(folder *output.Folder) error {
 	if t.model.Stages() != t.Blocks+1 || len(t.score.Stages) != t.Blocks+1 {
 		return errors.New("the saved model or score is another run's")
 	}
-	return folder.Remove(t.file(runCheckpointFile))
+	return nil
 }
 
 // train continues from the trial's checkpoint, if any, and returns that one's step.
@@ -141,6 +148,8 @@ func (t *trial) train(ctx context.Context, folder *output.Folder, threads int, t
 	case result != nil:
 	case saveErr != nil || errors.Is(err, context.Canceled):
 		return 0, err
+	case errors.Is(err, pinn.ErrChanged):
+		return 0, folder.Changed()
 	case checkpoint != nil:
 		return 0, t.damaged(folder, fmt.Errorf("%s: %w", folder.Path(t.file(runCheckpointFile)), err))
 	default:
@@ -161,7 +170,11 @@ func (t *trial) train(ctx context.Context, folder *output.Folder, threads int, t
 
 // damaged adds the remedy that spares the other runs.
 func (t *trial) damaged(folder *output.Folder, err error) error {
-	return fmt.Errorf("%w; to train this one run again, remove %s and use --resume", err, folder.Path(runFolder(t.Run)))
+	stale := folder.Path(runFolder(t.Run))
+	if folder.Finished() {
+		stale += " and " + folder.Path(command.SummaryFile) + ","
+	}
+	return fmt.Errorf("%w; to train this one run again, remove %s and use --resume", err, stale)
 }
 
 // A tally shows the progress of trials that train side by side.

@@ -2,14 +2,10 @@
 package simulate
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,200 +15,177 @@ import (
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
 	"github.com/stackpinn/stackpinn/internal/input/problem"
 	"github.com/stackpinn/stackpinn/internal/input/table"
-	"github.com/stackpinn/stackpinn/internal/results/figure"
 	"github.com/stackpinn/stackpinn/internal/results/output"
-	"github.com/stackpinn/stackpinn/internal/results/report"
-	"github.com/stackpinn/stackpinn/internal/stored"
-	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
+)
+
+const (
+	defaultScheme = "default"
+	paperScheme   = "paper"
 )
 
 type simulateFlags struct {
 	command.RunFlags
-	tables   table.Options
-	settings godunov.Settings
+	tables    table.Options
+	tolerance float64
+	cells     int // zero to refine
+	order     int
+	scheme    string
 }
 
 // Command returns the simulate command.
 func Command() *cobra.Command {
-	flags := simulateFlags{settings: godunov.DefaultSettings()}
+	var flags simulateFlags
 	cmd := &cobra.Command{
 		Use:   "simulate PROBLEM.toml",
 		Short: "Solve a fully stated problem by finite volumes",
-		Long: `Simulate solves a problem by Godunov's method, or a system by HLL's. It needs the initial state, and
-uses no readings. With complete, exact conditions it is faster and more accurate
-than solve. It estimates its own error from coarser runs, and warns if the grid
-is too coarse.`,
+		Long: `Simulate solves a conservation law or a system by finite volumes. It needs the
+initial state, and uses no readings. It refines its grid until the estimated error
+of each component is within the tolerance, as a share of that component's variation,
+or until about a minute's work is spent.
+
+It exits with 3, after writing its results, if they are not accurate enough.`,
 		Example: `  stackpinn simulate examples/shock.toml
-  stackpinn simulate examples/shock.toml --order 2 --cells 4000 --out fine`,
+  stackpinn simulate examples/dam-break.toml --tolerance 0.002 --out fine
+  stackpinn simulate examples/shock.toml --cells 4000 --out fixed
+  stackpinn simulate examples/shock.toml --scheme paper --out paper`,
 		Args:              command.Arguments(1, 1),
 		ValidArgsFunction: command.CompleteProblemFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return simulate(cmd, args[0], &flags)
 		},
 	}
-	cmd.Flags().Var((*command.PositiveInt)(&flags.settings.Cells), "cells", "the number of equal cells over x")
-	cmd.Flags().IntVar(&flags.settings.Order, "order", 1, "the order `N` of the scheme: 1 is the paper's, and 2 is sharper")
+	cmd.Flags().Float64Var(&flags.tolerance, "tolerance", 0.01,
+		"the error to reach, as a `SHARE` of each component's variation")
+	cmd.Flags().Var((*command.PositiveInt)(&flags.cells), "cells", "solve on N equal cells, and do not refine")
+	cmd.Flags().IntVar(&flags.order, "order", 2, "the order `N` of the scheme, 1 or 2")
+	cmd.Flags().StringVar(&flags.scheme, "scheme", defaultScheme,
+		"the scheme's `NAME`: paper is that of the paper, at first order and on 500 cells unless given")
 	command.CompleteWith(cmd, "order", "1", "2")
+	command.CompleteWith(cmd, "scheme", defaultScheme, paperScheme)
 	flags.AddOutput(cmd)
 	command.AddTableFlags(cmd, &flags.tables)
 	return cmd
 }
 
-type simulateSummary struct {
-	output.Summary
-	Cells       int          `json:"cells"`
-	Steps       int          `json:"steps"`
-	MassBalance output.Float `json:"mass_balance"`
-	Order       int          `json:"order"`
-	score                    // of the first component
-
-	Components map[string]score `json:"components,omitempty"`
+// A plan is the work that the flags ask for.
+type plan struct {
+	settings  godunov.Settings // under refine, its cells are only the places of the results
+	refine    bool
+	tolerance float64
 }
 
-type score struct {
-	EstimatedError output.Float `json:"estimated_error"`
-	TruthL1        output.Float `json:"relative_l1"`
-	TruthL2        output.Float `json:"relative_l2"`
+func newPlan(cmd *cobra.Command, flags *simulateFlags) (plan, error) {
+	// A grid that the user chose fails only if it is clearly too coarse.
+	const toleranceOfAGivenGrid = 0.02
+	p := plan{settings: godunov.DefaultSettings(), tolerance: flags.tolerance}
+	s := &p.settings
+	s.Order, s.Paper = flags.order, flags.scheme == paperScheme
+	switch {
+	case flags.order != 1 && flags.order != 2:
+		return p, fmt.Errorf("--order is %d; give 1 or 2", flags.order)
+	case !(flags.tolerance > 0 && flags.tolerance < 1):
+		return p, fmt.Errorf("--tolerance is %g; give a share above 0 and below 1, such as 0.01 for 1 %%", flags.tolerance)
+	case !s.Paper && flags.scheme != defaultScheme:
+		return p, fmt.Errorf("unknown --scheme %q; choose default or paper", flags.scheme)
+	case s.Paper && flags.order != 1 && cmd.Flags().Changed("order"):
+		return p, errors.New("--scheme paper is of first order; leave out --order")
+	case s.Paper:
+		s.Order = 1
+	}
+	if flags.cells > 0 {
+		s.Cells = flags.cells
+	}
+	p.refine = flags.cells == 0 && !s.Paper
+	if !p.refine && !cmd.Flags().Changed("tolerance") {
+		p.tolerance = toleranceOfAGivenGrid
+	}
+	if err := s.Validate(); err != nil {
+		return p, fmt.Errorf("--cells: %w", err)
+	}
+	return p, nil
 }
 
 func simulate(cmd *cobra.Command, path string, flags *simulateFlags) error {
-	if order := flags.settings.Order; order != 1 && order != 2 {
-		return fmt.Errorf("--order is %d; give 1 or 2", order)
-	}
-	if err := flags.settings.Validate(); err != nil {
-		return fmt.Errorf("--cells: %w", err)
+	plan, err := newPlan(cmd, flags)
+	if err != nil {
+		return err
 	}
 	file, err := problem.Load(cmd.Context(), path, flags.tables)
 	if err != nil {
 		return err
 	}
-	if _, err := file.Simulation(); err != nil {
+	p, err := file.Simulation()
+	if err != nil {
 		return err
 	}
-	// A refusal should come before the work. But some faults show only while
-	// solving, and --force must not have removed anything by then.
-	open := sync.OnceValues(func() (*output.Folder, error) {
-		return flags.Open(cmd, output.Run{Fingerprint: fingerprint(file, flags.settings), Inputs: file.Paths, Files: solution.Files(file.Components())})
-	})
-	if !flags.Force {
-		if _, err := open(); err != nil {
-			return err
-		}
+	if plan.settings.Paper && len(file.Components()) > 1 {
+		return fmt.Errorf("%s: the paper's scheme is for one equation; leave out --scheme", path)
 	}
-	var points []field.Point // those of each component's truth, in turn
-	truths := make([][]float64, len(file.Components()))
-	for k := range truths {
-		var own []field.Point
-		own, truths[k] = sampleTruth(file.Component(k), flags.settings)
-		points = append(points, own...)
+	// Some faults show only while solving, and --force must not have removed anything by then.
+	run := output.Run{
+		Fingerprint: output.Fingerprint(file.Fingerprint, flags.tolerance, flags.cells, flags.order, flags.scheme),
+		Inputs:      file.Paths,
+		Files:       solution.Files(file.Components()),
 	}
-	result, err := assess(cmd.Context(), file, flags.settings, points)
+	if err := flags.Check(cmd, run); err != nil {
+		return err
+	}
+	o := &outcome{plan: plan, file: file}
+	o.SystemResult, err = plan.solve(cmd, p, o.sampleTruths())
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	folder, err := open()
+	folder, err := flags.Open(cmd, run)
 	if err != nil {
 		return err
 	}
-	return presentSimulation(cmd, folder, file, result, flags.settings.Order, truths)
+	return o.present(cmd, folder)
 }
 
-// assess gives one equation's result the shape of a system's.
-func assess(ctx context.Context, file *problem.File, s godunov.Settings, points []field.Point) (*godunov.SystemResult, error) {
-	if file.System != nil {
-		return godunov.AssessSystem(ctx, file.System.Problem, s, points)
+func (p plan) solve(cmd *cobra.Command, stated system.Problem, points []field.Point) (*godunov.SystemResult, error) {
+	bar := &gridProgress{cmd: cmd, start: time.Now()}
+	defer bar.close()
+	if !p.refine {
+		p.settings.Progress = bar.update
+		return godunov.AssessSystem(cmd.Context(), stated, p.settings, points)
 	}
-	a, err := godunov.Assess(ctx, file.Problem.Problem, s, points)
-	if err != nil {
-		return nil, err
+	accuracy := godunov.Accuracy{
+		Error:    p.tolerance,
+		Updates:  godunov.MinuteOfUpdates,
+		Order:    p.settings.Order,
+		Progress: bar.update,
 	}
-	return &godunov.SystemResult{
-		Fields: []*field.Field{a.Field}, Values: [][]float64{a.Values}, Steps: a.Steps, MassBalance: a.MassBalance,
-		Errors: []float64{a.Error}, Error: a.Error, Notices: a.Notices,
-	}, nil
+	return godunov.Refine(cmd.Context(), stated, accuracy, points)
 }
 
-// sampleTruth returns the file's own answer, if it has one. A formula is taken at
-// the centres of the cells, or of a part of very many.
-func sampleTruth(file *problem.File, s godunov.Settings) (points []field.Point, values []float64) {
-	if file.Truth == nil {
-		return nil, nil
-	}
-	const mostCells = 5000
-	t, x := file.Problem.Domain.T, file.Problem.Domain.X
-	grid := field.New(field.Nodes(t.Min, t.Max, s.Times), field.Centres(x.Min, x.Max, min(s.Cells, mostCells)))
-	return file.Truth.Sample(grid.Points())
+// gridProgress shows a bar for each grid, once the work has lasted long enough to wonder about.
+type gridProgress struct {
+	cmd   *cobra.Command
+	start time.Time
+	cells int
+	bar   *command.Progress
 }
 
-func fingerprint(file *problem.File, s godunov.Settings) string {
-	return stored.Digest(file.Fingerprint, stored.Record("godunov.Settings", "Cells", s.Cells, "Times", s.Times, "CFL", s.CFL, "Step", s.Step,
-		"SecondOrder", stored.IfSet(s.Order == 2)))
+func (g *gridProgress) update(p godunov.Progress) {
+	const patience = 2 * time.Second
+	if time.Since(g.start) < patience {
+		return
+	}
+	if p.Cells != g.cells {
+		g.close()
+		g.cells = p.Cells
+		g.bar = command.NewProgress(g.cmd.ErrOrStderr(), fmt.Sprintf("%d cells, time", p.Cells))
+	}
+	detail := ""
+	if !math.IsNaN(p.Error) {
+		detail = "error so far " + command.Percent(p.Error)
+	}
+	g.bar.Update(int(100*p.Done), 100, detail)
 }
 
-// flagAdvice puts the flags into the library's remedies.
-var flagAdvice = strings.NewReplacer("use more cells", "raise --cells", "or second order", "or use --order 2")
-
-func presentSimulation(cmd *cobra.Command, folder *output.Folder, file *problem.File, result *godunov.SystemResult, order int, truths [][]float64) error {
-	d, cells := file.Problem.Domain, len(result.Fields[0].X)
-	if err := solution.Save(folder, file.Components(), result.Fields...); err != nil {
-		return err
+func (g *gridProgress) close() {
+	if g.bar != nil {
+		g.bar.Close()
 	}
-	var (
-		run      report.Table
-		pictures []command.Picture
-	)
-	run.Add("cells", strconv.Itoa(cells))
-	run.Add("order", strconv.Itoa(order))
-	run.Add("time steps", strconv.Itoa(result.Steps))
-	run.Add("error in the mass balance", command.Percent(result.MassBalance))
-	scores, first := map[string]score{}, 0
-	for k, name := range file.Components() {
-		c, u := solution.Component{Name: name, Index: k}, result.Fields[k]
-		pictures = append(pictures,
-			command.Picture{Name: c.File(solution.FieldPNG), Caption: "The mean of " + name + " in each cell.", Figure: solution.DomainMaps(d, figure.Panel{Field: u, Scale: &figure.Scale{Label: name}})},
-			c.Profiles(d, u, nil))
-		of, l1, l2 := solution.Of(file, c), math.NaN(), math.NaN()
-		run.Add("estimated error"+of+", relative L1", command.Percent(result.Errors[k]))
-		if truth := truths[k]; len(truth) > 0 {
-			values := result.Values[k][first:][:len(truth)]
-			l1, l2, first = field.RelativeL1(values, truth), field.RelativeL2(values, truth), first+len(truth)
-			run.Add("error"+of+" against the truth, relative L1", command.Percent(l1))
-			run.Add("error"+of+" against the truth, relative L2", command.Percent(l2))
-		}
-		scores[name] = score{output.Float(result.Errors[k]), output.Float(l1), output.Float(l2)}
-	}
-	figures, err := command.SavePictures(folder, pictures...)
-	if err != nil {
-		return err
-	}
-	if err := command.PrintTables(cmd, run); err != nil {
-		return err
-	}
-
-	parameters := make(map[string]float64)
-	for _, param := range file.Params() {
-		parameters[param.Name] = param.Value
-	}
-	notices := slices.Concat(file.Notices, result.Notices)
-	for i := range notices {
-		notices[i].Text = flagAdvice.Replace(notices[i].Text)
-	}
-	if len(file.Problem.Readings) > 0 || file.System != nil && len(file.System.Readings) > 0 {
-		notices.Notef(notice.UnusedInput, "simulate uses no readings and fits no parameters; solve does both")
-	}
-	method, summary := "Godunov's finite-volume method", simulateSummary{
-		Summary: command.NewSummary(cmd, parameters, 0, notices),
-		Cells:   cells, Steps: result.Steps, MassBalance: output.Float(result.MassBalance), Order: order, score: scores[file.Components()[0]],
-	}
-	if file.System != nil {
-		method, summary.Components = "Finite volumes, with the flux of Harten, Lax and van Leer", scores
-	}
-	return command.Finish(cmd, folder, report.Report{
-		Title:    "Simulation of " + filepath.Base(file.Path),
-		Subtitle: method,
-		Sections: []report.Section{
-			{Title: "Solution", Figures: figures},
-			{Title: "How it was made", Tables: []report.Table{solution.ProblemTable(file), run}},
-		},
-	}, summary)
 }

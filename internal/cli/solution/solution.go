@@ -34,6 +34,20 @@ func Files(components []string) []string {
 type Component struct {
 	Name  string
 	Index int
+	Of    string // " of" and the name, for a label; one equation needs none
+}
+
+// Components returns those of a file's problem.
+func Components(file *problem.File) []Component {
+	var all []Component
+	for k, name := range file.Components() {
+		c := Component{Name: name, Index: k}
+		if !file.Scalar {
+			c.Of = " of " + name
+		}
+		all = append(all, c)
+	}
+	return all
 }
 
 // File returns the name of the component's own picture. The first component keeps the plain one.
@@ -48,7 +62,7 @@ func (c Component) File(picture string) string {
 func ForEach(components []string, pictures ...string) (files []string) {
 	for k, name := range components {
 		for _, picture := range pictures {
-			files = append(files, Component{name, k}.File(picture))
+			files = append(files, Component{Name: name, Index: k}.File(picture))
 		}
 	}
 	return files
@@ -106,36 +120,27 @@ func (c Component) Profiles(d law.Domain, u, truth *field.Field) command.Picture
 func ProblemTable(file *problem.File) report.Table {
 	p := file.Problem
 	table := report.Table{Caption: "The problem"}
-	table.Add("law", file.Law)
-	if file.Source != "" {
-		table.Add("source", file.Source)
+	for _, line := range file.Lines {
+		table.Add(line.Key, line.Text)
 	}
-	for _, param := range file.Params() {
+	for _, param := range p.Params() {
 		value := fmt.Sprint(param.Value)
 		if slices.Contains(p.Fit, param.Name) {
 			value += ", a first guess"
 		}
 		table.Add(param.Name, value)
 	}
-	if file.Bed != "" {
-		table.Add("bed", file.Bed)
-	}
-	if file.System == nil {
-		table.Add("viscosity", fmt.Sprint(p.Viscosity))
-	} else {
-		p.LeftKind, p.RightKind = file.System.Left.Kind, file.System.Right.Kind
-	}
+	table.Add("viscosity", fmt.Sprint(p.Viscosity))
 	table.Add("t", p.Domain.T.String())
 	if p.Domain.Periodic {
 		table.Add("x", p.Domain.X.String()+", periodic")
 	} else {
 		table.Add("x", p.Domain.X.String())
 	}
-	if p.LeftKind != law.GivenState {
-		table.Add("left end", p.LeftKind.String())
-	}
-	if p.RightKind != law.GivenState {
-		table.Add("right end", p.RightKind.String())
+	for _, end := range p.Ends() {
+		if end.Kind != law.GivenState {
+			table.Add(end.Name+" end", end.Kind.String())
+		}
 	}
 	return table
 }
@@ -167,10 +172,5 @@ func Minus(a, b *field.Field) *field.Field {
 	return difference
 }
 
-// Of returns " of" and the name of a system's component, for a label. One equation needs none.
-func Of(file *problem.File, c Component) string {
-	if file.System == nil {
-		return ""
-	}
-	return " of " + c.Name
-}
+// MeanDistance returns the mean of |a - b|.
+func MeanDistance(a, b []float64) float64 { return floats.Distance(a, b, 1) / float64(len(a)) }

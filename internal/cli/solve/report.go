@@ -15,65 +15,74 @@ import (
 )
 
 // report writes the pictures and returns the page that shows them.
-func (o *solveOutcome) report(folder *output.Folder, summary solveSummary) (page report.Report, err error) {
+func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, err error) {
 	draw := func(pictures ...command.Picture) (figures []report.Figure) {
 		if err == nil {
 			figures, err = command.SavePictures(folder, pictures...)
 		}
 		return figures
 	}
-	var solutions, checks []command.Picture
-	for _, each := range o.all {
-		solutions = append(solutions, each.fieldPicture(), each.component.Profiles(o.Model.Domain(), each.estimate(), each.truth))
-		checks = append(checks, each.readingsPictures()...)
+	var solutions, bands, fits []command.Picture
+	for _, c := range o.delivered.components {
+		solutions = append(solutions, c.fieldPicture(), c.profilesPicture())
+		bands = append(bands, c.bandPictures()...)
+		fits = append(fits, c.readingsPictures()...)
 	}
-	units := "in the units of u"
-	if o.file.System != nil {
-		units = "as a share of each component's range"
+	page.Title = "Solution of " + o.name
+	page.Subtitle = fmt.Sprintf("A stacked-residual network, trained with the %s preset", o.preset)
+	add := func(section report.Section) { page.Sections = append(page.Sections, section) }
+	add(report.Section{
+		Title:   "Solution",
+		Tables:  command.WithRows(o.fittedTable(), o.truthTable()),
+		Figures: draw(solutions...),
+	})
+	if bands != nil {
+		add(report.Section{Title: "How sure is it?", Paragraphs: []string{bandText}, Figures: draw(bands...)})
 	}
-	page = report.Report{
-		Title:    "Solution of " + o.name,
-		Subtitle: fmt.Sprintf("A stacked-residual network, trained with the %s preset", o.preset.Name),
-		Sections: []report.Section{{
-			Title:   "Solution",
-			Tables:  command.WithRows(o.fittedTable(), o.truthTable()),
-			Figures: draw(solutions...),
-		}, {
-			Title: "Can it be trusted?",
-			Paragraphs: []string{"These checks use no truth. A misfit is a root mean square error, " + units + "; that on the held-back readings is measured before any of them has joined the training. " +
-				"The error in the mass balance is the largest change in ∫u dx that the source and the flow through the ends do not account for, as a share of the solution's own mass. " +
-				"A fully stated problem is solved again by finite volumes, and the distance is the mean difference as a share of that solution's mean size. " +
-				"Under a large offset, both are shares of the range of the states instead."},
-			Tables:  []report.Table{o.verdictTable()},
-			Figures: draw(slices.Insert(checks, 0, o.residualPicture())...),
-		}, {
-			Title: "Stages",
-			Paragraphs: []string{"Each stage after the first adds a correction, scaled by its α, to the one before, and is trained with its own viscosity. " +
-				"Errors are relative L2. The best constant shows what knowing only the mean would score."},
-			Tables:  []report.Table{stageTable(summary)},
-			Figures: draw(o.stagesPicture()),
-		}, {
-			Title:   "How it was made",
-			Tables:  []report.Table{solution.ProblemTable(o.file), o.settingsTable(), o.termsTable()},
-			Figures: draw(o.lossPicture()),
-		}},
+	add(report.Section{
+		Title:      "Can it be trusted?",
+		Paragraphs: []string{checksText},
+		Tables:     command.WithRows(o.verdictTable()),
+		Figures:    draw(fits...),
+	})
+	if o.compared() {
+		add(o.classicalSection())
 	}
-	if o.Classical != nil || o.Model.HasBand() {
-		section := o.classicalSection()
-		section.Figures = draw(o.bandPictures()...)
-		page.Sections = slices.Insert(page.Sections, 1, section)
+	if n := o.network; n != nil {
+		add(report.Section{
+			Title:      "The network",
+			Paragraphs: []string{stagesText},
+			Tables:     []report.Table{stageTable(s), o.settingsTable(), o.termsTable()},
+			Figures:    draw(n.stagesPicture(), n.residualPicture(), n.lossPicture()),
+		})
 	}
+	add(report.Section{Title: "What was given", Tables: []report.Table{solution.ProblemTable(o.file)}})
 	return page, err
 }
 
+const (
+	bandText = "The band takes the law to be right. Where the readings decide the answer, it comes from many fits of " +
+		"4D-Var, each from other random states. For a fully stated problem it reaches from the estimate to a " +
+		"finite-volume solution, and beyond by that solution's own error."
+	checksText = "These checks use no truth. A misfit is a root mean square error, in the units of u or, for a system, " +
+		"as a share of each component's range. The error in the mass balance is the largest change in ∫u dx that " +
+		"the source and the flow through the ends do not account for. A fully stated problem is solved by finite " +
+		"volumes too, and the distance is the mean difference from that solution, as a share."
+	stagesText = "Each stage after the first adds a correction, scaled by its α, to the one before, and is trained " +
+		"with its own viscosity. Errors are relative L2. The best constant shows what knowing only the mean would score."
+)
+
 // stageTable lists the stages, with a column for each kind of error that is known.
-func stageTable(s solveSummary) report.Table {
+func stageTable(s summary) report.Table {
+	if len(s.Stages) == 0 {
+		return report.Table{}
+	}
 	table := report.Table{Header: []string{"stage", "viscosity", "α"}}
 	for i, stage := range s.Stages {
 		table.Add(strconv.Itoa(i), command.Rounded(stage.Viscosity), command.Rounded(float64(stage.Alpha)))
 	}
 	table.Add("best constant", command.None, command.None)
-	addErrors := func(heading string, pick func(solveScore) output.Float) {
+	addErrors := func(heading string, pick func(score) output.Float) {
 		if math.IsNaN(float64(pick(s.Constant))) {
 			return
 		}
@@ -81,47 +90,48 @@ func stageTable(s solveSummary) report.Table {
 		for i, row := range table.Rows {
 			score := s.Constant
 			if i < len(s.Stages) {
-				score = s.Stages[i].solveScore
+				score = s.Stages[i].score
 			}
 			table.Rows[i] = append(row, command.Percent(float64(pick(score))))
 		}
 	}
-	addErrors("error at the readings", func(score solveScore) output.Float { return score.Readings })
-	addErrors("error against the truth", func(score solveScore) output.Float { return score.Truth })
+	addErrors("error at the readings", func(s score) output.Float { return s.Readings })
+	addErrors("error against the truth", func(s score) output.Float { return s.Truth })
 	if len(table.Header) == 3 {
 		table.Rows = table.Rows[:len(s.Stages)]
 	}
 	return table
 }
 
-func (o *solveOutcome) fittedTable() report.Table {
-	table, p := report.Table{Header: []string{"parameter", "first guess", "fitted", "standard error"}}, o.file.Problem
-	for _, param := range append(slices.Clone(o.file.Params()), law.Param{Name: "viscosity", Value: p.Viscosity}) {
+func (o *outcome) fittedTable() report.Table {
+	table := report.Table{Header: []string{"parameter", "first guess", "fitted", "standard error"}}
+	p, fitted := o.file.Problem, o.delivered.Model.Parameters()
+	for _, param := range append(p.Params(), law.Param{Name: "viscosity", Value: p.Viscosity}) {
 		spread := command.None
-		if value, ok := o.StandardErrors[param.Name]; ok {
+		if value, ok := o.delivered.StandardErrors[param.Name]; ok {
 			spread = fmt.Sprintf("%.2g", value)
 		}
 		if slices.Contains(p.Fit, param.Name) {
-			table.Add(param.Name, command.Rounded(param.Value), command.Rounded(o.Model.Parameters()[param.Name]), spread)
+			table.Add(param.Name, command.Rounded(param.Value), command.Rounded(fitted[param.Name]), spread)
 		}
 	}
 	return table
 }
 
 // truthTable scores the last stage, in digits enough for an error far below 1 %.
-func (o *solveOutcome) truthTable() (table report.Table) {
-	for _, each := range o.all {
-		if of := solution.Of(o.file, each.component); len(each.answers) > 0 {
-			table.Add("relative L1 error"+of+" against the truth", fmt.Sprintf("%.2e", each.truthL1()))
-			table.Add("relative L2 error"+of+" against the truth", fmt.Sprintf("%.2e", each.score(len(o.stages)-1).Truth))
+func (o *outcome) truthTable() (table report.Table) {
+	for _, c := range o.delivered.components {
+		if s := c.finalScore(); len(c.answers) > 0 {
+			table.Add("relative L1 error"+c.Of+" against the truth", fmt.Sprintf("%.2e", s.TruthL1))
+			table.Add("relative L2 error"+c.Of+" against the truth", fmt.Sprintf("%.2e", s.Truth))
 		}
 	}
 	return table
 }
 
-func (o *solveOutcome) verdictTable() report.Table {
+func (o *outcome) verdictTable() report.Table {
 	var table report.Table
-	v := o.Verdict
+	v := o.delivered.Verdict
 	if !math.IsNaN(v.Misfit) {
 		table.Add("misfit on the training data", command.Rounded(v.Misfit))
 	}
@@ -133,29 +143,30 @@ func (o *solveOutcome) verdictTable() report.Table {
 		table.Add("distance from finite volumes, L1", fmt.Sprintf("%.3g %%", 100*v.Distance))
 		table.Add("their own error, about", fmt.Sprintf("%.2g %%", 100*v.ReferenceError))
 	}
-	if !math.IsNaN(o.NextSensor) {
-		table.Add("one more sensor would help most at", "x = "+command.Rounded(o.NextSensor))
+	if x := o.delivered.NextSensor; !math.IsNaN(x) {
+		table.Add("one more sensor would help most at", "x = "+command.Rounded(x))
 	}
-	if o.Converged {
-		table.Add("converged after", fmt.Sprintf("%d steps", o.Steps))
+	if o.delivered.Converged {
+		table.Add("converged after", fmt.Sprintf("%d steps", o.delivered.Steps))
 	}
-	if f := o.Finish; f != nil {
+	if f := o.delivered.Finish; f != nil {
 		table.Add(fmt.Sprintf("L-BFGS stopped after %d iterations", f.Iterations), f.Reason)
 	}
 	return table
 }
 
-func (o *solveOutcome) termsTable() report.Table {
+func (o *outcome) termsTable() report.Table {
 	table := report.Table{Caption: "The parts of the last loss, weighted and in scaled units", Header: []string{"term", "loss"}}
-	for _, term := range o.Verdict.Terms {
+	for _, term := range o.network.Verdict.Terms {
 		table.Add(term.Name, fmt.Sprintf("%.2e", term.Loss))
 	}
 	return table
 }
 
-func (o *solveOutcome) settingsTable() report.Table {
-	s, table := o.settings(), report.Table{Caption: "The training"}
-	table.Add("readings", fmt.Sprintf("%d, and %d skipped", o.readings(), o.file.Skipped))
+func (o *outcome) settingsTable() report.Table {
+	s, n := o.settings, o.network
+	table := report.Table{Caption: "The training"}
+	table.Add("readings", fmt.Sprintf("%d, and %d skipped", len(o.file.Problem.Readings), o.file.Skipped))
 	table.Add("form", string(s.Form))
 	table.Add("hidden layers of stage 0", fmt.Sprint(s.BaseWidths))
 	if s.Blocks > 0 {
@@ -167,15 +178,17 @@ func (o *solveOutcome) settingsTable() report.Table {
 		if optimizer == pinn.Auto {
 			optimizer = pinn.SOAP
 		}
-		table.Add("optimizer", fmt.Sprintf("%s, at a rate from %g to %g, in %s precision", optimizer, s.Rate, s.FinalRate, o.precision()))
-		table.Add("steps", fmt.Sprintf("%d of at most %d", o.Steps-o.Iterations, s.Steps))
+		table.Add("optimizer",
+			fmt.Sprintf("%s, at a rate from %g to %g, in %s precision", optimizer, s.Rate, s.FinalRate, o.precision()))
+		table.Add("steps", fmt.Sprintf("%d of at most %d", n.Steps-n.Iterations, s.Steps))
 		table.Add("points in each step", fmt.Sprintf("%d for the law, %d for the data", s.PhysicsPoints, s.DataPoints))
 	}
-	if n := o.Model.Windows(); n > 1 {
-		table.Add("windows of time, each with such a network", strconv.Itoa(n))
+	if windows := n.Model.Windows(); windows > 1 {
+		table.Add("windows of time, each with such a network", strconv.Itoa(windows))
 	}
-	if g := s.GaussNewton; o.Iterations > 0 {
-		table.Add("iterations of Levenberg–Marquardt", fmt.Sprintf("%d of at most %d", o.Iterations, g.Iterations*o.Model.Windows()))
+	if g := s.GaussNewton; n.Iterations > 0 {
+		table.Add("iterations of Levenberg–Marquardt",
+			fmt.Sprintf("%d of at most %d", n.Iterations, g.Iterations*n.Model.Windows()))
 		table.Add("points in each iteration", fmt.Sprintf("from %d to %d for the law", g.FirstPoints, g.Points))
 	}
 	table.Add("seed", fmt.Sprint(s.Seed))

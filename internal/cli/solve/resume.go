@@ -1,52 +1,117 @@
 package solve
 
 import (
-	"bytes"
-	"io"
-	"os"
-	"path/filepath"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
 
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/results/output"
-	"github.com/stackpinn/stackpinn/internal/stored"
 	"github.com/stackpinn/stackpinn/pinn"
 )
 
-// presetFile records the preset that a run began with, before the changes of
-// [train] and the flags, so that it can be continued after the preset has changed.
-const presetFile = "preset.json"
-
-var presetKind = stored.Kind{Name: "preset", Newest: 1}
-
-type preset struct {
-	Name     string        `json:"name"`
-	Settings pinn.Settings `json:"settings"`
-}
-
-// format1Presets stand in for presetFile in the first release's folders.
-var format1Presets = map[string]func(pinn.Problem) pinn.Settings{"sharp": pinn.SharpFormat1, "paper": pinn.Paper}
-
-func (p preset) save(w io.Writer) error { return presetKind.Write(w, 1, p) }
-
-func (job solveJob) fingerprint() string {
-	return stored.Digest(job.file.Fingerprint, stored.Text(job.settings().Fingerprint()))
-}
-
-// begunIn returns the job under the preset that the run in dir began with, and
-// whether that run is this job. Whatever is wrong with dir is left for output.Open to tell.
-func (job solveJob) begunIn(dir string) (solveJob, bool) {
-	owner := output.Owner(dir)
-	var candidates []preset
-	var recorded preset
-	if data, err := os.ReadFile(filepath.Join(dir, presetFile)); err == nil && presetKind.Read(bytes.NewReader(data), &recorded) == nil {
-		candidates = append(candidates, recorded)
-	} else if first, ok := format1Presets[job.preset.Name]; ok && job.file.System == nil {
-		candidates = append(candidates, preset{job.preset.Name, first(job.file.Problem)})
+// storedModel returns the model that an earlier call left, or nil.
+func storedModel(folder *output.Folder) (*pinn.Model, error) {
+	if !folder.Has(command.ModelFile) {
+		return nil, nil
 	}
-	for _, p := range append(candidates, job.preset) {
-		begun := job
-		if begun.preset = p; p.Name == job.preset.Name && begun.fingerprint() == owner {
-			return begun, true
+	return command.LoadFile(folder.Path(command.ModelFile), pinn.Load)
+}
+
+// storedSummary is the part of an earlier call's summary that tells which run it was, and how it ended.
+type storedSummary struct {
+	Preset        string   `json:"preset"`
+	Seed          uint64   `json:"seed"`
+	Readings      int      `json:"readings"`
+	ReadingsError *float64 `json:"readings_relative_l2"`
+	Passed        *bool    `json:"passed"`
+}
+
+// readJSON reports whether the folder has such a file.
+func readJSON(folder *output.Folder, name string, v any) bool {
+	data, err := folder.Read(name)
+	return err == nil && json.Unmarshal(data, v) == nil
+}
+
+// recognises reports whether an earlier release's folder may be this job's. Its checkpoint is left to pinn.
+func (j *job) recognises(folder *output.Folder) bool {
+	p := j.file.Problem
+	var preset struct{ Content struct{ Name string } }
+	if readJSON(folder, "preset.json", &preset) && preset.Content.Name != j.preset {
+		return false
+	}
+	model, _ := storedModel(folder) // A damaged one is told of later.
+	if model == nil {
+		return true
+	}
+	if model.Domain() != p.Domain || !slices.Equal(model.Components(), j.file.Components()) {
+		return false
+	}
+	for _, param := range p.Params() {
+		value, ok := model.Parameters()[param.Name]
+		if !ok || !slices.Contains(p.Fit, param.Name) && !nearly(value, param.Value) {
+			return false
 		}
 	}
-	return job, false
+	var s storedSummary
+	if !readJSON(folder, command.SummaryFile, &s) {
+		return true
+	}
+	if s.Preset != j.preset || s.Seed != j.settings.Seed || s.Readings != len(p.Readings) {
+		return false
+	}
+	// The model misses the same readings by the same amount.
+	places, measured := sampleReadings(p.Readings, j.file.Components()[0])
+	estimates := make([]float64, len(places))
+	model.Predict(estimates, places)
+	return s.ReadingsError == nil || nearly(*s.ReadingsError, float64(errorAgainst(measured, estimates)))
+}
+
+// nearly allows for the rounding of another processor.
+func nearly(a, b float64) bool { return math.Abs(a-b) <= 1e-7*math.Abs(a)+1e-13 }
+
+// leave ends a call that could write a folder's results again only by training again.
+func (j *job) leave(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model) error {
+	dir := folder.Path(".")
+	switch {
+	case !folder.Finished():
+		return fmt.Errorf("%s holds a model, which predict accepts, but no checkpoint to finish its results from; "+
+			"choose another --out, or train again with --force", dir)
+	case j.settings.Bands && (stored == nil || !stored.HasBand()):
+		return fmt.Errorf("%s has no finished checkpoint to add a band from; "+
+			"choose another --out, or train again with --force", dir)
+	}
+	cmd.PrintErrf("%s is finished, and has no finished checkpoint to write its results from; they stay as they are\n", dir)
+	cmd.PrintErrln("report:", folder.Path(command.ReportFile))
+	var s storedSummary
+	if readJSON(folder, command.SummaryFile, &s) && !*cmp.Or(s.Passed, new(true)) {
+		return command.ErrFailedChecks
+	}
+	return nil
+}
+
+// keep puts the stored model in the result's place, unless the result only adds a band to it.
+func keep(stored *pinn.Model, result *pinn.Result, folder *output.Folder) error {
+	if stored.HasBand() || !result.Model.HasBand() {
+		result.Model = stored
+		return nil
+	}
+	const nodes = 64
+	d := stored.Domain()
+	t, x := field.Centres(d.T.Min, d.T.Max, nodes), field.Centres(d.X.Min, d.X.Max, nodes)
+	for k := range stored.Components() {
+		before := stored.Component(k).Field(stored.Stages()-1, t, x)
+		after := result.Model.Component(k).Field(result.Model.Stages()-1, t, x)
+		if !floats.EqualApprox(before.U, after.U, 1e-9) {
+			return fmt.Errorf("a band cannot be added to %s without changing its predictions; "+
+				"leave out --bands, or choose another --out", folder.Path(command.ModelFile))
+		}
+	}
+	return nil
 }

@@ -14,7 +14,7 @@ const (
 	maxProbes = 1 << 24 // instructions run in one search, so that floor(1e9*t) ends
 )
 
-// Breaks returns the rising places inside (lo, hi) at which a choice, floor, abs,
+// Breaks returns the rising places inside (lo, hi) at which a choice, floor, abs, sign,
 // min or max changes branch as the named variable runs. It leaves out those that
 // also depend on another variable. Each test is followed apart from the others,
 // so the two sides of a pulse are found however narrow it is. A formula with too

@@ -105,7 +105,7 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) 
 		switch lower {
 		case "floor":
 			c.branches = append(c.branches, code)
-		case "abs":
+		case "abs", "sign":
 			c.compare("<", a, constant(0))
 		}
 		return code

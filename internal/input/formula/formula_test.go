@@ -51,6 +51,8 @@ func TestVocabulary(t *testing.T) {
 		"min(u, 1)*max(u, 1)": func(u float64) float64 { return u },
 		"cos(u)":              math.Cos, "tan(u)": math.Tan, "exp(u)": math.Exp, "log(u)": math.Log, "sqrt(u)": math.Sqrt,
 		"sinh(u)": math.Sinh, "cosh(u)": math.Cosh, "tanh(u)": math.Tanh, "floor(u)": math.Floor,
+		"atan(u)": math.Atan, "erf(u)": math.Erf,
+		"sign(u - 1)*u + sign(0)": func(u float64) float64 { return math.Copysign(u, u-1) },
 
 		"u < 1 ? u : 1":                       func(u float64) float64 { return min(u, 1) },
 		"u>1?.5:u":                            func(u float64) float64 { return min(u, 0.5) },
@@ -129,7 +131,7 @@ var mistakes = map[string]string{
 	"u + x":         `character 5: unknown name "x"; the names here are u, a, V, pi, e`,
 	"π·u − x":       "character 7",
 	"u(1 - u)":      "to multiply, write u*(...)",
-	"ln(u)":         `unknown function "ln"; the functions are abs, cos`,
+	"ln(u)":         `unknown function "ln"; the functions are abs, atan, cos`,
 	"sin(u, 1)":     "takes one argument",
 	"max(u)":        "takes two arguments",
 	"u // 2":        "single /",

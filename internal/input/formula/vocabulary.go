@@ -26,6 +26,9 @@ var comparisons = map[string]func(a, b float64) bool{
 
 var unaryFunctions = map[string]func(dual.Number) dual.Number{
 	"abs":   dual.Abs,
+	"atan":  dual.Atan,
+	"erf":   dual.Erf,
+	"sign":  sign,
 	"cos":   dual.Cos,
 	"cosh":  func(a dual.Number) dual.Number { return dual.Scale(0.5, dual.Add(dual.Exp(a), dual.Exp(dual.Neg(a)))) },
 	"exp":   dual.Exp,
@@ -40,4 +43,12 @@ var unaryFunctions = map[string]func(dual.Number) dual.Number{
 
 var binaryFunctions = map[string]func(a, b dual.Number) dual.Number{
 	"max": dual.Max, "min": dual.Min, "pow": dual.Pow,
+}
+
+// sign is -1, 0 or 1, and keeps a NaN.
+func sign(a dual.Number) dual.Number {
+	if a.Real == 0 || math.IsNaN(a.Real) {
+		return dual.Const(a.Real)
+	}
+	return dual.Const(math.Copysign(1, a.Real))
 }

@@ -140,3 +140,18 @@ func (d *document) section(name string) *section {
 	}
 	return &section{doc: d, name: written, values: values}
 }
+
+// sections returns the named section, if it is there, or each of an array of them.
+func (d *document) sections(name string) []*section {
+	value, written := d.root.find(name)
+	items, several := value.([]any)
+	if value != nil && !several {
+		return []*section{d.section(name)}
+	}
+	var all []*section
+	for _, item := range items {
+		values, _ := item.(map[string]any)
+		all = append(all, &section{doc: d, name: written, values: values})
+	}
+	return all
+}

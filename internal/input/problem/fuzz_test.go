@@ -59,7 +59,7 @@ func TestSpellingMakesNoDifference(t *testing.T) {
 
 func TestInlineAndDottedSections(t *testing.T) {
 	const text = "law = {name = 'greenshields', free_speed = 1.5, jam_density = 1}\ndomain.t = [0, 2]\ndomain.x = [1, 5]\ninitial.value = 0.5"
-	equal(t, "problem", mustLoad(t, text, "").Problem, mustLoad(t, head+initial, "").Problem)
+	equal(t, "problem", mustLoad(t, text, "").scalar(), mustLoad(t, head+initial, "").scalar())
 	if _, err := load(t, strings.Replace(text, "[1, 5]", "[5, 1]", 1), "", table.Options{}); !strings.Contains(fmt.Sprint(err), "line 3, [domain] x") {
 		t.Errorf("got %v", err)
 	}
@@ -85,10 +85,10 @@ func FuzzParse(f *testing.F) {
 			if err := file.Problem.Problem.Validate(); err != nil {
 				t.Fatal(err)
 			}
-			if err := file.Problem.Validate(); err != nil && len(file.Problem.Extensions()) == 0 {
+			if err := file.Problem.Validate(); err != nil && len(file.Problem.Initial) > 0 {
 				t.Fatal(err)
 			}
-			_, err = file.Settings(pinn.Sharp(file.Problem))
+			_, err = file.Settings(pinn.SharpSystem(file.Problem))
 		}
 		if err != nil && (!strings.HasPrefix(err.Error(), path+": ") || strings.ContainsAny(err.Error(), "\r\n")) {
 			t.Errorf("the message is %q", err)

@@ -27,7 +27,7 @@ func TestFluxAndSource(t *testing.T) {
 		{"flux = '0'\nSOURCE = -2.5e-7", nil, false, 0, -2.5e-7},
 		{"name = 'greenshields'\nFree-Speed = 3\njam_density = 4\nsource = 'r*(jam_density - u)'\nr = 6", []string{"free_speed", "jam_density", "r"}, false, 3, 12},
 	} {
-		p := mustLoad(t, inLaw(c.lines), "").Problem
+		p := mustLoad(t, inLaw(c.lines), "").scalar()
 		at := func(f *law.Function) float64 {
 			if f == nil {
 				return 0
@@ -40,14 +40,14 @@ func TestFluxAndSource(t *testing.T) {
 
 func TestFitTakesTheSourceAndTheViscosity(t *testing.T) {
 	const lines = "flux = 'v*u'\nsource = 'r*u'\nv = 1\nr = 2\nviscosity = 0.1\npositive = 'r'\nfit = ['viscosity', 'r']"
-	p := mustLoad(t, inLaw(lines)+readings, "t,x,u\n1,2,3").Problem
+	p := mustLoad(t, inLaw(lines)+readings, "t,x,u\n1,2,3").scalar()
 	equal(t, "fit", p.Fit, []string{"r", "viscosity"})
 	equal(t, "parameters", p.Params(), []law.Param{{Name: "v", Value: 1}, {Name: "r", Value: 2, Positive: true}})
 }
 
 func TestBreaksOfFormulas(t *testing.T) {
 	p := mustLoad(t, inLaw("flux = '(x < 2 ? 1 : 2)*(x < 2 + t ? 1 : 2)*min(u, x)'\nsource = 'abs(x - a) < 1e-7 and t > 0.3 ? 1 : 0'\na = 3.1")+
-		"[left]\nformula = 't - 0.7*floor(t/0.7) > 0.69999 ? 1 : 0'", "").Problem
+		"[left]\nformula = 't - 0.7*floor(t/0.7) > 0.69999 ? 1 : 0'", "").scalar()
 	for i, c := range [][2][]float64{
 		{p.FluxFunction().BreaksX, {2}},
 		{p.FluxFunction().BreaksT, nil},
@@ -62,7 +62,7 @@ func TestBreaksOfFormulas(t *testing.T) {
 }
 
 func TestKindsOfEnd(t *testing.T) {
-	p := mustLoad(t, head+initial+"[left]\nkind = 'Flux'\nfile = 'data.csv'\n[right]\nkind = 'wall'", "t,flux\n0,7\n2,9").Problem
+	p := mustLoad(t, head+initial+"[left]\nkind = 'Flux'\nfile = 'data.csv'\n[right]\nkind = 'wall'", "t,flux\n0,7\n2,9").scalar()
 	equal(t, "ends", p.Ends(), []law.End{
 		{Name: "left", X: 1, Inward: 1, Kind: law.GivenFlux, Value: law.Sampled{Knots: []float64{0, 2}, Values: []float64{7, 9}}},
 		{Name: "right", X: 5, Inward: -1, Kind: law.GivenFlux, Value: law.Constant(0)},
@@ -90,11 +90,11 @@ func TestWhatTheFingerprintCovers(t *testing.T) {
 
 func TestTruth(t *testing.T) {
 	grid := []field.Point{{T: 0, X: 2}, {T: 2, X: 3}}
-	points, values := mustLoad(t, head+initial+"[truth]\nformula = 'x/t'", "").Truth.Sample(grid)
+	points, values := mustLoad(t, head+initial+"[truth]\nformula = 'x/t'", "").Truths["u"].Sample(grid)
 	equal(t, "a formula", []any{points, values}, []any{grid[1:], []float64{1.5}})
 
 	f := mustLoad(t, head+initial+"[truth]\nfile = 'data.csv'", "x,t,u\n4,2,-1\n3,1,0.5\n9,1,0.5\n")
-	points, values = f.Truth.Sample(grid)
+	points, values = f.Truths["u"].Sample(grid)
 	equal(t, "a table", []any{points, values}, []any{[]field.Point{{T: 1, X: 3}, {T: 2, X: 4}}, []float64{0.5, -1}})
 	if !f.Notices.Has(notice.ReadingsOutsideDomain) || len(f.Problem.Readings) > 0 || len(f.Paths) != 2 {
 		t.Errorf("notices %v, readings %v, paths %v", f.Notices, f.Problem.Readings, f.Paths)
@@ -102,7 +102,7 @@ func TestTruth(t *testing.T) {
 }
 
 func TestAFormulaWithCountlessBreaksLoads(t *testing.T) {
-	p := mustLoad(t, inLaw("flux = 'u'\nsource = 'floor(1e12*t)'"), "").Problem
+	p := mustLoad(t, inLaw("flux = 'u'\nsource = 'floor(1e12*t)'"), "").scalar()
 	if got := p.Source.At(dual.Const(0), dual.Const(1), dual.Const(1), nil).Real; len(p.Source.BreaksT) > 0 || got != math.Pow(10, 12) {
 		t.Errorf("%d breaks, and the value %g", len(p.Source.BreaksT), got)
 	}

@@ -34,7 +34,7 @@ var mistakes = []struct{ text, data, place, cause string }{
 
 	{inLaw(""), "", "line 1, [law]", `"buckley-leverett" or "burgers"`},
 	{inLaw("nmae = 'burgers'"), "", "line 2, [law] nmae", "the keys here are name, flux"},
-	{inLaw("name = 'lwr'"), "", "line 2, [law] name", `"burgers", "greenshields", "triangular"`},
+	{inLaw("name = 'lwr'"), "", "line 2, [law] name", `"burgers", "euler", "greenshields"`},
 	{inLaw("name = 'burgers'\nflux = 'u'"), "", "line 3, [law] flux", "conflicts with name"},
 	{inLaw("name = 'burgers'\nviscocity = 1"), "", "line 3, [law] viscocity", "the keys here are name, viscosity, fit"},
 	{inLaw("name = 'burgers'\n\"a\\nb\" = 1"), "", `line 3, [law] "a\nb"`, "unknown key"},
@@ -50,7 +50,7 @@ var mistakes = []struct{ text, data, place, cause string }{
 	{head + initial + "[left]\nkind = 'neumann'", "", "line 11, [left] kind", `"open", "wall", "flux", "gradient"`},
 	{head + initial + "[left]\nkind = 'wall'\nvalue = 0", "", "line 12, [left] value", "takes no value"},
 	{head + initial + "[left]\nkind = 'flux'", "", "line 10, [left]", "no flux is given"},
-	{head + initial + "[left]\nkind = 'gradient'\nformula = '1/t'", "", "line 12, [left] formula", "left gradient is +Inf"},
+	{head + initial + "[left]\nkind = 'gradient'\nformula = '1/t'", "", "line 12, [left] formula", "+Inf at t = 0"},
 	{inInitial("kind = 'open'"), "", "line 9, [initial] kind", "unknown key"},
 	{head + initial + "[truth]", "", "line 10, [truth]", "no answer is given"},
 	{head + initial + "[truth]\nformula = 'sqrt(x - 3)'", "", "line 11, [truth] formula", "NaN at t ="},
@@ -59,10 +59,10 @@ var mistakes = []struct{ text, data, place, cause string }{
 	{inLaw("name = 'greenshields'\nfreespeed = 1"), "", "line 3, [law] freespeed", "name, free_speed, jam_density"},
 	{inLaw("name = 'buckley-leverett'\nmobility_ratio = 0"), "", "line 3, [law] mobility_ratio", "above zero"},
 	{inLaw("name = 'buckley-leverett'\nmobility_ratio = 'high'"), "", "line 3, [law] mobility_ratio", `"high" is not a finite number`},
-	{inLaw("name = 'triangular'\nsmoothing = 1"), "", "line 3, [law] smoothing", "from 0 to below 1"},
+	{inLaw("name = 'triangular'\nsmoothing = 1\nfree_speed = 1\nwave_speed = 1\njam_density = 1"), "", "line 3, [law] smoothing", "from 0 to below 1"},
 	{traffic + "fit = ['speed']\n" + domain, "", "line 5, [law] fit", `choose from "free_speed", "jam_density"`},
 	{traffic + "fit = ['free_speed']\n" + domain + initial, "", "line 5, [law] fit", "no readings to fit to"},
-	{inLaw("flux = 2"), "", "line 2, [law] flux", "2 is not text"},
+	{inLaw("flux = 2"), "", "line 2, [law] flux", "does not depend on the state"},
 	{inLaw("flux = '2u'"), "", "line 2, [law] flux", "character 2"},
 	{inLaw("flux = 'a*u'"), "", "line 2, [law] flux", `unknown name "a"`},
 	{inLaw("flux = '1'"), "", "line 2, [law] flux", "does not depend on the state"},
@@ -125,7 +125,7 @@ func TestMistakes(t *testing.T) {
 	for _, m := range mistakes {
 		f, err := load(t, m.text, m.data, table.Options{})
 		if err == nil {
-			_, err = f.Settings(pinn.Sharp(f.Problem))
+			_, err = f.Settings(pinn.SharpSystem(f.Problem))
 		}
 		message := fmt.Sprint(err)
 		if !strings.HasPrefix(message, strings.TrimSuffix("p.toml: "+m.place, ": ")+": ") ||

@@ -9,31 +9,29 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/stackpinn/stackpinn/internal/input/formula"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // File is a problem file with the tables that it names.
 type File struct {
 	Path string
-	Law  string // the law's name, or its flux as the user wrote it
-	// Source is the source as the user wrote it, or empty.
-	Source string
-
 	// Paths are those of the file and of its tables.
 	Paths []string
 
 	// Problem is valid. Its readings are inside the domain and sorted.
-	Problem pinn.Problem
-	// System is nil for one equation. Otherwise Problem has only the domain and Fit.
-	System *pinn.SystemProblem
-	// Bed is that of shallow water as the user wrote it, or empty.
-	Bed string
-	// Truth is nil unless the file gives one. It is no part of the fingerprint.
-	Truth *Truth
+	Problem pinn.SystemProblem
+	// Scalar says that the file states one equation in u, and so names no components.
+	Scalar bool
+	// Lines restate the law, first its name or its flux.
+	Lines []Line
+	// Truths holds the user's own answer for the components that have one, by name.
+	// They are no part of the fingerprint.
+	Truths map[string]*Truth
+
 	// Skipped counts the readings left out. Notices give the reasons.
 	Skipped int
 	// Notices tell the user of input that is usable but may not be what was meant.
@@ -42,9 +40,7 @@ type File struct {
 	// on paths, comments, or the order and format of a table's rows.
 	Fingerprint string
 
-	changes      []change          // of [train]
-	flux, source *formula.Formula  // nil where there is no formula
-	truths       map[string]*Truth // of a system's components
+	changes []change // of [train]
 }
 
 // Load reads the problem file at path. tables are the options for the tables
@@ -68,12 +64,13 @@ func parse(ctx context.Context, path string, text []byte, tables table.Options) 
 	doc.ctx, doc.tables = ctx, tables
 	f := &File{Path: path}
 	// The tables come last: they can be long, and a slip should be told at once.
-	steps := []func(*document){checkSections, f.readLaw, f.readDomain, f.findBreaks, f.readTraining, f.readConditions, f.readReadings, f.readTruth, f.checkLaw}
-	if isSystem(doc) {
-		steps = []func(*document){checkSections, f.readDomain, f.readSystemLaw, f.readTraining, f.readSystemConditions, f.readSystemReadings, f.readSystemTruth}
+	steps := []func(*document){
+		checkSections, f.readDomain, f.readLaw, f.readTraining, f.readConditions,
+		f.readReadings, f.readTruths, f.checkScalarLaw,
 	}
 	for _, read := range steps {
-		if read(doc); doc.err != nil {
+		read(doc)
+		if doc.err != nil {
 			return nil, doc.err
 		}
 	}
@@ -82,11 +79,15 @@ func parse(ctx context.Context, path string, text []byte, tables table.Options) 
 	return f, nil
 }
 
+// Components returns their names, which is "u" alone for one equation.
+func (f *File) Components() []string { return system.Names(f.Problem.Law) }
+
 // Simulation returns the law with its conditions, for a solver that steps
-// forward from the initial state. It is an error if there is none, in a system too.
-func (f *File) Simulation() (law.Problem, error) {
-	if f.Problem.Initial == nil && (f.System == nil || len(f.System.Initial) == 0) {
-		return law.Problem{}, fmt.Errorf("%s: no [initial] section; a simulation starts from one, so add it, or use solve, which can do without", f.Path)
+// forward from the initial state. It is an error if there is none.
+func (f *File) Simulation() (system.Problem, error) {
+	if len(f.Problem.Initial) == 0 {
+		return system.Problem{}, fmt.Errorf("%s: no [initial] section; "+
+			"a simulation starts from one, so add it, or use solve, which can do without", f.Path)
 	}
 	return f.Problem.Problem, nil
 }

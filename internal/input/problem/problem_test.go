@@ -52,6 +52,16 @@ func mustLoad(t *testing.T, text, data string) *File {
 	return f
 }
 
+// scalar returns the problem of a file that states one equation.
+func (f *File) scalar() pinn.Problem {
+	stated, _ := f.Problem.Scalar()
+	p := pinn.Problem{Problem: stated, Fit: f.Problem.Fit}
+	for _, r := range f.Problem.Readings {
+		p.Readings = append(p.Readings, law.Reading{T: r.T, X: r.X, U: r.Value})
+	}
+	return p
+}
+
 func equal(t *testing.T, what string, got, want any) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -65,7 +75,7 @@ func TestRoadsLoadAsTheyAre(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, "problem", f.Problem, pinn.Problem{Problem: roads.Problem(n)})
+		equal(t, "problem", f.scalar(), pinn.Problem{Problem: roads.Problem(n)})
 		equal(t, "notes", f.Notices, notice.List(nil))
 	}
 }
@@ -101,24 +111,20 @@ func TestExamples(t *testing.T) {
 			Left:    law.Constant(0), Right: law.Constant(0),
 		},
 	} {
-		stated, err := examples[name].Simulation()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if !floats.EqualApprox(simulate(stated), simulate(p), 1e-12) {
+		if !floats.EqualApprox(simulate(examples[name].scalar().Problem), simulate(p), 1e-12) {
 			t.Errorf("%s.toml is not the problem that it describes", name)
 		}
 	}
 
-	ramp := simulate(examples["on-ramp"].Problem.Problem)
+	ramp := simulate(examples["on-ramp"].scalar().Problem)
 	if exit := ramp[len(ramp)-1]; !(math.Abs(exit*(1-exit)-0.14) < 1e-9) {
 		t.Errorf("on-ramp.toml ends with the state %g at its exit", exit)
 	}
 
 	sensors, exact := examples["sensors"], cases.Named("unknown-speed-from-below").Exact
-	equal(t, "fit", sensors.Problem.Fit, []string{"free_speed"})
-	equal(t, "readings", len(sensors.Problem.Readings), 84)
-	for _, r := range sensors.Problem.Readings {
+	equal(t, "fit", sensors.scalar().Fit, []string{"free_speed"})
+	equal(t, "readings", len(sensors.scalar().Readings), 84)
+	for _, r := range sensors.scalar().Readings {
 		if math.Abs(r.U-exact(r.T, r.X)) > 5.1e-5 {
 			t.Errorf("sensors.csv has %+v, want %v", r, exact(r.T, r.X))
 		}
@@ -135,7 +141,7 @@ func TestNamedLaws(t *testing.T) {
 		"name = 'triangular'\nfree_speed = 3\nwave_speed = 2\njam_density = 1":                      lwr.Triangular{FreeSpeed: 3, WaveSpeed: 2, JamDensity: 1},
 		"name = 'triangular'\nfree_speed = 3\nwave_speed = 2\njam_density = 1e0\nsmoothing = 0.125": lwr.Triangular{FreeSpeed: 3, WaveSpeed: 2, JamDensity: 1, Smoothing: 0.125},
 	} {
-		equal(t, text, mustLoad(t, "[law]\n"+text+"\n"+domain+initial, "").Problem.Flux, want)
+		equal(t, text, mustLoad(t, "[law]\n"+text+"\n"+domain+initial, "").scalar().Flux, want)
 	}
 }
 
@@ -146,7 +152,7 @@ func TestFormulaFlux(t *testing.T) {
 		V = 3
 		fit = ["v", "V"]
 		positive = "V"
-		`+domain+readings, "t,x,u\n1,1,1\n").Problem
+		`+domain+readings, "t,x,u\n1,1,1\n").scalar()
 	equal(t, "parameters", p.Flux.Params(), []law.Param{{Name: "V", Value: 3, Positive: true}, {Name: "v", Value: -1}})
 	equal(t, "fit", p.Fit, []string{"V", "v"})
 	equal(t, "f(2)", law.Bind(p.Flux)(dual.Var(2)), dual.Number{Real: 10, E1: 11, E2: 11, E12: 6})
@@ -155,15 +161,15 @@ func TestFormulaFlux(t *testing.T) {
 
 func TestFormulaConditionsKnowTheirEdge(t *testing.T) {
 	const formula = "formula = '(10*t + x)/100'\n"
-	p := mustLoad(t, head+"[initial]\n"+formula+"[left]\n"+formula+"[right]\n"+formula, "").Problem
+	p := mustLoad(t, head+"[initial]\n"+formula+"[left]\n"+formula+"[right]\n"+formula, "").scalar()
 	equal(t, "states", []float64{p.Initial.At(3), p.Left.At(2), p.Right.At(2)}, []float64{0.03, 0.21, 0.25})
 }
 
 func TestSampledConditions(t *testing.T) {
 	f := mustLoad(t, head+"[initial]\nfile = 'data.csv'\n[left]\nfile = 'data.csv'\ncolumns = ['t', 'inflow']",
 		"x,u,t,inflow\n5,0.5,0,0.3\n1,0.1,2,0.4\n5,0.5,0,0.3\n")
-	equal(t, "initial", f.Problem.Initial, law.Sampled{Knots: []float64{1, 5}, Values: []float64{0.1, 0.5}})
-	equal(t, "left", f.Problem.Left, law.Sampled{Knots: []float64{0, 2}, Values: []float64{0.3, 0.4}})
+	equal(t, "initial", f.scalar().Initial, law.Sampled{Knots: []float64{1, 5}, Values: []float64{0.1, 0.5}})
+	equal(t, "left", f.scalar().Left, law.Sampled{Knots: []float64{0, 2}, Values: []float64{0.3, 0.4}})
 	equal(t, "notes", f.Notices, notice.List(nil))
 }
 
@@ -179,7 +185,7 @@ func TestReadingsAreScreenedAndCounted(t *testing.T) {
 		3,1,0.5
 		1,1,-1
 		1,1,999`)
-	equal(t, "readings", f.Problem.Readings, []law.Reading{{T: 1, X: 2, U: -0.05}, {T: 1, X: 3, U: 0.5}, {T: 2, X: 5, U: 1.05}})
+	equal(t, "readings", f.scalar().Readings, []law.Reading{{T: 1, X: 2, U: -0.05}, {T: 1, X: 3, U: 0.5}, {T: 2, X: 5, U: 1.05}})
 	equal(t, "skipped", f.Skipped, 7)
 	equal(t, "notes", f.Notices.Texts(notice.Note), []string{
 		"p.toml: line 9, [readings] file: skipped 4 of the 10 rows of data.csv for a missing value",
@@ -226,7 +232,7 @@ func TestDecimalMarkFromFileOrCaller(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, "readings", f.Problem.Readings, []law.Reading{{T: 0.5, X: 1500, U: 0.25}})
+		equal(t, "readings", f.scalar().Readings, []law.Reading{{T: 0.5, X: 1500, U: 0.25}})
 	}
 }
 

@@ -42,6 +42,9 @@ func (s *section) keys() []string {
 
 // find returns the value of key, or nil, and the key as it was written.
 func (s *section) find(key string) (value any, written string) {
+	if value, ok := s.values[key]; ok {
+		return value, key
+	}
 	keys := s.keys()
 	if i := match(keys, key); i >= 0 {
 		key = keys[i]
@@ -52,6 +55,27 @@ func (s *section) find(key string) (value any, written string) {
 func (s *section) has(key string) bool {
 	value, _ := s.find(key)
 	return value != nil
+}
+
+func (s *section) isList(key string) bool {
+	value, _ := s.find(key)
+	_, ok := value.([]any)
+	return ok
+}
+
+// inner returns the section of a component. A bare number stands for its value, and a text for its formula.
+func (s *section) inner(name string) *section {
+	value, written := s.find(name)
+	inner := &section{doc: s.doc, name: s.name + "." + written}
+	switch value := value.(type) {
+	case map[string]any:
+		inner.values = value
+	case string:
+		inner.values = map[string]any{"formula": value}
+	default:
+		inner.values = map[string]any{"value": value}
+	}
+	return inner
 }
 
 // allow fails on a key that is not one of these, or is given in two spellings.

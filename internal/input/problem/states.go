@@ -8,15 +8,19 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/notice"
 )
 
-// checkLaw fails unless the flux has finite waves, and the source finite values, for
-// all the states in the data. It looks at a few times and places.
-func (f *File) checkLaw(doc *document) {
-	p := f.Problem
+// checkScalarLaw fails unless one equation's flux has finite waves, and its source finite
+// values, for all the states between those of the data. It looks at a few times and places.
+func (f *File) checkScalarLaw(doc *document) {
+	p, ok := f.Problem.Scalar()
+	if !ok {
+		return
+	}
 	lo, hi, _ := p.Range() // readConditions has reported any error
-	for _, r := range p.Readings {
-		lo, hi = min(lo, r.U), max(hi, r.U)
+	for _, r := range f.Problem.Readings {
+		lo, hi = min(lo, r.Value), max(hi, r.Value)
 	}
 	if lo > hi {
 		return // Only a flux or a gradient is given.
@@ -35,7 +39,8 @@ func (f *File) checkLaw(doc *document) {
 		}
 		for _, u := range field.Nodes(lo, hi, nodes) {
 			if value := p.Source.At(dual.Const(u), t, x, params).Real; !numeric.Finite(value) {
-				s.fail("source", "the source is %g at u = %g, t = %g, x = %g; it must be finite for the states of the data", value, u, at.T, at.X)
+				s.fail("source", "the source is %g at u = %g, t = %g, x = %g; it must be finite for the states of the data",
+					value, u, at.T, at.X)
 			}
 		}
 	}
@@ -48,7 +53,8 @@ func checkFlux(s *section, flux law.FluxFunc, lo, hi float64) {
 		before, value := flux(dual.Const(states[i])).Real, flux(dual.Const(u)).Real
 		switch roundoff := 1e-9 * max(math.Abs(value), speed*math.Abs(u)); {
 		case !numeric.Finite(before + value + speed):
-			s.fail(key, "the flux or its slope is not finite for some u in [%g, %g], which the data span; change the flux or the data", lo, hi)
+			s.fail(key, "the flux or its slope is not finite for some u in [%g, %g], which the data span; "+
+				"change the flux or the data", lo, hi)
 			return
 		case math.Abs(value-before) > 2*speed*(u-states[i])+roundoff:
 			s.fail(key, "the flux jumps near u = %.3g, which makes its waves infinitely fast; join its pieces", u)
@@ -57,22 +63,39 @@ func checkFlux(s *section, flux law.FluxFunc, lo, hi float64) {
 	}
 }
 
-// possibleStates returns the states that make physical sense under the law,
-// with its parameters as given and with any value of those to be fitted.
-func (f *File) possibleStates() (given, fitted law.Interval) {
-	bounded, ok := f.Problem.Flux.(law.Bounded)
+// possibleStates returns the values of a component that make physical sense under the
+// law, with its parameters as given and with any value of those to be fitted.
+func (f *File) possibleStates(component int) (given, fitted law.Interval) {
+	p := f.Problem
+	bounded, ok := p.Law.(law.Bounded)
 	if !ok {
 		all := law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
+		if p.Law.Components()[component].Positive {
+			all.Min = 0
+		}
 		return all, all
 	}
 	var values, widest []float64
-	for i, param := range f.Problem.Flux.Params() {
+	for i, param := range p.Params() {
 		values, widest = append(values, param.Value), append(widest, param.Value)
-		if slices.Contains(f.Problem.Fit, param.Name) {
+		if slices.Contains(p.Fit, param.Name) {
 			widest[i] = math.Inf(1)
 		}
 	}
 	given.Min, given.Max = bounded.Bounds(values)
 	fitted.Min, fitted.Max = bounded.Bounds(widest)
 	return given, fitted
+}
+
+// noteImpossibleConditions is for one equation, whose law works beyond its range. A system's refuses such states.
+func (f *File) noteImpossibleConditions(doc *document) {
+	p, ok := f.Problem.Scalar()
+	if !ok {
+		return
+	}
+	lo, hi, _ := p.Range()
+	if _, possible := f.possibleStates(0); lo < possible.Min || hi > possible.Max {
+		doc.root.note(notice.ImpossibleStates, "",
+			"the conditions span [%g, %g], but this law's states lie in %v; check their units", lo, hi, possible)
+	}
 }

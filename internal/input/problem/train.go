@@ -112,6 +112,9 @@ func (f *File) readTraining(doc *document) {
 	}
 }
 
+// HasTraining reports whether the [train] section has any key.
+func (f *File) HasTraining() bool { return len(f.changes) > 0 }
+
 // Apply returns the preset with the changes of the [train] section.
 func (f *File) Apply(preset pinn.Settings) pinn.Settings {
 	for _, c := range f.changes {

@@ -16,9 +16,21 @@ type Truth struct {
 	table   []law.Reading
 }
 
+// TruthOf returns the answer that a field gives at its own points.
+func TruthOf(f *field.Field) *Truth {
+	t := new(Truth)
+	for i, p := range f.Points() {
+		t.table = append(t.table, law.Reading{T: p.T, X: p.X, U: f.U[i]})
+	}
+	return t
+}
+
 // Sample returns points and the answer at each: a table's own points, or those of
-// grid at which a formula is finite, as x/t is not at the origin.
+// grid at which a formula is finite, as x/t is not at the origin. A nil Truth has none.
 func (t *Truth) Sample(grid []field.Point) (points []field.Point, values []float64) {
+	if t == nil {
+		return nil, nil
+	}
 	for _, r := range t.table {
 		points, values = append(points, field.Point{T: r.T, X: r.X}), append(values, r.U)
 	}
@@ -37,26 +49,57 @@ func (t *Truth) at(p field.Point) float64 {
 	return t.formula.Eval(dual.Const(p.T), []dual.Number{dual.Const(p.X)}).Real
 }
 
-func (f *File) readTruth(doc *document) {
-	if doc.root.has("truth") {
-		f.Truth = f.truthIn(doc.section("truth"), "u")
+// readTruths reads a table like that of the readings, or a formula or a table for any of the components.
+func (f *File) readTruths(doc *document) {
+	if !doc.root.has("truth") {
+		return
+	}
+	s, names := doc.section("truth"), f.Components()
+	f.Truths = map[string]*Truth{}
+	if f.Scalar || s.has("file") {
+		f.readTruth(s, names)
+		return
+	}
+	s.allow(append(names, "file")...)
+	for _, name := range names {
+		if s.has(name) {
+			f.readTruth(s.inner(name), []string{name})
+		}
+	}
+	if len(f.Truths) == 0 {
+		s.fail("", `no answer is given; add file = "...", or a section like [truth.%s] with a formula in t and x`, names[0])
 	}
 }
 
-// truthIn reads the answer for the state of the given name.
-func (f *File) truthIn(s *section, state string) *Truth {
-	s.allow(append([]string{"formula"}, tableKeys...)...)
-	form := s.oneOf(`no answer is given; add formula = "..." in t and x, or file = "..." with columns t, x and `+state, "formula", "file")
+func (f *File) readTruth(s *section, components []string) {
+	s.allow(append([]string{"formula", "component"}, tableKeys...)...)
+	remedy := `no answer is given; add formula = "..." in t and x, or file = "..." with columns t, x and ` + components[0]
+	form := s.oneOf(remedy, "formula", "file")
 	allowTableKeys(s, form)
-	truth := new(Truth)
-	if form == "file" {
-		truth.table = f.readRows(s, state).readings
-		sortReadings(truth.table)
-		return truth
+	if form != "file" {
+		f.Truths[components[0]] = f.readTruthFormula(s)
+		return
 	}
+	m := f.readMeasurements(s, components)
+	if s.doc.err != nil {
+		return
+	}
+	sortReadings(m.readings)
+	for _, r := range m.readings {
+		if f.Truths[r.Component] == nil {
+			f.Truths[r.Component] = new(Truth)
+		}
+		truth := f.Truths[r.Component]
+		truth.table = append(truth.table, law.Reading{T: r.T, X: r.X, U: r.Value})
+	}
+}
+
+func (f *File) readTruthFormula(s *section) *Truth {
+	truth := new(Truth)
 	var err error
 	truth.formula, err = formula.Compile(s.text("formula"), "t", "x")
-	if s.check("formula", err); s.doc.err != nil {
+	s.check("formula", err)
+	if s.doc.err != nil {
 		return nil
 	}
 	const nodes = 64

@@ -71,6 +71,13 @@ func (f *Folder) Has(name string) bool {
 	return slices.Contains(f.own.Files, name) && f.isPlain(name)
 }
 
+// Files returns the names of all that the run has written, in this call or an earlier one.
+func (f *Folder) Files() []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clone(f.own.Files)
+}
+
 // Finished reports whether the folder holds all the results of its run.
 func (f *Folder) Finished() bool { return f.Has(SummaryFile) }
 

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,6 +46,11 @@ func (r record) encode() []byte {
 
 func (r record) sameRun(other record) bool {
 	return r.Command == other.Command && r.Fingerprint == other.Fingerprint
+}
+
+// Fingerprint returns a hash of texts, numbers and lists of them, for [Run].
+func Fingerprint(values ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
 }
 
 // Owner returns the fingerprint of the run whose results dir holds, or "".

@@ -1,0 +1,104 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stackpinn/stackpinn/internal/input/problem"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/internal/testbed/roads"
+	"github.com/stackpinn/stackpinn/pinn"
+	"github.com/stackpinn/stackpinn/system"
+)
+
+const paperPreset = "paper"
+
+var presets = map[string]func(pinn.SystemProblem) pinn.Settings{
+	"sharp":     pinn.SharpSystem,
+	"precise":   pinn.PreciseSystem,
+	paperPreset: func(pinn.SystemProblem) pinn.Settings { return pinn.Paper(pinn.Problem{}) },
+}
+
+// A job is all that solve has been asked to do.
+type job struct {
+	name        string
+	file        *problem.File
+	preset      string
+	settings    pinn.Settings // the preset's, with the changes of [train] and of the flags
+	fingerprint string
+}
+
+func (f *solveFlags) validate(cmd *cobra.Command) error {
+	switch {
+	case presets[f.preset] == nil:
+		return fmt.Errorf("unknown --preset %q; choose sharp, precise or paper", f.preset)
+	case f.precision == "mixed" && f.preset == "precise":
+		return errors.New("--preset precise is always in double precision; leave out --precision")
+	case cmd.Flags().Changed("precision") && f.precision != "mixed" && f.precision != "double":
+		return fmt.Errorf("unknown --precision %q; choose double or mixed", f.precision)
+	}
+	return nil
+}
+
+func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) {
+	err := flags.validate(cmd)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{preset: flags.preset}
+	if len(args) == 0 {
+		j.name = "the built-in road"
+		j.file, err = builtInRoad(cmd.Context())
+	} else {
+		j.name = filepath.Base(args[0])
+		j.file, err = problem.Load(cmd.Context(), args[0], flags.tables)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if j.preset == paperPreset && len(j.file.Components()) > 1 {
+		return nil, fmt.Errorf("%s: the paper's method is for one equation; give a system --preset sharp or precise",
+			j.file.Path)
+	}
+	preset := presets[j.preset](j.file.Problem)
+	j.settings = j.file.Apply(preset)
+	if !flags.Resume { // A run that has begun is exempt from the limits of a later release.
+		if _, err := j.file.Settings(preset); err != nil {
+			return nil, err
+		}
+	}
+	s := &j.settings
+	s.Steps = cmp.Or(flags.Steps, s.Steps)
+	s.Compare, s.Bands = true, flags.bands
+	if cmd.Flags().Changed("seed") {
+		s.Seed = flags.seed
+	}
+	if flags.precision != "" {
+		s.Mixed = flags.precision == "mixed"
+	}
+	// This is what the user gave. What the preset adds is for the checkpoint to keep.
+	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.preset, flags.precision, flags.Steps, s.Seed)
+	return j, nil
+}
+
+// builtInRoad returns road 1 as its boundary readings alone, and as its truth the simulation that they come from.
+func builtInRoad(ctx context.Context) (*problem.File, error) {
+	road := roads.Problem(1)
+	truth, err := roads.FineTruth(ctx, road)
+	if err != nil {
+		return nil, err
+	}
+	return &problem.File{
+		Path:        roads.Name(1),
+		Problem:     pinn.Problem{Problem: roads.WithoutConditions(road), Readings: roads.Boundary(truth)}.System(),
+		Scalar:      true,
+		Lines:       []problem.Line{{Key: "law", Text: "greenshields"}},
+		Truths:      map[string]*problem.Truth{system.ScalarName: problem.TruthOf(truth)},
+		Fingerprint: roads.Name(1),
+	}, nil
+}

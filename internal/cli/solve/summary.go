@@ -1,0 +1,126 @@
+package solve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/stackpinn/stackpinn/internal/cli/command"
+	"github.com/stackpinn/stackpinn/internal/results/output"
+)
+
+// summary is solve's summary.json. docs/command.md describes it.
+type summary struct {
+	output.Summary
+	Preset          string `json:"preset"`
+	Seed            uint64 `json:"seed"`
+	Readings        int    `json:"readings"`
+	SkippedReadings int    `json:"skipped_readings"`
+
+	figures                      // of the delivered estimate
+	Constant   score             `json:"constant"`
+	Classical  *classicalSummary `json:"classical"`
+	NextSensor output.Float      `json:"next_sensor"`
+
+	// The rest tells of the network's training.
+	Steps      int                     `json:"steps"`
+	Iterations int                     `json:"iterations"`
+	Windows    int                     `json:"windows"`
+	Precision  string                  `json:"precision"`
+	Stages     []stageSummary          `json:"stages"`
+	Terms      map[string]output.Float `json:"terms"`
+	LBFGS      *lbfgsSummary           `json:"lbfgs"`
+}
+
+// figures judge one estimate.
+type figures struct {
+	finalScore                       // of the first component
+	Components map[string]finalScore `json:"components"`
+
+	Misfit         output.Float            `json:"misfit"`
+	HeldBack       int                     `json:"held_back"`
+	HeldBackMisfit output.Float            `json:"held_back_misfit"`
+	MassBalance    output.Float            `json:"mass_balance"`
+	Distance       output.Float            `json:"reference_distance"`
+	ReferenceError output.Float            `json:"reference_error"`
+	StandardErrors map[string]output.Float `json:"standard_errors"`
+}
+
+type stageSummary struct {
+	Viscosity float64      `json:"viscosity"`
+	Alpha     output.Float `json:"alpha"`
+	score
+}
+
+type lbfgsSummary struct {
+	Iterations int    `json:"iterations"`
+	Reason     string `json:"reason"`
+}
+
+func (o *outcome) summary(cmd *cobra.Command) summary {
+	e, first := o.delivered, o.delivered.components[0]
+	notices := slices.Concat(o.file.Notices, e.Verdict.Notices)
+	s := summary{
+		Summary:         command.NewSummary(cmd, e.Model.Parameters(), 0, notices),
+		Preset:          o.preset,
+		Seed:            o.settings.Seed,
+		Readings:        len(o.file.Problem.Readings),
+		SkippedReadings: o.file.Skipped,
+		figures:         o.figures(e),
+		Constant:        score{errorOfBestConstant(first.answers), errorOfBestConstant(first.measured)},
+		Classical:       o.classicalSummary(),
+		NextSensor:      output.Float(e.NextSensor),
+		Precision:       o.precision(),
+	}
+	if o.network != nil {
+		s.addTraining(o.network)
+	}
+	return s
+}
+
+func (o *outcome) figures(e *estimate) figures {
+	v := e.Verdict
+	f := figures{
+		finalScore:     e.components[0].finalScore(),
+		Components:     map[string]finalScore{},
+		Misfit:         output.Float(v.Misfit),
+		HeldBack:       v.HeldBack,
+		HeldBackMisfit: output.Float(v.HeldBackMisfit),
+		MassBalance:    output.Float(v.MassBalance),
+		Distance:       output.Float(v.Distance),
+		ReferenceError: output.Float(v.ReferenceError),
+		StandardErrors: map[string]output.Float{},
+	}
+	for _, c := range e.components {
+		f.Components[c.Name] = c.finalScore()
+	}
+	for _, name := range o.file.Problem.Fit {
+		f.StandardErrors[name] = output.Float(math.NaN())
+	}
+	for name, value := range e.StandardErrors {
+		f.StandardErrors[name] = output.Float(value)
+	}
+	return f
+}
+
+func (s *summary) addTraining(network *estimate) {
+	s.ResumedFromStep, s.Steps, s.Iterations = network.ResumedFrom, network.Steps, network.Iterations
+	s.Windows = network.Model.Windows()
+	s.Terms = map[string]output.Float{}
+	for _, term := range network.Verdict.Terms {
+		s.Terms[term.Name] = output.Float(term.Loss)
+	}
+	alphas := append([]float64{math.NaN()}, network.Model.Alphas()...)
+	for i, viscosity := range network.Model.Viscosities() {
+		s.Stages = append(s.Stages, stageSummary{viscosity, output.Float(alphas[i]), network.components[0].score(i)})
+	}
+	if finish := network.Finish; finish != nil {
+		s.LBFGS = &lbfgsSummary{finish.Iterations, finish.Reason}
+	}
+}
+
+func errorOfBestConstant(reference []float64) output.Float {
+	return errorAgainst(reference, slices.Repeat([]float64{stat.Mean(reference, nil)}, len(reference)))
+}
