@@ -70,7 +70,7 @@ func ForEach(components []string, pictures ...string) (files []string) {
 
 // Save writes a field for each component.
 func Save(folder *output.Folder, components []string, fields ...*field.Field) error {
-	if err := folder.WriteCSV(command.FieldCSVFile, append([]string{"t", "x"}, components...), output.LongForm(fields...)); err != nil {
+	if err := folder.WriteFields(command.FieldCSVFile, components, fields...); err != nil {
 		return err
 	}
 	named := map[string]*field.Field{}

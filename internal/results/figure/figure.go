@@ -7,6 +7,7 @@ package figure
 
 import (
 	"image/color"
+	"image/png"
 	"io"
 	"iter"
 
@@ -40,8 +41,8 @@ var (
 func render(w io.Writer, height vg.Length, paint func(page draw.Canvas)) error {
 	image := vgimg.NewWith(vgimg.UseWH(pageWidth, height), vgimg.UseDPI(dpi))
 	paint(draw.Crop(draw.New(image), margin, -margin, margin, -margin))
-	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(w)
-	return err
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed} // or it takes longer than a simulation
+	return encoder.Encode(w, image.Image())
 }
 
 func sans(size vg.Length) font.Font {

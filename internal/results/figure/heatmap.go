@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/stackpinn/stackpinn/field"
 )
@@ -122,20 +123,30 @@ func (h *HeatMaps) colourMaps() map[*Scale]*colourMap {
 // depend on the size of the field.
 func raster(f *field.Field, colours *colourMap, time, position Axis) plotterFunc {
 	return func(c draw.Canvas, _ *plot.Plot) {
-		img := image.NewRGBA(image.Rect(0, 0, int(math.Round(c.Size().X.Dots(dpi))), int(math.Round(c.Size().Y.Dots(dpi)))))
-		across, up := nearest(f.T, time, img.Rect.Dx()), nearest(f.X, position, img.Rect.Dy())
+		// The page's own pixels are set, since DrawImage would resample them all.
+		page := pixelsOf(c)
+		pixels := func(l vg.Length) int { return int(math.Round(l.Dots(dpi))) }
+		left, bottom := pixels(c.Min.X), pixels(c.Min.Y)
+		across, up := nearest(f.T, time, pixels(c.Max.X)-left), nearest(f.X, position, pixels(c.Max.Y)-bottom)
 		for y, j := range up {
 			for x, i := range across {
 				colour := colours.missing
 				if i >= 0 && j >= 0 {
 					colour = colours.at(f.At(i, j))
 				}
-				img.SetRGBA(x, len(up)-1-y, colour)
+				page.SetRGBA(left+x, page.Rect.Dy()-1-bottom-y, colour)
 			}
 		}
-		c.DrawImage(c.Rectangle, img)
 		drawFrame(c)
 	}
+}
+
+// pixelsOf returns the whole image that a part of a page draws on.
+func pixelsOf(c vg.Canvas) *image.RGBA {
+	if part, ok := c.(draw.Canvas); ok {
+		return pixelsOf(part.Canvas)
+	}
+	return c.(*vgimg.Canvas).Image().(*image.RGBA)
 }
 
 // nearest returns, for each of n pixels along an axis, the index of the nearest

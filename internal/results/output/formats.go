@@ -1,6 +1,8 @@
 package output
 
 import (
+	"archive/zip"
+	"bufio"
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
@@ -12,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npz"
+	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/stackpinn/stackpinn/field"
@@ -58,16 +60,18 @@ func (f *Folder) WriteJSON(name string, v any) error {
 }
 
 // Number returns a CSV cell that reads back as exactly v, or an empty one if v is not finite.
-func Number(v float64) string {
+func Number(v float64) string { return string(appendNumber(make([]byte, 0, 32), v)) }
+
+func appendNumber(text []byte, v float64) []byte {
 	switch size := math.Abs(v); {
 	case !numeric.Finite(v):
-		return ""
+		return text
 	case size == 0:
-		return "0"
+		return append(text, '0')
 	case size < 1e-6 || size >= 1e21:
-		return strconv.FormatFloat(v, 'e', -1, 64)
+		return strconv.AppendFloat(text, v, 'e', -1, 64)
 	}
-	return strconv.FormatFloat(v, 'f', -1, 64)
+	return strconv.AppendFloat(text, v, 'f', -1, 64)
 }
 
 // Text returns a CSV cell that a spreadsheet shows as text: an apostrophe goes
@@ -108,28 +112,40 @@ func (f *Folder) WriteCSV(name string, header []string, rows iter.Seq[[]string])
 	})
 }
 
-// LongForm returns a row for each point of a grid, in order of time: its time,
-// its position, and the value there of each field. The fields share that grid.
-func LongForm(fields ...*field.Field) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		positions := make([]string, len(fields[0].X))
-		for j, x := range fields[0].X {
-			positions[j] = Number(x)
+// WriteFields writes a CSV row for each point of a grid, in order of time: its time,
+// its position, and the value there of each named field. The fields share that grid.
+// Numbers need no quoting, so this skips the costly care that [Folder.WriteCSV] takes.
+func (f *Folder) WriteFields(name string, names []string, fields ...*field.Field) error {
+	return f.Write(name, func(w io.Writer) error {
+		header := []string{"t", "x"}
+		for _, name := range names {
+			header = append(header, Text(name))
 		}
-		row := make([]string, 2+len(fields))
+		if err := csv.NewWriter(w).WriteAll([][]string{header}); err != nil {
+			return err
+		}
+		var positions []string
+		for _, x := range fields[0].X {
+			positions = append(positions, ","+Number(x))
+		}
+		var text []byte
 		for i, t := range fields[0].T {
-			row[0] = Number(t)
+			time := Number(t)
+			text = text[:0]
 			for j, x := range positions {
-				row[1] = x
-				for k, f := range fields {
-					row[2+k] = Number(f.At(i, j))
+				text = append(append(text, time...), x...)
+				for _, values := range fields {
+					text = appendNumber(append(text, ','), values.At(i, j))
 				}
-				if !yield(row) {
-					return
-				}
+				text = append(text, '\n')
+			}
+			_, err := w.Write(text)
+			if err := cmp.Or(err, f.Interrupted()); err != nil {
+				return err
 			}
 		}
-	}
+		return nil
+	})
 }
 
 // WriteNPZ writes a NumPy archive of fields that share a grid: the vectors t
@@ -141,9 +157,15 @@ func (f *Folder) WriteNPZ(name string, fields map[string]*field.Field) error {
 			arrays["t"], arrays["x"] = values.T, values.X
 			arrays[name] = mat.NewDense(len(values.T), len(values.X), values.U)
 		}
-		archive := npz.NewWriter(w)
+		// As in numpy.savez, nothing is compressed: that is slow, and gains little on such numbers.
+		archive := zip.NewWriter(w)
 		for _, name := range slices.Sorted(maps.Keys(arrays)) {
-			if err := cmp.Or(f.Interrupted(), archive.Write(name+".npy", arrays[name])); err != nil {
+			entry, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
+			if err != nil {
+				return err
+			}
+			buffer := bufio.NewWriterSize(entry, 1<<16) // npy writes one number at a time
+			if err := cmp.Or(f.Interrupted(), npy.Write(buffer, arrays[name]), buffer.Flush()); err != nil {
 				return err
 			}
 		}

@@ -2,6 +2,7 @@ package output
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -34,15 +35,17 @@ func TestNumberReadsBackExactly(t *testing.T) {
 }
 
 func TestFormats(t *testing.T) {
-	f, err := Open(t.Context(), t.TempDir(), Run{Command: "solve", Fingerprint: "a", Files: []string{"f.csv", "f.npz", "f.json"}}, Options{})
+	f, err := Open(t.Context(), t.TempDir(), Run{Command: "solve", Fingerprint: "a", Files: []string{"f.csv", "g.csv", "f.npz", "f.json"}}, Options{})
 	must(t, err)
 	u := &field.Field{T: []float64{0, 1.7e9}, X: []float64{-1, 0.5, 2}, U: []float64{1, 2, 3, 4, math.NaN(), 6}}
-	must(t, f.WriteCSV("f.csv", []string{"t", "x", "=u"}, LongForm(u)))
+	must(t, f.WriteFields("f.csv", []string{"=u"}, u))
+	must(t, f.WriteCSV("g.csv", []string{"=a", "b"}, slices.Values([][]string{{"-1", "@c,d"}})))
 	must(t, f.WriteJSON("f.json", []Float{0.5, Float(math.Inf(1))}))
 	must(t, f.WriteNPZ("f.npz", map[string]*field.Field{"u": u}))
 
 	for name, want := range map[string]string{
 		"f.csv":  "t,x,'=u\n0,-1,1\n0,0.5,2\n0,2,3\n1700000000,-1,4\n1700000000,0.5,\n1700000000,2,6\n",
+		"g.csv":  "'=a,b\n-1,\"'@c,d\"\n",
 		"f.json": "[\n  0.5,\n  null\n]\n",
 	} {
 		got, err := f.Read(name)

@@ -26,10 +26,6 @@ type Run struct {
 	// and reports whether the results may be this run's. If it is nil, they are not.
 	Recognise func(*Folder) bool
 
-	// Formerly lists the fingerprints that earlier releases gave this run. A
-	// folder that has one of them may be continued.
-	Formerly []string
-
 	// Inputs are the paths of the files that the run reads. Empty ones are
 	// ignored, and "-" is standard input.
 	Inputs []string
@@ -186,7 +182,7 @@ func (f *Folder) checkOwner(owner record) error {
 	if f.opts.Force || owner.Command == "" {
 		return nil
 	}
-	same := owner.sameRun(f.own) || owner.Command == f.run.Command && slices.Contains(f.run.Formerly, owner.Fingerprint)
+	same := owner.sameRun(f.own)
 	earlier := !same && owner.Version < recordVersion && owner.Command == f.run.Command && f.run.Recognise != nil
 	if earlier {
 		same = f.run.Recognise(f)

@@ -107,18 +107,6 @@ func TestNewerRecordIsRefused(t *testing.T) {
 	wantError(t, err, "upgrade stackpinn")
 }
 
-func TestFormerFingerprintContinues(t *testing.T) {
-	f, run := used(t), first
-	run.Fingerprint, run.Formerly = "new", []string{first.Fingerprint}
-	shard, err := Open(t.Context(), f.dir, run, Options{Shard: Shard{1, 2}})
-	must(t, err)
-	must(t, shard.WriteBytes("runs/3/model.json", nil))
-	f, err = Open(t.Context(), f.dir, run, Options{Resume: true})
-	must(t, err)
-	must(t, f.WriteBytes("runs/1/model.json", nil))
-	must(t, f.WriteBytes("runs/3/model.json", nil))
-}
-
 func TestSecondRunIsNamedAsTheCause(t *testing.T) {
 	for _, opts := range []Options{{Resume: true}, {Force: true}} {
 		f := used(t)
@@ -172,6 +160,13 @@ func TestAnEarlierReleasesFolderIsContinuedIfRecognised(t *testing.T) {
 		}
 		must(t, err)
 		must(t, continued.WriteBytes("runs/3/model.json", nil))
+
+		shard, err := Open(t.Context(), f.dir, run, Options{Shard: Shard{1, 2}})
+		must(t, err)
+		must(t, shard.WriteBytes("runs/4/model.json", nil))
+		continued, err = Open(t.Context(), f.dir, run, Options{Resume: true})
+		must(t, err)
+		must(t, continued.WriteBytes("runs/4/model.json", nil))
 	}
 }
 

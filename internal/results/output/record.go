@@ -53,13 +53,6 @@ func Fingerprint(values ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", values)))
 }
 
-// Owner returns the fingerprint of the run whose results dir holds, or "".
-// Whatever is wrong with dir is left for [Open] to tell.
-func Owner(dir string) string {
-	r, _, _ := (&Folder{dir: dir}).readRecord(recordName)
-	return r.Fingerprint
-}
-
 // readRecord returns a record and its text, or zero values if there is none.
 func (f *Folder) readRecord(name string) (r record, data []byte, err error) {
 	data, err = os.ReadFile(f.Path(name))
