@@ -65,10 +65,13 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 	if err != nil {
 		return err
 	}
-	if bands && len(model.Components()) > 1 {
+	switch {
+	case !bands || model.HasBand():
+	case len(model.Components()) > 1:
 		return fmt.Errorf("%s is a system's, and bands do not yet apply to systems; leave out --bands", modelPath)
-	} else if bands && !model.HasBand() {
-		return fmt.Errorf("%s has no band; run solve again with --resume --bands, which adds one without training again", modelPath)
+	default:
+		return fmt.Errorf("%s has no band; run solve again with --resume --bands, which adds one without training again",
+			modelPath)
 	}
 	points, err := table.Open(cmd.Context(), pointsPath, options, "t", "x")
 	if err != nil {

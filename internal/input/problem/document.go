@@ -23,8 +23,11 @@ import (
 	"github.com/stackpinn/stackpinn/notice"
 )
 
-// maxBytes is the limit on a problem file. Long series belong in tables.
-const maxBytes = 1 << 20
+// The limits on a problem file. Long series belong in tables.
+const (
+	maxBytes = 1 << 20
+	maxKeys  = 5000 // since the decoder compares each with all the earlier ones
+)
 
 // A document is a problem file as it is being read. It keeps its first error,
 // so that a run of look-ups needs one check at its end.
@@ -61,6 +64,10 @@ func readText(path string) ([]byte, error) {
 }
 
 func decode(path string, text []byte) (*document, error) {
+	if countKeys(text) > maxKeys {
+		return nil, fmt.Errorf(`%s: past the limit of %d keys; keep long series in tables, named by file = "..."`,
+			path, maxKeys)
+	}
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return nil, syntaxError(path, text, err)
@@ -68,6 +75,24 @@ func decode(path string, text []byte) (*document, error) {
 	doc := &document{path: path, lines: keyLines(text)}
 	doc.root = &section{doc: doc, values: values}
 	return doc, nil
+}
+
+// countKeys counts those before any fault of syntax.
+func countKeys(text []byte) (count int) {
+	var visit func(*unstable.Node)
+	visit = func(node *unstable.Node) {
+		if node.Kind == unstable.Key {
+			count++
+		}
+		for children := node.Children(); children.Next(); {
+			visit(children.Node())
+		}
+	}
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); {
+		visit(parser.Expression())
+	}
+	return count
 }
 
 func syntaxError(path string, text []byte, err error) error {

@@ -142,10 +142,12 @@ func TestUnreadableFiles(t *testing.T) {
 	}
 	_, tooMany := load(t, inLaw(manyParams), "", table.Options{})
 	_, tooLong := load(t, head+initial+strings.Repeat("#", maxBytes), "", table.Options{})
+	_, wide := load(t, "a = {"+strings.Repeat("b = 1, ", 100_000)+"c = 1}", "", table.Options{})
 	_, absent := Load(t.Context(), "absent.toml", table.Options{})
 	_, folder := Load(t.Context(), ".", table.Options{})
 	for want, err := range map[string]error{
-		"p.toml: line 1, [law]: 65 parameters": tooMany, "p.toml: past the limit": tooLong, "absent.toml: ": absent, ".: ": folder,
+		"p.toml: line 1, [law]: 65 parameters": tooMany, "p.toml: past the limit of 1048576": tooLong,
+		"p.toml: past the limit of 5000 keys": wide, "absent.toml: ": absent, ".: ": folder,
 	} {
 		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
