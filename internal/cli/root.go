@@ -42,7 +42,8 @@ sparse readings, with a stacked-residual physics-informed neural network.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(solve.Command(), simulate.Command(), repro.Command(), reconstruct.Command(), calibrate.Command(), predict.Command(), inspect.Command())
+	root.AddCommand(solve.Command(), simulate.Command(), repro.Command(), reconstruct.Command(), calibrate.Command(),
+		predict.Command(), inspect.Command())
 	for _, cmd := range root.Commands() {
 		readIntegersAsDecimal(cmd)
 	}

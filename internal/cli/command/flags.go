@@ -71,7 +71,8 @@ func WatchFolder(ctx context.Context) (_ context.Context, opened func() bool) {
 
 // AddTableFlags adds --decimal and --sheet, for a command that reads tables.
 func AddTableFlags(cmd *cobra.Command, options *table.Options) {
-	cmd.Flags().StringVar(&options.Decimal, "decimal", "", "the decimal `MARK`, point or comma, where a table leaves it in doubt")
+	cmd.Flags().StringVar(&options.Decimal, "decimal", "",
+		"the decimal `MARK`, point or comma, where a table leaves it in doubt")
 	cmd.Flags().StringVar(&options.Sheet, "sheet", "", "the `NAME` of the sheet to read in a workbook")
 	CompleteWith(cmd, "decimal", "point", "comma")
 	CompleteWith(cmd, "sheet")
@@ -79,7 +80,8 @@ func AddTableFlags(cmd *cobra.Command, options *table.Options) {
 
 // AddDateOrderFlag adds --date-order, for a command whose tables may hold dates.
 func AddDateOrderFlag(cmd *cobra.Command, options *table.Options) {
-	cmd.Flags().StringVar(&options.DateOrder, "date-order", "", "the `ORDER` of a date such as 03/04/2024: dmy, mdy or ymd")
+	cmd.Flags().StringVar(&options.DateOrder, "date-order", "",
+		"the `ORDER` of a date such as 03/04/2024: dmy, mdy or ymd")
 	CompleteWith(cmd, "date-order", "dmy", "mdy", "ymd")
 }
 

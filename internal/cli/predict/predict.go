@@ -70,7 +70,8 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 	case len(model.Components()) > 1:
 		return fmt.Errorf("%s is a system's, and bands do not yet apply to systems; leave out --bands", modelPath)
 	default:
-		return fmt.Errorf("%s has no band; run solve again with --resume --bands, which adds one without training again",
+		return fmt.Errorf("%s has no band; "+
+			"run solve again with --resume --bands, which adds one without training again",
 			modelPath)
 	}
 	points, err := table.Open(cmd.Context(), pointsPath, options, "t", "x")
@@ -89,7 +90,8 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 	command.Tell(cmd, points.Notices())
 	state := strings.Join(model.Components(), ", ")
 	if d := model.Domain(); count.outside > 0 {
-		cmd.PrintErrf("warning: %s is empty in %d of %d rows, which lie outside the model's domain, t in %v and x in %v\n", state, count.outside, count.rows, d.T, d.X)
+		cmd.PrintErrf("warning: %s is empty in %d of %d rows, which lie outside the model's domain, "+
+			"t in %v and x in %v\n", state, count.outside, count.rows, d.T, d.X)
 	}
 	if count.incomplete > 0 {
 		cmd.PrintErrf("warning: %s is empty in %d of %d rows, which lack t or x\n", state, count.incomplete, count.rows)
@@ -111,7 +113,9 @@ func findModel(dir string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s holds no model; name the folder of a finished solve or reconstruct run, or a model's folder from repro's %s", dir, command.SummaryFile)
+	return "", fmt.Errorf("%s holds no model; "+
+		"name the folder of a finished solve or reconstruct run, "+
+		"or a model's folder from repro's %s", dir, command.SummaryFile)
 }
 
 // A pointCount counts the rows of a table of points, and those that got no value.

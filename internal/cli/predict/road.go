@@ -28,11 +28,13 @@ func predictRoad(cmd *cobra.Command, modelPath, pointsPath string, options table
 		return err
 	}
 	if bands && !model.HasBand() {
-		return fmt.Errorf("%s is of format 1, which has no band; run reconstruct again, or leave out --bands", modelPath)
+		return fmt.Errorf("%s is of format 1, which has no band; run reconstruct again, or leave out --bands",
+			modelPath)
 	}
 	out := newRoadPredictions(cmd.OutOrStdout(), model, bands)
 	var notices notice.List
-	format := sensor.Format{Zone: model.Zone(), Source: model.Source(), Decimal: options.Decimal, DateOrder: options.DateOrder, Sheet: options.Sheet, Notices: &notices}
+	format := sensor.Format{Zone: model.Zone(), Source: model.Source(), Decimal: options.Decimal,
+		DateOrder: options.DateOrder, Sheet: options.Sheet, Notices: &notices}
 	for p, err := range sensor.PointsContext(cmd.Context(), pointsPath, format) {
 		if err = cmp.Or(err, cmd.Context().Err()); err != nil {
 			return advice.Flags.Word(err)
@@ -49,13 +51,16 @@ func predictRoad(cmd *cobra.Command, modelPath, pointsPath string, options table
 	}
 	command.Tell(cmd, inspect.Flagged(notices))
 	if out.outside > 0 {
-		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lie outside the model's domain, %s\n", out.outside, out.rows, inspect.NativeExtent(model.Domain()))
+		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lie outside the model's domain, %s\n",
+			out.outside, out.rows, inspect.NativeExtent(model.Domain()))
 	}
 	if out.inGap > 0 {
-		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lie in a long gap in time between the readings\n", out.inGap, out.rows)
+		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, "+
+			"which lie in a long gap in time between the readings\n", out.inGap, out.rows)
 	}
 	if out.incomplete > 0 {
-		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lack a time or a position\n", out.incomplete, out.rows)
+		cmd.PrintErrf("warning: the traffic is empty in %d of %d rows, which lack a time or a position\n",
+			out.incomplete, out.rows)
 	}
 	return nil
 }
@@ -72,7 +77,8 @@ type roadPredictions struct {
 
 func newRoadPredictions(w io.Writer, model *traffic.Model, bands bool) *roadPredictions {
 	r := &roadPredictions{model: model, bands: bands, writer: csv.NewWriter(w)}
-	r.writer.Write(r.chosen("time [s]", "position [m]", "speed [km/h]", "density [veh/km]", "flow [veh/h]", "speed low [km/h]", "speed high [km/h]"))
+	r.writer.Write(r.chosen("time [s]", "position [m]", "speed [km/h]", "density [veh/km]", "flow [veh/h]",
+		"speed low [km/h]", "speed high [km/h]"))
 	return r
 }
 

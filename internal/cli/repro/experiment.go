@@ -115,9 +115,11 @@ func (e *experiment) present(cmd *cobra.Command, folder *output.Folder, resumedF
 	}
 	notices := slices.Clone(told)
 	if paper := repro.DefaultPlan().Steps; e.plan.Steps != paper {
-		notices.Warnf(notice.StepsUnlikePaper, "the runs took %d steps and the paper's took %d, so the errors do not compare", e.plan.Steps, paper)
+		notices.Warnf(notice.StepsUnlikePaper,
+			"the runs took %d steps and the paper's took %d, so the errors do not compare", e.plan.Steps, paper)
 	}
-	summary := reproSummary{Summary: command.NewSummary(cmd, first.model.Parameters(), resumedFrom, notices), Steps: e.plan.Steps, Model: runFolder(first.Run)}
+	summary := reproSummary{Summary: command.NewSummary(cmd, first.model.Parameters(), resumedFrom, notices),
+		Steps: e.plan.Steps, Model: runFolder(first.Run)}
 	for _, t := range e.trials {
 		summary.Results = append(summary.Results, reproResult{
 			Protocol: t.Protocol, Method: t.Method, Blocks: t.Blocks, Scenario: t.Scenario.Name, Seed: t.Seed,

@@ -47,12 +47,17 @@ all the processors, and each is saved as it ends.`,
 			return reproduce(cmd, &flags)
 		},
 	}
-	cmd.Flags().StringArrayVar(&flags.scenarios, "scenario", nil, "use the problem in `FILE`, or one of road-1 to road-4; may be repeated (default all four)")
-	cmd.Flags().StringSliceVar(&flags.protocols, "protocol", nil, "use only the protocol `NAME`: interior or boundary (default both)")
-	cmd.Flags().IntSliceVar(&flags.plan.Blocks, "blocks", flags.plan.Blocks, "train a stack for each number of blocks in `LIST`")
+	cmd.Flags().StringArrayVar(&flags.scenarios, "scenario", nil,
+		"use the problem in `FILE`, or one of road-1 to road-4; may be repeated (default all four)")
+	cmd.Flags().StringSliceVar(&flags.protocols, "protocol", nil,
+		"use only the protocol `NAME`: interior or boundary (default both)")
+	cmd.Flags().IntSliceVar(&flags.plan.Blocks, "blocks", flags.plan.Blocks,
+		"train a stack for each number of blocks in `LIST`")
 	cmd.Flags().Var((*command.PositiveInt)(&flags.plan.Seeds), "seeds", "repeat each run with the seeds 1 to N")
-	cmd.Flags().BoolVar(&flags.plan.Compare, "compare", false, "add Figure 4: three blocks against Howard's stack and a vanilla network of nine layers")
-	cmd.Flags().BoolVar(&flags.plan.NoPhysics, "no-physics", false, "also train each stack with λ = 0, to show what the data alone give")
+	cmd.Flags().BoolVar(&flags.plan.Compare, "compare", false,
+		"add Figure 4: three blocks against Howard's stack and a vanilla network of nine layers")
+	cmd.Flags().BoolVar(&flags.plan.NoPhysics, "no-physics", false,
+		"also train each stack with λ = 0, to show what the data alone give")
 	cmd.MarkFlagFilename("scenario", "toml")
 	command.CompleteWith(cmd, "protocol", string(repro.Interior), string(repro.Boundary))
 	flags.AddTraining(cmd, fmt.Sprintf("train for N steps, in place of the paper's %d", flags.plan.Steps))
@@ -73,7 +78,8 @@ func reproduce(cmd *cobra.Command, flags *reproFlags) error {
 	}
 	experiment := newExperiment(plan, runs)
 
-	files := slices.Concat([]string{command.ModelFile, command.FieldCSVFile, command.FieldNPZFile}, runFiles, experiment.pictureFiles())
+	files := slices.Concat([]string{command.ModelFile, command.FieldCSVFile, command.FieldNPZFile}, runFiles,
+		experiment.pictureFiles())
 	folder, err := flags.Open(cmd, output.Run{
 		Fingerprint: fingerprint(scenarios.fingerprints, runs),
 		Recognise:   experiment.recognises,

@@ -65,7 +65,8 @@ func (s *scenarioSet) addFile(ctx context.Context, path string, tables table.Opt
 	}
 	s.paths, s.notices = append(s.paths, file.Paths...), append(s.notices, file.Notices...)
 	if len(file.Problem.Readings) > 0 {
-		s.notices.Notef(notice.UnusedInput, "%s: repro samples its own simulation, so [readings] and fit are not used", path)
+		s.notices.Notef(notice.UnusedInput, "%s: repro samples its own simulation, so [readings] and fit are not used",
+			path)
 	}
 	if file.HasTraining() {
 		s.notices.Notef(notice.UnusedInput, "%s: repro keeps the paper's settings, so [train] is not used", path)

@@ -70,17 +70,20 @@ func trainTrials(cmd *cobra.Command, folder *output.Folder, trials []*trial, res
 		}
 		switch {
 		case folder.Finished():
-			return 0, t.damaged(folder, fmt.Errorf("%s is missing from a finished experiment", folder.Path(t.file(runScoreFile))))
+			return 0, t.damaged(folder,
+				fmt.Errorf("%s is missing from a finished experiment", folder.Path(t.file(runScoreFile))))
 		case folder.Has(t.file(runCheckpointFile)):
 			begun++
 		case folder.Has(t.file(command.ModelFile)):
-			return 0, t.damaged(folder, fmt.Errorf("%s has neither a score nor a checkpoint", folder.Path(t.file(command.ModelFile))))
+			return 0, t.damaged(folder,
+				fmt.Errorf("%s has neither a score nor a checkpoint", folder.Path(t.file(command.ModelFile))))
 		}
 		pending = append(pending, t)
 	}
 	finished := len(trials) - len(pending)
 	if finished+begun > 0 {
-		cmd.PrintErrf("continuing in %s: %d of %d runs finished, %d at a checkpoint\n", folder.Path("."), finished, len(trials), begun)
+		cmd.PrintErrf("continuing in %s: %d of %d runs finished, %d at a checkpoint\n", folder.Path("."), finished,
+			len(trials), begun)
 	} else if resume {
 		cmd.PrintErrf("no checkpoint in %s; starting afresh\n", folder.Path("."))
 	}
@@ -159,7 +162,8 @@ func (t *trial) train(ctx context.Context, folder *output.Folder, threads int, t
 		return 0, err
 	}
 	if err != nil {
-		return 0, fmt.Errorf("%s: %w at step %d; leave out that scenario; the last good model is %s", t.Scenario.Name, train.ErrDiverged, result.Steps, folder.Path(t.file(command.ModelFile)))
+		return 0, fmt.Errorf("%s: %w at step %d; leave out that scenario; the last good model is %s", t.Scenario.Name,
+			train.ErrDiverged, result.Steps, folder.Path(t.file(command.ModelFile)))
 	}
 	t.model, t.score = result.Model, runScore{t.Scenario.Score(result.Model), result.History}
 	if err := folder.Write(t.file(runScoreFile), func(w io.Writer) error { return runScoreKind.Write(w, 1, t.score) }); err != nil {
@@ -188,7 +192,8 @@ type tally struct {
 }
 
 func newTally(w io.Writer, pending []*trial, finished int) *tally {
-	y := &tally{bar: command.NewProgress(w, "step"), steps: map[*trial]int{}, finished: finished, runs: finished + len(pending)}
+	y := &tally{bar: command.NewProgress(w, "step"), steps: map[*trial]int{}, finished: finished,
+		runs: finished + len(pending)}
 	for _, t := range pending {
 		y.total += t.Steps
 	}

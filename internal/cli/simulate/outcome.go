@@ -68,7 +68,8 @@ func (o *outcome) sampleTruths() (points []field.Point) {
 	const mostCells = 5000
 	var grid []field.Point
 	if t := o.file.Problem.Domain.T; len(o.file.Truths) > 0 {
-		grid = field.New(field.Nodes(t.Min, t.Max, o.settings.Times), o.places(min(o.settings.Cells, mostCells))).Points()
+		grid = field.New(field.Nodes(t.Min, t.Max, o.settings.Times),
+			o.places(min(o.settings.Cells, mostCells))).Points()
 	}
 	for _, name := range o.file.Components() {
 		own, values := o.file.Truths[name].Sample(grid)

@@ -85,7 +85,8 @@ func newPlan(cmd *cobra.Command, flags *simulateFlags) (plan, error) {
 	case flags.order != 1 && flags.order != 2:
 		return p, fmt.Errorf("--order is %d; give 1 or 2", flags.order)
 	case !(flags.tolerance > 0 && flags.tolerance < 1):
-		return p, fmt.Errorf("--tolerance is %g; give a share above 0 and below 1, such as 0.01 for 1 %%", flags.tolerance)
+		return p, fmt.Errorf("--tolerance is %g; give a share above 0 and below 1, such as 0.01 for 1 %%",
+			flags.tolerance)
 	case !s.Paper && flags.scheme != defaultScheme:
 		return p, fmt.Errorf("unknown --scheme %q; choose default or paper", flags.scheme)
 	case s.Paper && flags.order != 1 && cmd.Flags().Changed("order"):

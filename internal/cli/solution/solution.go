@@ -113,7 +113,8 @@ func (c Component) Profiles(d law.Domain, u, truth *field.Field) command.Picture
 			Title: fmt.Sprintf("t = %.12g", u.T[i]), X: DomainAxis("position x", d.X), Y: values, Series: series,
 		})
 	}
-	return command.Picture{Name: c.File(profilesPNG), Caption: c.Name + " at the first, middle and last time.", Figure: charts}
+	return command.Picture{Name: c.File(profilesPNG), Caption: c.Name + " at the first, middle and last time.",
+		Figure: charts}
 }
 
 // ProblemTable restates a problem, so that a report can be read without its file.
@@ -162,7 +163,8 @@ func SignedPanel(title, label string, f *field.Field) figure.Panel {
 	}
 	slices.Sort(sizes)
 	most := stat.Quantile(0.998, stat.Empirical, sizes, nil)
-	return figure.Panel{Title: title, Field: f, Scale: &figure.Scale{Label: label, Palette: figure.Diverging, Min: -most, Max: most}}
+	return figure.Panel{Title: title, Field: f,
+		Scale: &figure.Scale{Label: label, Palette: figure.Diverging, Min: -most, Max: most}}
 }
 
 // Minus returns a - b for fields on one grid.

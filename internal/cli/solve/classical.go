@@ -63,7 +63,8 @@ func (o *outcome) classicalTable() (table report.Table) {
 	table.Add("misfit on the training data", command.Rounded(v.Misfit), command.Rounded(c.Misfit))
 	if v.HeldBack > 0 {
 		better := map[string]string{o.winner(): "yes"}
-		table.Add("misfit on the held-back readings", command.Rounded(v.HeldBackMisfit), command.Rounded(c.HeldBackMisfit))
+		table.Add("misfit on the held-back readings", command.Rounded(v.HeldBackMisfit),
+			command.Rounded(c.HeldBackMisfit))
 		table.Add("better on those", better["network"], better[classicalName])
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Parameters)) {

@@ -98,7 +98,8 @@ func (c *component) bandPictures() []command.Picture {
 		Marks: c.places,
 	}
 	return []command.Picture{
-		{Name: c.File(bandPNG), Caption: "The width of the 90 % band" + c.Of + ".", Figure: solution.DomainMaps(d, width)},
+		{Name: c.File(bandPNG), Caption: "The width of the 90 % band" + c.Of + ".",
+			Figure: solution.DomainMaps(d, width)},
 		profiles,
 	}
 }

@@ -64,12 +64,14 @@ const (
 	bandText = "The band takes the law to be right. Where the readings decide the answer, it comes from many fits of " +
 		"4D-Var, each from other random states. For a fully stated problem it reaches from the estimate to a " +
 		"finite-volume solution, and beyond by that solution's own error."
-	checksText = "These checks use no truth. A misfit is a root mean square error, in the units of u or, for a system, " +
+	checksText = "These checks use no truth. " +
+		"A misfit is a root mean square error, in the units of u or, for a system, " +
 		"as a share of each component's range. The error in the mass balance is the largest change in ∫u dx that " +
 		"the source and the flow through the ends do not account for. A fully stated problem is solved by finite " +
 		"volumes too, and the distance is the mean difference from that solution, as a share."
 	stagesText = "Each stage after the first adds a correction, scaled by its α, to the one before, and is trained " +
-		"with its own viscosity. Errors are relative L2. The best constant shows what knowing only the mean would score."
+		"with its own viscosity. Errors are relative L2. " +
+		"The best constant shows what knowing only the mean would score."
 )
 
 // stageTable lists the stages, with a column for each kind of error that is known.
@@ -156,7 +158,8 @@ func (o *outcome) verdictTable() report.Table {
 }
 
 func (o *outcome) termsTable() report.Table {
-	table := report.Table{Caption: "The parts of the last loss, weighted and in scaled units", Header: []string{"term", "loss"}}
+	table := report.Table{Caption: "The parts of the last loss, weighted and in scaled units",
+		Header: []string{"term", "loss"}}
 	for _, term := range o.network.Verdict.Terms {
 		table.Add(term.Name, fmt.Sprintf("%.2e", term.Loss))
 	}

@@ -87,7 +87,8 @@ func (j *job) leave(cmd *cobra.Command, folder *output.Folder, stored *pinn.Mode
 		return fmt.Errorf("%s has no finished checkpoint to add a band from; "+
 			"choose another --out, or train again with --force", dir)
 	}
-	cmd.PrintErrf("%s is finished, and has no finished checkpoint to write its results from; they stay as they are\n", dir)
+	cmd.PrintErrf("%s is finished, and has no finished checkpoint to write its results from; they stay as they are\n",
+		dir)
 	cmd.PrintErrln("report:", folder.Path(command.ReportFile))
 	var s storedSummary
 	if readJSON(folder, command.SummaryFile, &s) && !*cmp.Or(s.Passed, new(true)) {

@@ -74,7 +74,8 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 		Fingerprint: j.fingerprint,
 		Recognise:   j.recognises,
 		Inputs:      j.file.Paths,
-		Files:       slices.Concat([]string{command.ModelFile, checkpointFile}, solution.Files(names), pictureFiles(names)),
+		Files: slices.Concat([]string{command.ModelFile, checkpointFile}, solution.Files(names),
+			pictureFiles(names)),
 	})
 	if err != nil {
 		return err

@@ -58,7 +58,8 @@ func readText(path string) ([]byte, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w; give the path of a problem file", path, err)
 	case len(text) > maxBytes:
-		return nil, fmt.Errorf(`%s: past the limit of %d bytes for a problem file; keep long series in tables, named by file = "..."`, path, maxBytes)
+		return nil, fmt.Errorf(`%s: past the limit of %d bytes for a problem file; `+
+			`keep long series in tables, named by file = "..."`, path, maxBytes)
 	}
 	return text, nil
 }
@@ -119,9 +120,11 @@ func explain(cause, line string) string {
 	case strings.Contains(code, `\`):
 		return cause + `; write paths with / and not \`
 	case foreign >= 0: // The parser would show only its first byte.
-		return fmt.Sprintf(`TOML takes %.1q only inside quotes; use straight quotes, a plain - and plain spaces, and spell λ as lambda`, code[foreign:])
+		return fmt.Sprintf(`TOML takes %.1q only inside quotes; `+
+			`use straight quotes, a plain - and plain spaces, and spell λ as lambda`, code[foreign:])
 	}
-	return cause + `; a problem file is TOML: [section] headers, then lines like name = "text" or x = [0.5, 2], with decimal points`
+	return cause + `; a problem file is TOML: [section] headers, ` +
+		`then lines like name = "text" or x = [0.5, 2], with decimal points`
 }
 
 // keyLines finds where the sections and keys of a valid document first appear,

@@ -84,14 +84,16 @@ func checkUsesState(s *section, flux *formula.Formula) {
 func readComponentNames(s *section) []string {
 	names := s.texts("components")
 	if len(names) == 0 || len(names) > maxComponents {
-		s.fail("components", `a system needs the names of its 1 to %d components; add a line like components = ["a", "b"]`,
+		s.fail("components",
+			`a system needs the names of its 1 to %d components; add a line like components = ["a", "b"]`,
 			maxComponents)
 		return []string{"a"}
 	}
 	for i, name := range names {
 		taken := slices.Concat([]string{"t", "x", "kind", "formula", "file", "columns", "decimal", "sheet"}, names[:i])
 		if formula.CheckName(name, "") != nil || match(taken, name) >= 0 {
-			s.fail("components", "%s cannot name a component; use letters, digits and _, start with a letter, and avoid %s",
+			s.fail("components",
+				"%s cannot name a component; use letters, digits and _, start with a letter, and avoid %s",
 				table.Quote(name), strings.Join(taken, ", "))
 		}
 	}
@@ -125,7 +127,8 @@ func (l *formulaLaw) compile(s *section, key string, params []string) formulas {
 	}
 	texts := list(s, key, toFormula)
 	if len(texts) != len(l.names) {
-		s.fail(key, `there are %d formulas for the %s of %d components; give one for each, with "0" where there is none`,
+		s.fail(key,
+			`there are %d formulas for the %s of %d components; give one for each, with "0" where there is none`,
 			len(texts), key, len(l.names))
 		return nil
 	}
@@ -165,7 +168,8 @@ func (l *formulaLaw) declare(s *section, keys []string, own []law.Param, added [
 	}
 	l.params = slices.Clone(own)
 	for _, name := range added {
-		l.params = append(l.params, law.Param{Name: name, Value: s.number(name), Positive: slices.Contains(positive, name)})
+		l.params = append(l.params,
+			law.Param{Name: name, Value: s.number(name), Positive: slices.Contains(positive, name)})
 	}
 }
 

@@ -84,7 +84,8 @@ func (s *section) allow(known ...string) {
 	for _, key := range s.keys() {
 		switch i := match(known, key); {
 		case i < 0 && s == s.doc.root:
-			s.fail(key, "unknown section, or a key above the first section; the sections are [%s]", strings.Join(known, "], ["))
+			s.fail(key, "unknown section, or a key above the first section; the sections are [%s]",
+				strings.Join(known, "], ["))
 		case i < 0:
 			s.fail(key, "unknown key; the keys here are %s", strings.Join(known, ", "))
 		case seen[i]:

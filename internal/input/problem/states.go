@@ -39,7 +39,8 @@ func (f *File) checkScalarLaw(doc *document) {
 		}
 		for _, u := range field.Nodes(lo, hi, nodes) {
 			if value := p.Source.At(dual.Const(u), t, x, params).Real; !numeric.Finite(value) {
-				s.fail("source", "the source is %g at u = %g, t = %g, x = %g; it must be finite for the states of the data",
+				s.fail("source",
+					"the source is %g at u = %g, t = %g, x = %g; it must be finite for the states of the data",
 					value, u, at.T, at.X)
 			}
 		}

@@ -67,13 +67,15 @@ func (f *File) readTruths(doc *document) {
 		}
 	}
 	if len(f.Truths) == 0 {
-		s.fail("", `no answer is given; add file = "...", or a section like [truth.%s] with a formula in t and x`, names[0])
+		s.fail("", `no answer is given; add file = "...", or a section like [truth.%s] with a formula in t and x`,
+			names[0])
 	}
 }
 
 func (f *File) readTruth(s *section, components []string) {
 	s.allow(append([]string{"formula", "component"}, tableKeys...)...)
-	remedy := `no answer is given; add formula = "..." in t and x, or file = "..." with columns t, x and ` + components[0]
+	remedy := `no answer is given; ` +
+		`add formula = "..." in t and x, or file = "..." with columns t, x and ` + components[0]
 	form := s.oneOf(remedy, "formula", "file")
 	allowTableKeys(s, form)
 	if form != "file" {

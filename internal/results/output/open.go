@@ -170,7 +170,8 @@ func (f *Folder) checkInputs(names []string) error {
 		}
 		for _, name := range names {
 			if info, err := os.Stat(f.Path(name)); err == nil && os.SameFile(info, read) {
-				return fmt.Errorf("%s is an input of this run, which would replace it as %s; choose another --out, or read a copy that is kept elsewhere", input, f.Path(name))
+				return fmt.Errorf("%s is an input of this run, which would replace it as %s; "+
+					"choose another --out, or read a copy that is kept elsewhere", input, f.Path(name))
 			}
 		}
 	}
