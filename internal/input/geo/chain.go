@@ -13,44 +13,50 @@ const SamePlace = 25
 // Chain puts stations in their order along one road, which runs more north or
 // east than back. Of points at the SamePlace it keeps one.
 func Chain(points []Point) []Point {
-	type station struct {
-		Point
-		r3.Vec
-	}
-	apart := func(a, b station) float64 { return r3.Norm(r3.Sub(a.Vec, b.Vec)) }
-	var left []station
+	var places [][2]Point
+	var kept []r3.Vec
 	for _, p := range slices.SortedFunc(slices.Values(points), func(a, b Point) int { return slices.Compare(a[:], b[:]) }) {
-		s := station{p, p.cartesian()}
-		if !slices.ContainsFunc(left, func(other station) bool { return apart(s, other) < SamePlace }) {
-			left = append(left, s)
+		v := p.cartesian()
+		if !slices.ContainsFunc(kept, func(w r3.Vec) bool { return r3.Norm(r3.Sub(v, w)) < SamePlace }) {
+			places, kept = append(places, [2]Point{p, p}), append(kept, v)
 		}
 	}
-	if len(left) == 0 {
+	if len(places) == 0 {
 		return nil
 	}
-	// The chain grows by the station that is nearest to either of its ends.
-	chain, left := []station{left[0]}, left[1:]
-	for len(left) > 0 {
-		next, at, least := 0, 0, math.Inf(1)
-		for i, s := range left {
-			if d := apart(s, chain[len(chain)-1]); d < least {
-				next, at, least = i, len(chain), d
-			}
-			if d := apart(s, chain[0]); d < least {
-				next, at, least = i, 0, d
-			}
-		}
-		chain = slices.Insert(chain, at, left[next])
-		left = slices.Delete(left, next, next+1)
-	}
-	ordered := make([]Point, len(chain))
-	for i, s := range chain {
-		ordered[i] = s.Point
+	var ordered []Point
+	for _, i := range Link(places) {
+		ordered = append(ordered, places[i][0])
 	}
 	if way := Heading(ordered[0], ordered[len(ordered)-1]); way == "south" || way == "west" {
 		slices.Reverse(ordered)
 	}
 	return ordered
+}
+
+// Link returns the order along one road of some segments, each from its start to its
+// end. The chain begins with the first, and grows by the one that fits best to either end.
+func Link(segments [][2]Point) []int {
+	starts, ends := make([]r3.Vec, len(segments)), make([]r3.Vec, len(segments))
+	left := make([]int, len(segments))
+	for i, s := range segments {
+		starts[i], ends[i], left[i] = s[0].cartesian(), s[1].cartesian(), i
+	}
+	chain, left := []int{0}, left[1:]
+	for len(left) > 0 {
+		next, at, least := 0, 0, math.Inf(1)
+		for n, i := range left {
+			if gap := r3.Norm2(r3.Sub(starts[i], ends[chain[len(chain)-1]])); gap < least {
+				next, at, least = n, len(chain), gap
+			}
+			if gap := r3.Norm2(r3.Sub(ends[i], starts[chain[0]])); gap < least {
+				next, at, least = n, 0, gap
+			}
+		}
+		chain = slices.Insert(chain, at, left[next])
+		left = slices.Delete(left, next, next+1)
+	}
+	return chain
 }
 
 // Heading returns the nearest of north, east, south and west to the way from a to b.

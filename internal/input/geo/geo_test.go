@@ -43,3 +43,24 @@ func TestChainFollowsABend(t *testing.T) {
 		t.Error("two crossing roads pass for one")
 	}
 }
+
+func TestLocateFindsTheNearestLegOfAWindingLine(t *testing.T) {
+	var points []Point
+	for east := 0.0; east < 3000; east += 7 {
+		points = append(points, at(200*math.Sin(east/60), east))
+	}
+	line, random := NewLine(points), rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		p := at(500*random.Float64()-250, 100+2800*random.Float64())
+		want, least := math.NaN(), float64(Reach)
+		for i := range len(points) - 1 {
+			along, distance := line.project(p.cartesian(), stretch{i, i + 1})
+			if distance < least {
+				want, least = min(line.along[i]+max(along, 0), line.along[i+1]), distance
+			}
+		}
+		if got := line.Locate(p); math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > 1e-6 {
+			t.Fatalf("Locate(%v) = %g, want %g", p, got, want)
+		}
+	}
+}

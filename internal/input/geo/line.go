@@ -32,17 +32,17 @@ const (
 	// Reach is how far from a Line a point is still on its road, in m. It
 	// allows for both carriageways and for the error of a satellite fix.
 	Reach = 60
-	// MaxLength bounds the size of a Line's index, in m.
+	// MaxLength is the most m that are taken for one road.
 	MaxLength = 2e6
-
-	cellSize = 4 * Reach
 )
 
 // A Line is a road's course, straight from each point to the next.
 type Line struct {
 	vertices []r3.Vec
 	along    []float64
-	legs     map[[3]int32][]int // those within reach of each cell
+	// The line is halved again and again, down to its legs. bulges holds, at the vertex
+	// where a stretch is halved, how far that stretch strays from its chord.
+	bulges []float64
 }
 
 // Length returns that of a course through the points, in m.
@@ -58,49 +58,102 @@ func NewLine(points []Point) *Line {
 	if length := Length(points); !(0 < length && length <= MaxLength) {
 		return nil
 	}
-	l := &Line{vertices: []r3.Vec{points[0].cartesian()}, along: []float64{0}, legs: map[[3]int32][]int{}}
+	l := &Line{vertices: []r3.Vec{points[0].cartesian()}, along: []float64{0}}
 	for _, p := range points[1:] {
-		leg := len(l.vertices) - 1
-		from, to := l.vertices[leg], p.cartesian()
-		if length := r3.Norm(r3.Sub(to, from)); length > 0 {
-			l.vertices, l.along = append(l.vertices, to), append(l.along, l.along[leg]+length)
-			for s := 0.0; s < length+Reach; s += Reach {
-				l.index(leg, r3.Add(from, r3.Scale(s/length, r3.Sub(to, from))))
-			}
+		last, next := len(l.vertices)-1, p.cartesian()
+		if length := r3.Norm(r3.Sub(next, l.vertices[last])); length > 0 {
+			l.vertices = append(l.vertices, next)
+			l.along = append(l.along, l.along[last]+length)
 		}
 	}
+	l.bulges = make([]float64, len(l.vertices))
+	l.measure(stretch{0, len(l.vertices) - 1})
 	return l
 }
 
-func cellOf(v r3.Vec) [3]int32 {
-	return [3]int32{int32(math.Floor(v.X / cellSize)), int32(math.Floor(v.Y / cellSize)), int32(math.Floor(v.Z / cellSize))}
+// A stretch runs from one vertex of a line to a later one.
+type stretch struct{ first, last int }
+
+func (s stretch) isLeg() bool { return s.last == s.first+1 }
+func (s stretch) middle() int { return (s.first + s.last) / 2 }
+
+func (s stretch) halves() (stretch, stretch) {
+	return stretch{s.first, s.middle()}, stretch{s.middle(), s.last}
 }
 
-// index lists a leg in the cells around one of its points.
-func (l *Line) index(leg int, v r3.Vec) {
-	centre := cellOf(v)
-	for n := range int32(27) {
-		cell := [3]int32{centre[0] + n%3 - 1, centre[1] + n/3%3 - 1, centre[2] + n/9 - 1}
-		if legs := l.legs[cell]; len(legs) == 0 || legs[len(legs)-1] != leg {
-			l.legs[cell] = append(legs, leg)
-		}
+// measure finds the bulges of a stretch and of its parts.
+func (l *Line) measure(s stretch) {
+	if s.isLeg() {
+		return
 	}
+	for _, v := range l.vertices[s.first+1 : s.last] {
+		_, distance := l.project(v, s)
+		l.bulges[s.middle()] = max(l.bulges[s.middle()], distance)
+	}
+	first, second := s.halves()
+	l.measure(first)
+	l.measure(second)
+}
+
+// project returns how far v lies along a stretch's chord, which may be beyond its ends, and how far from the chord.
+func (l *Line) project(v r3.Vec, s stretch) (along, distance float64) {
+	offset, chord := r3.Sub(v, l.vertices[s.first]), r3.Sub(l.vertices[s.last], l.vertices[s.first])
+	if length := r3.Norm(chord); length > 0 { // a ring has none
+		along = r3.Dot(offset, chord) / length
+		offset = r3.Sub(offset, r3.Scale(min(max(along/length, 0), 1), chord))
+	}
+	return along, r3.Norm(offset)
+}
+
+// bound returns a distance from v that no point of a stretch is within.
+func (l *Line) bound(v r3.Vec, s stretch) float64 {
+	_, distance := l.project(v, s)
+	if s.isLeg() {
+		return distance
+	}
+	return distance - l.bulges[s.middle()]
 }
 
 // Locate returns how far along the line p lies, in m, or NaN if it is out of Reach.
 func (l *Line) Locate(p Point) float64 {
-	v, x, nearest := p.cartesian(), math.NaN(), float64(Reach)
-	for _, leg := range l.legs[cellOf(v)] {
-		length := l.along[leg+1] - l.along[leg]
-		offset, heading := r3.Sub(v, l.vertices[leg]), r3.Unit(r3.Sub(l.vertices[leg+1], l.vertices[leg]))
-		s := r3.Dot(offset, heading)
-		within := min(max(s, 0), length)
-		if d := r3.Norm(r3.Sub(offset, r3.Scale(within, heading))); d < nearest {
-			nearest, x = d, l.along[leg]+within
-			if leg == 0 && s < 0 || leg == len(l.along)-2 && s > length {
-				x = l.along[leg] + s // or points just past an end would pile up on it
-			}
-		}
+	v, whole := p.cartesian(), stretch{0, len(l.vertices) - 1}
+	nearest := search{Line: l, v: v, distance: Reach}
+	nearest.visit(whole, l.bound(v, whole))
+	leg := nearest.leg
+	if !leg.isLeg() {
+		return math.NaN()
 	}
-	return x
+	// Only the line's own ends are passed, or points just beyond them would pile up there.
+	along, _ := l.project(v, leg)
+	if leg.first != whole.first {
+		along = max(along, 0)
+	}
+	if leg.last != whole.last {
+		along = min(along, l.along[leg.last]-l.along[leg.first])
+	}
+	return l.along[leg.first] + along
+}
+
+// A search finds the leg that is nearest to v, by branch and bound.
+type search struct {
+	*Line
+	v        r3.Vec
+	leg      stretch // the nearest so far
+	distance float64
+}
+
+func (n *search) visit(s stretch, bound float64) {
+	switch {
+	case bound >= n.distance:
+	case s.isLeg():
+		n.leg, n.distance = s, bound
+	default:
+		a, b := s.halves()
+		boundA, boundB := n.bound(n.v, a), n.bound(n.v, b)
+		if boundB < boundA {
+			a, b, boundA, boundB = b, a, boundB, boundA
+		}
+		n.visit(a, boundA)
+		n.visit(b, boundB)
+	}
 }

@@ -42,7 +42,7 @@ func findPeMSRows(head []byte) (separator rune, start int, ok bool) {
 				continue
 			}
 			for i := range cells {
-				cells[i] = strings.ToUpper(strings.TrimSpace(cells[i]))
+				cells[i] = strings.ToUpper(strings.TrimSuffix(strings.TrimSpace(cells[i]), ".0")) // as data frames add
 			}
 			if strings.Contains(cells[0], ":") && isDigits(cells[1]) && isDigits(cells[2]) && isDigits(cells[3]) &&
 				slices.Contains([]string{"N", "S", "E", "W"}, cells[4]) && len(cells[5]) == len("ML") {

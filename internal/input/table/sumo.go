@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/stackpinn/stackpinn/internal/input/table/xlsx"
 )
 
 var xmlStart = regexp.MustCompile(`^\s*<(\?xml|!--|detector|additional)`)
@@ -28,6 +30,7 @@ type sumo struct {
 	limit  *io.LimitedReader // renewed for each token
 	header []string
 	root   string
+	depth  xlsx.Depth
 	first  *xml.StartElement // read ahead, to tell the header
 }
 
@@ -40,7 +43,9 @@ func (r *Reader) startSUMO(in io.Reader) error {
 	case err == nil && first.Name.Local != "interval":
 		s.header = loopHeader
 	case err == nil && attribute(first, "nVehContrib") != "":
-		s.header = intervalHeader
+		// Older versions write no harmonic mean.
+		absent := func(name string) bool { return name == "harmonicMeanSpeed" && attribute(first, name) == "" }
+		s.header = slices.DeleteFunc(slices.Clone(intervalHeader), absent)
 	case err == nil || err == io.EOF:
 		return fmt.Errorf("this is XML with the root <%s>; of XML, only the intervals of SUMO's induction loops (E1) are read, so %s", s.root, saveCSV)
 	default:
@@ -64,6 +69,9 @@ func (s *sumo) nextElement() (xml.StartElement, error) {
 			err = fmt.Errorf("%w; if the simulation was stopped early, run it to its end", err)
 		}
 		if err != nil {
+			return xml.StartElement{}, err
+		}
+		if err := s.depth.Follow(token); err != nil {
 			return xml.StartElement{}, err
 		}
 		element, ok := token.(xml.StartElement)

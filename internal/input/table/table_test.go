@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,6 +57,8 @@ var savedForms = map[string]string{
 	"Excel's sep line":     "sep=;\nt;x;u\n0;1.250,5;-0,25\n30;2;1,00E-03\n",
 	"quoted commas":        "t,x,u\n0,\"1250,5\",\"-0,25\"\n30,2,\"0,001\"\n",
 	"tabs":                 "t\tnote\tx\tu\n0\t\t1250.5\t-0.25\n30\ta, b\t2\t0.001\n",
+	"tabs, bare quotes":    "t\tn\tx\tu\n0\t\"B ST\t1250.5\t-0.25\n30\tN OF \"C\"\t2\t0.001\n",
+	"tabs, quoted lines":   "m\tt\tx\tu\tn\n\"a\nb\"\t0\t1250.5\t-0.25\t\n\t\"30\"\t2\t0.001\t\"c\nd\"\n",
 	"bars":                 strings.ReplaceAll(clean, ",", "|"),
 	"NumPy's savetxt":      "# t x u\n0e0 1.2505e+03 -2.5e-01\n3e1   2 1e-3\n",
 	"commented header":     "# " + clean,
@@ -156,4 +159,26 @@ func TestColumnsByPattern(t *testing.T) {
 	}
 	_, err = r.Columns("lane*occ")
 	wantError(t, err, `no column "lane*occ"`, `"lane1_vol"`)
+}
+
+func TestAccentsSurviveEitherEncoding(t *testing.T) {
+	for _, content := range []string{"t,Straße\n0,Brücke – Süd\n", "t,Stra\xdfe\n0,Br\xfccke \x96 S\xfcd\n"} {
+		got, err := readTexts(save(t, content), Options{}, "Straße")
+		if want := "Brücke – Süd"; err != nil || !strings.Contains(fmt.Sprint(got), want) {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
+func TestXMLThatWouldFillTheMemoryIsRefused(t *testing.T) {
+	nested := strings.Repeat("<a>", 200)
+	for _, content := range []string{"<detector>" + nested, zipped(t, nested)} {
+		_, _, err := ReadFloats(t.Context(), save(t, content), Options{}, "t")
+		wantError(t, err, "100 elements deep", "limit")
+	}
+	if !testing.Short() {
+		huge := zipped(t, "<row><c><v>"+strings.Repeat("1", 33<<20)+"</v></c></row>")
+		_, _, err := ReadFloats(t.Context(), save(t, huge), Options{}, "t")
+		wantError(t, err, "a cell", "limit")
+	}
 }

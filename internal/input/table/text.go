@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -29,7 +31,7 @@ type text struct {
 var errRowTooLong = fmt.Errorf("the row is longer than %d bytes, which is the limit; look for a quote that is never closed", maxRowBytes)
 
 func (r *Reader) startText(raw io.Reader) error {
-	decoded := transform.NewReader(raw, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	decoded := transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
 	in := bufio.NewReaderSize(&lineFeeds{in: decoded}, headBytes)
 	head, err := in.Peek(headBytes)
 	if err != nil && err != io.EOF {
@@ -52,6 +54,9 @@ func (r *Reader) startText(raw io.Reader) error {
 		return errNoHeader
 	}
 	t := &text{limit: &io.LimitedReader{R: in}, above: bytes.Count(head[:end], []byte{'\n'})}
+	if separator == '\t' {
+		t.limit.R = &bareQuotes{in: in, fields: len(header)}
+	}
 	t.csv = newCSV(t.limit, separator)
 	t.csv.ReuseRecord = true
 	r.setHeader(header)
@@ -77,6 +82,7 @@ func findHeader(head []byte, wanted []string) (header []string, separator rune, 
 			if candidate == ' ' && cells[0] == "#" {
 				cells = cells[1:]
 			}
+			decode(cells)
 			l := likenessOf(cells, wanted)
 			if candidate == ' ' && (l.wanted < 2 || l.wanted <= best.wanted) {
 				continue // any sentence splits into words
@@ -110,7 +116,17 @@ func (t *text) next() ([]string, int, error) {
 	if t.limit.N == 0 {
 		err = errRowTooLong
 	}
+	decode(cells)
 	return cells, line, err
+}
+
+// decode takes the cells that are not UTF-8 for Windows-1252, in which Excel saves CSV.
+func decode(cells []string) {
+	for i, cell := range cells {
+		if !utf8.ValidString(cell) {
+			cells[i], _ = charmap.Windows1252.NewDecoder().String(cell) // every byte has a meaning
+		}
+	}
 }
 
 // rowError places an error from the source.

@@ -39,8 +39,8 @@ type Time struct {
 func (r *Reader) Time(columns ...int) (Time, error) { return r.TimeAs("", columns...) }
 
 // TimeAs is Time for a column whose unit the user has named. In the units hhmm
-// and hhmmss, digits are a clock time without its colons. Other units are left
-// to the caller.
+// and hhmmss, digits are a clock time without its colons. In mmss, 12:30 is 750
+// seconds. Other units are left to the caller.
 func (r *Reader) TimeAs(unit string, columns ...int) (Time, error) {
 	for _, column := range columns {
 		if r.Missing(column) {
@@ -48,6 +48,9 @@ func (r *Reader) TimeAs(unit string, columns ...int) (Time, error) {
 		}
 	}
 	text := r.timeText(columns)
+	if unit == "mmss" {
+		return r.stopwatch(text, columns)
+	}
 	if last := columns[len(columns)-1]; (unit == "hhmm" || unit == "hhmmss") && !strings.Contains(r.Text(last), ":") {
 		clock, ok := punctuate(r.Text(last), len(unit))
 		if !ok {
@@ -79,6 +82,20 @@ func (r *Reader) TimeAs(unit string, columns ...int) (Time, error) {
 	t.Value += float64(midnight - int64(t.Offset))
 	t.Kind = max(t.Kind, Local)
 	return t, err
+}
+
+// stopwatch reads minutes and seconds, with or without hours before them, as a number of seconds.
+func (r *Reader) stopwatch(text string, columns []int) (Time, error) {
+	whole, fraction, _ := strings.Cut(strings.Replace(text, ",", ".", 1), ".")
+	seconds, ok := ParseClock(whole)
+	part, err := strconv.ParseFloat("0."+fraction, 64)
+	if !ok || err != nil {
+		return Time{}, r.Errorf(columns[0], "%s is not minutes and seconds, as 12:30 is; correct it or the unit", Quote(text))
+	}
+	if strings.Count(whole, ":") == 1 {
+		seconds /= 60
+	}
+	return Time{Kind: Number, Value: seconds + part}, nil
 }
 
 func (r *Reader) notATime(columns []int) error {

@@ -2,7 +2,6 @@ package xlsx
 
 import (
 	"cmp"
-	"encoding/xml"
 	"fmt"
 	"io"
 	"regexp"
@@ -82,33 +81,20 @@ func (r *Rows) findMerges(p *part) error {
 		var merged struct {
 			Range string `xml:"ref,attr"`
 		}
-		start, err := p.find("mergeCell")
+		err := p.next("mergeCell", &merged)
 		if err == io.EOF {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		err = p.DecodeElement(&merged, start)
 		from, to, _ := strings.Cut(merged.Range, ":")
 		column, first, fromErr := parseAddress(from)
 		_, last, toErr := parseAddress(cmp.Or(to, from))
-		if err := cmp.Or(err, fromErr, toErr); err != nil {
+		if err := cmp.Or(fromErr, toErr); err != nil {
 			return err
 		}
 		if last > first {
 			r.merges[first] = append(r.merges[first], merge{column: column - 1, lastRow: last})
-		}
-	}
-}
-
-// find reads up to the next element of a name, or io.EOF.
-func (p *part) find(name string) (*xml.StartElement, error) {
-	for {
-		token, err := p.Token()
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
-			return new(start), nil
-		} else if err != nil {
-			return nil, err
 		}
 	}
 }
@@ -152,10 +138,7 @@ func (r *Rows) decode() (Row, error) {
 		Number int    `xml:"r,attr"`
 		Cells  []cell `xml:"c"`
 	}
-	start, err := r.part.find("row")
-	if err == nil {
-		err = r.part.DecodeElement(&stored, start)
-	}
+	err := r.part.next("row", &stored)
 	if err != nil {
 		return Row{}, err
 	}
@@ -214,7 +197,7 @@ func (f *File) text(c cell) (text string, isNumber bool, err error) {
 		if err != nil || i < 0 || i >= len(f.strings) {
 			return "", false, fmt.Errorf("no shared string %q", value)
 		}
-		return f.strings[i].String(), false, nil
+		return f.strings[i], false, nil
 	case c.Type == "b":
 		truth, err := strconv.ParseBool(value)
 		return strings.ToUpper(strconv.FormatBool(truth)), false, err

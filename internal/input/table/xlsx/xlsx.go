@@ -22,9 +22,6 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// MaxBytes limits the size of a workbook once unzipped.
-const MaxBytes = 2 << 30
-
 // A File is an open workbook. It holds nothing that needs closing.
 type File struct {
 	Sheets   []Sheet // without those that hold only a chart
@@ -32,7 +29,7 @@ type File struct {
 
 	ctx     context.Context
 	parts   map[string]*zip.File // by partKey; nil if two have the name
-	strings []richText           // shared among the cells
+	strings []string             // shared among the cells
 	formats []format             // by style
 }
 
@@ -108,21 +105,19 @@ func (f *File) readWorkbook(name string) error {
 	}
 	// Some programs leave out the link to one of these parts, and others the
 	// part itself. Only a cell that needs an absent part is an error.
-	optional := func(kind string, into any) error {
+	optional := func(kind string, use func(*part) error) error {
 		target := cmp.Or(byType[kind], path.Join(path.Dir(name), kind+".xml"))
 		if _, present := f.parts[partKey(target)]; !present {
 			return nil
 		}
-		return f.decode(target, into)
-	}
-	var shared struct {
-		Strings []richText `xml:"si"`
+		return f.read(target, use)
 	}
 	var styles styleSheet
-	if err := cmp.Or(optional("sharedStrings", &shared), optional("styles", &styles)); err != nil {
+	readStyles := func(p *part) error { return p.Decode(&styles) }
+	if err := cmp.Or(optional("sharedStrings", f.readStrings), optional("styles", readStyles)); err != nil {
 		return err
 	}
-	f.strings, f.formats = shared.Strings, styles.formats()
+	f.formats = styles.formats()
 	for _, s := range book.Sheets {
 		if link, ok := byID[s.Link]; link.Type == "worksheet" {
 			f.Sheets = append(f.Sheets, Sheet{s.Name, s.State == "hidden" || s.State == "veryHidden", link.Target})
@@ -131,6 +126,21 @@ func (f *File) readWorkbook(name string) error {
 		}
 	}
 	return nil
+}
+
+func (f *File) readStrings(p *part) error {
+	const overhead = 32 // bytes for a string in a growing slice
+	for size := 0; size <= maxStrings; {
+		var text richText
+		if err := p.next("si", &text); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		f.strings = append(f.strings, text.String())
+		size += overhead + len(f.strings[len(f.strings)-1])
+	}
+	return errManyStrings
 }
 
 // A link is a relationship from one part to another.
@@ -164,6 +174,9 @@ func partKey(name string) string {
 var errMissing = errors.New("missing, or there twice")
 
 func damaged(what string, err error) error {
+	if _, limit := errors.AsType[limitError](err); limit {
+		return err
+	}
 	return fmt.Errorf("not a readable xlsx workbook (%q: %w); fetch it again, or repair it in a spreadsheet and save it as xlsx or CSV", what, err)
 }
 
@@ -172,6 +185,8 @@ type part struct {
 	*xml.Decoder
 	ctx     context.Context
 	content io.Reader
+	taken   int // bytes, since the last token that was passed over
+	depth   Depth
 }
 
 func (f *File) open(name string) (*part, error) {
@@ -190,7 +205,35 @@ func (p *part) Read(buffer []byte) (int, error) {
 	if err := p.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return p.content.Read(buffer)
+	if p.taken > maxElement {
+		return 0, errLargeElement
+	}
+	n, err := p.content.Read(buffer)
+	p.taken += n
+	return n, err
+}
+
+// find reads up to the next element of a name, or io.EOF.
+func (p *part) find(name string) (*xml.StartElement, error) {
+	for {
+		p.taken = 0
+		token, err := p.Token()
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
+			return new(start), nil
+		}
+		if err := cmp.Or(err, p.depth.Follow(token)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// next decodes the next element of a name, or returns io.EOF.
+func (p *part) next(name string, into any) error {
+	start, err := p.find(name)
+	if err != nil {
+		return err
+	}
+	return p.DecodeElement(into, start)
 }
 
 // read hands a part to use, then reads on to its end, where archive/zip
@@ -199,13 +242,25 @@ func (f *File) read(name string, use func(*part) error) error {
 	p, err := f.open(name)
 	if err == nil {
 		err = use(p)
-		_, sumErr := io.Copy(io.Discard, p)
-		err = cmp.Or(sumErr, err) // a wrong sum explains any other error
+		if _, limit := errors.AsType[limitError](err); !limit {
+			err = cmp.Or(p.skipRest(), err) // a wrong sum explains any other error
+		}
 	}
 	if err != nil {
 		return damaged(name, err)
 	}
 	return nil
+}
+
+func (p *part) skipRest() error {
+	for p.ctx.Err() == nil {
+		if _, err := io.CopyN(io.Discard, p.content, maxElement); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return p.ctx.Err()
 }
 
 func (f *File) decode(name string, into any) error {
