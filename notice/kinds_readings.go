@@ -20,7 +20,11 @@ const (
 	DayAssumed Kind = "day_assumed"
 	// StampAssumed: the times of points or truth were, or were not, moved to the centres of intervals.
 	StampAssumed Kind = "stamp_assumed"
-	// MixedIntervals: a station reports at another interval than the one used for all.
+	// JoinedPositions: positions a few metres apart were taken as one station.
+	JoinedPositions Kind = "joined_positions"
+	// SpeedsFromMovement: probes have no column of speeds, which were taken from their tracks.
+	SpeedsFromMovement Kind = "speeds_from_movement"
+	// MixedIntervals: a station reports at another interval than the usual one, at least for a time.
 	MixedIntervals Kind = "mixed_intervals"
 	// UnlistedSensors: the station table has no position for some sensors.
 	UnlistedSensors Kind = "unlisted_sensors"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/input/advice"
@@ -20,7 +21,9 @@ type batch struct {
 
 	header     []string   // of the first file
 	publisher  *publisher // or nil
-	roads      roads
+	roads      *constant
+	dates      *constant
+	rereadable bool         // no file is a pipe
 	directory  *directory   // or nil
 	conditions []*condition // the user's, and then the publisher's
 	given      int          // how many are the user's
@@ -40,7 +43,11 @@ func newBatch(ctx context.Context, paths []string, f Format) (*batch, error) {
 	case len(f.Wide) > 1 && len(f.Wide) != len(paths):
 		return nil, advice.Errorf("{wide} is given %d times for %d files; give it once, or once for each", len(f.Wide), len(paths))
 	}
-	b := &batch{paths: paths, format: f, chart: newChart(), given: len(f.Drop), roads: roads{seen: map[[2]string]bool{}}}
+	b := &batch{paths: paths, format: f, chart: newChart(), given: len(f.Drop), dates: newConstant("date")}
+	b.rereadable = !slices.ContainsFunc(append([]string{f.Stations, f.Line}, paths...), func(path string) bool {
+		info, err := os.Stat(path)
+		return path == table.Stdin || err == nil && !info.Mode().IsRegular()
+	})
 	if f.Line == "" {
 		return b, nil
 	}
@@ -58,13 +65,14 @@ func (b *batch) name() string {
 // parse reads every row, and judges none of their values.
 func (b *batch) parse(ctx context.Context) (*sheet, error) {
 	var sheets []*sheet
-	var cells int
+	var rows int
 	for i := range b.paths {
 		s, err := b.parseFile(ctx, i)
 		if err != nil {
 			return nil, err
 		}
-		if sheets, cells = append(sheets, s), cells+len(s.cells); cells > maxCells {
+		sheets, rows = append(sheets, s), rows+len(s.rows)
+		if s.tooMany(rows) {
 			break // merge refuses them
 		}
 	}
@@ -75,6 +83,7 @@ func (b *batch) parse(ctx context.Context) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.fromFile = true
 	for _, c := range b.conditions[:b.given] {
 		if !c.met {
 			s.set.notef(notice.UnmetCondition, "no row meets {drop} %s", table.Quote(c.text))
@@ -115,17 +124,18 @@ func (b *batch) parseFile(ctx context.Context, i int) (*sheet, error) {
 		return nil, fmt.Errorf("%s: %w", r.Path(), err)
 	}
 	p.set.add(r.Notices()...)
+	p.clock, p.twins = p.times.doubt, p.watch.verdict(r.Header())
 	return p.sheet, nil
 }
 
 // start settles what the first file does.
 func (b *batch) start(r *table.Reader) (err error) {
-	b.header = r.Header()
+	b.header, b.roads = r.Header(), newConstant()
 	if b.publisher = publisherOf(r, b.format); b.publisher != nil {
 		if b.format.Stations == "" {
 			return advice.Errorf("%s has no positions: %s with {stations}", r.Path(), b.publisher.table)
 		}
-		b.format, b.roads.names = b.publisher.complete(b.format), b.publisher.road
+		b.format, b.roads.names = b.publisher.complete(b.format, r), b.publisher.road
 	}
 	b.conditions, err = parseConditions(b.format.Drop)
 	for _, c := range b.conditions {
@@ -133,7 +143,19 @@ func (b *batch) start(r *table.Reader) (err error) {
 			b.onRows = append(b.onRows, c)
 		}
 	}
+	b.findDirection(r)
 	return err
+}
+
+// findDirection looks for a column of directions in a table of the user's own.
+// A condition on it is the user's choice among them.
+func (b *batch) findDirection(r *table.Reader) {
+	for _, name := range directionColumns {
+		chosen := slices.ContainsFunc(b.conditions, func(c *condition) bool { return table.Fold(c.name) == name })
+		if b.roads.names == nil && r.Has(name) && !chosen {
+			b.roads.names = []string{name}
+		}
+	}
 }
 
 func (b *batch) findColumns(ctx context.Context, p *parser, wide string) (err error) {
@@ -147,6 +169,9 @@ func (b *batch) findColumns(ctx context.Context, p *parser, wide string) (err er
 	if err := bind(b.onRows, p.in); err != nil {
 		return err
 	}
+	if f.Lane == "" && m.Has("lane") {
+		f.Lane = "lane"
+	}
 	if f.Stations != "" && b.directory == nil {
 		onStations := slices.DeleteFunc(slices.Clone(b.conditions), func(c *condition) bool { return slices.Contains(b.onRows, c) })
 		lane := f.Lane
@@ -158,7 +183,8 @@ func (b *batch) findColumns(ctx context.Context, p *parser, wide string) (err er
 		}
 	}
 	b.roads.bind(p.in)
-	p.conditions, p.directory, p.roads = b.onRows, b.directory, b.roads
+	b.dates.bind(p.in)
+	p.conditions, p.directory, p.chart, p.constants = b.onRows, b.directory, b.chart, []*constant{b.roads, b.dates}
 	switch {
 	case wide != "":
 		return p.findWide(wide, f)
@@ -169,14 +195,35 @@ func (b *batch) findColumns(ctx context.Context, p *parser, wide string) (err er
 	case p.directory.lanes != nil:
 		f.Lane = ""
 	}
+	if err := b.findValues(p, f); err != nil {
+		return err
+	}
+	if b.publisher == nil {
+		p.watch = newTwinWatch(p.in, p.set.Columns)
+	}
+	return nil
+}
+
+// findValues finds the columns of the quantities, the sensors and the lanes.
+func (b *batch) findValues(p *parser, f Format) error {
+	m := mapper{p.in, p.set}
+	if f.Sensor == "" && (f.Stations != "" || m.Has("sensor")) {
+		f.Sensor = "sensor"
+	}
 	columns, err := m.quantities(f)
 	if err != nil {
 		return err
 	}
-	p.setColumns(columns)
-	if f.Sensor == "" && (f.Stations != "" || m.Has("sensor")) {
-		f.Sensor = "sensor"
+	if !slices.ContainsFunc(columns[:], func(lanes []column) bool { return lanes != nil }) {
+		// Only vehicles that can be followed need none.
+		_, p.noSpeeds = m.columns(measures[Speed])
+		if f.Sensor == "" && b.vehicleColumn() == "" {
+			return p.noSpeeds
+		}
+		columns[Speed] = []column{{index: -1, name: movementName, unit: NativeFrame().Speed}}
 	}
+	p.setColumns(columns)
+	p.spaceMean = len(columns[Speed]) == 1 && columns[Speed][0].name == sumoSpaceMean
 	if p.sensor.column, err = m.label("sensor", f.Sensor); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package sensor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -161,49 +160,6 @@ func (c *chart) orient(ends map[geo.Point][2]geo.Point, set *Set, f Format) erro
 		set.warnf(notice.DirectionDoubtful, "coordinates do not show which way traffic runs, and it was taken to go %s; if so, {direction=rising}, and if it goes %s, to falling",
 			geo.Heading(first, last), geo.Heading(last, first))
 	}
-	return nil
-}
-
-// dropOncoming sets aside the probes' rows from the other carriageway, which
-// coordinates do not tell from this one. Only a vehicle's own track does.
-func (s *sheet) dropOncoming(f Format) error {
-	const (
-		span, longestStep = 30, 300 // s over which a vehicle is followed each way, and to its next fix
-		backward          = -20     // m; more than a standing vehicle's fixes wander
-	)
-	if len(s.set.Sensors) == 0 {
-		s.set.warnf(notice.DirectionDoubtful, "vehicles that go the other way cannot be told from the rest; name the column of vehicles with {sensor}")
-		return nil
-	}
-	tracks := slices.Clone(s.rows)
-	slices.SortStableFunc(tracks, func(a, b row) int { return cmp.Compare(a.sensor, b.sensor) })
-	oncoming := map[int32]bool{}
-	for track := range runs(tracks, func(a, b row) bool { return a.sensor == b.sensor }) {
-		from, to := 0, 0
-		for i, r := range track {
-			for from < i && (r.t-track[from].t > longestStep || from < i-1 && r.t-track[from].t > span) {
-				from++
-			}
-			for to = max(to, i); to+1 < len(track) && (track[to+1].t-r.t <= span || to == i && track[to+1].t-r.t <= longestStep); {
-				to++
-			}
-			if track[to].x-track[from].x < backward {
-				oncoming[r.first] = true
-			}
-		}
-	}
-	text := fmt.Sprintf("%d of %d rows are of vehicles that go the other way", len(oncoming), len(s.rows))
-	remedy := advice.Errorf("if theirs is the carriageway that you want, {direction=%s}", f.otherDirection())
-	switch n := len(oncoming); {
-	case n == len(s.rows):
-		return advice.Errorf("%s; %v", text, remedy)
-	case 3*n > 2*len(s.rows):
-		s.set.warnf(notice.DirectionDoubtful, "%s, and were dropped; %s", text, remedy)
-	case n > 0:
-		s.set.notef(notice.RowsDropped, "%s, and were dropped", text)
-	}
-	s.rows = slices.DeleteFunc(s.rows, func(r row) bool { return oncoming[r.first] })
-	s.tallies[0].Dropped += len(oncoming)
 	return nil
 }
 

@@ -143,10 +143,7 @@ func (m mapper) quantities(f Format) (all [quantities][]column, err error) {
 			return all, err
 		}
 	}
-	if all[Speed] == nil && all[Density] == nil && all[Flow] == nil && all[Occupancy] == nil {
-		_, err = m.columns(measures[Speed])
-	}
-	return all, err
+	return all, nil
 }
 
 // hasNative reports whether to read a quantity that the format does not name.

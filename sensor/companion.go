@@ -51,7 +51,7 @@ func openCompanion(ctx context.Context, path string, f Format, placed bool) (*co
 		return nil, err
 	}
 	if r.Layout() == table.PeMS {
-		f.Drop = pems.complete(f).Drop
+		f.Drop = pems.complete(f, r).Drop
 	}
 	c := &companion{parser: newParser(r), format: f}
 	c.mapper = mapper{r, c.set}
@@ -229,7 +229,7 @@ func (c *companion) findPositions() error {
 	if own && !(named && stated) {
 		f.Direction = source.Direction
 	}
-	if c.locator, err = c.mapper.locator(f, newChart()); err != nil || source.Direction == "" || !named || !stated {
+	if c.locator, err = c.mapper.locator(f, c.chart); err != nil || source.Direction == "" || !named || !stated {
 		return err
 	}
 	// A native file has the negatives of falling mileposts. The readings and the field

@@ -49,7 +49,7 @@ func TestPublicFiles(t *testing.T) {
 			equal(t, "warnings", warnings(set), nil)
 
 			c.format.Direction = map[string]string{"": "falling", "falling": "rising"}[c.format.Direction]
-			mentions(t, strings.Join(warnings(readPublic(t, name, c.format)), " "), "move downstream")
+			mentions(t, strings.Join(warnings(readPublic(t, name, c.format)), " "), "the direction is probably wrong")
 		})
 	}
 }

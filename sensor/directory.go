@@ -18,16 +18,21 @@ import (
 // A directory is a station table: the position of each sensor.
 type directory struct {
 	path      string
-	positions map[string]float64 // NaN for a station that was dropped
-	lanes     map[string]string  // nil unless the table gives them
-	off       map[string]bool    // the sensors that are off the road's line
-	absent    map[string]bool    // the sensors asked for in vain
-	strayed   map[string]bool    // those of off that were asked for
-	found     bool               // any sensor has been
+	positions map[string]float64   // NaN for a station that was dropped
+	lanes     map[string]string    // nil unless the table gives them
+	roads     map[string][2]string // the road and direction of each sensor, where the table gives them
+	spellings map[string]string    // the listed names by their folded form, once needed
+	off       map[string]bool      // the sensors that are off the road's line
+	absent    map[string]bool      // the sensors asked for in vain
+	strayed   map[string]bool      // those of off that were asked for
+	found     bool                 // any sensor has been
 }
 
 func newDirectory(path string) *directory {
-	return &directory{path: path, positions: map[string]float64{}, off: map[string]bool{}, absent: map[string]bool{}, strayed: map[string]bool{}}
+	return &directory{
+		path: path, positions: map[string]float64{}, roads: map[string][2]string{}, spellings: map[string]string{},
+		off: map[string]bool{}, absent: map[string]bool{}, strayed: map[string]bool{},
+	}
 }
 
 // A listing reads a station table.
@@ -53,6 +58,10 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 	if b.publisher != nil {
 		f = b.publisher.completeTable(f, r)
 	}
+	if r.Layout() == table.SUMO && f.Lane == sumo.format.Lane {
+		lane = "lane" // which two loops may share
+	}
+	b.findDirection(r)
 	l := &listing{mapper: mapper{r, set}, directory: newDirectory(r.Path())}
 	if err := l.findColumns(f, lane, b.chart); err != nil {
 		return nil, err
@@ -60,13 +69,11 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 	if err := bind(conditions, r); err != nil {
 		return nil, err
 	}
-	if l.segments != nil {
-		b.roads.bind(r) // as all its rows are laid end to end
-	}
+	b.roads.bind(r)
 	for r.Next() {
 		drop, err := dropped(conditions, r)
 		if name := sensorName(r.Text(l.id)); err == nil && name != "" && !drop {
-			b.roads.add(r)
+			l.roads[name] = b.roads.of(r)
 			err = l.add(name)
 		} else if _, listed := l.positions[name]; name != "" && !listed {
 			l.positions[name] = math.NaN()
@@ -75,10 +82,16 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 			return nil, err
 		}
 	}
-	if _, err := b.roads.only(); cmp.Or(r.Err(), err) != nil {
-		return nil, cmp.Or(r.Err(), fmt.Errorf("%s: %w", r.Path(), err))
+	if r.Err() != nil {
+		return nil, r.Err()
 	}
 	if l.segments != nil {
+		for _, road := range l.roads {
+			b.roads.see(road) // all of them are laid end to end, whether or not they have readings
+		}
+		if _, err := b.roads.only(); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.Path(), err)
+		}
 		err = l.segments.lay(l.directory, b.chart)
 	}
 	set.add(r.Notices()...)
@@ -88,9 +101,14 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 }
 
 func (l *listing) findColumns(f Format, lane string, c *chart) (err error) {
-	if f.StationID == "" && l.Has(f.Sensor) {
+	alike := slices.IndexFunc(l.Header(), func(name string) bool { return name != "" && letters(name) == letters(f.Sensor) })
+	switch {
+	case f.StationID != "":
+	case l.Has(f.Sensor):
 		f.StationID = f.Sensor
-	} else if f.StationID == "" && l.Has("sensor") {
+	case alike >= 0:
+		f.StationID = l.Header()[alike]
+	case l.Has("sensor"):
 		f.StationID = "sensor"
 	}
 	if l.id, err = l.label("station-id", cmp.Or(f.StationID, f.Sensor, "sensor")); err != nil {
@@ -155,8 +173,26 @@ func sensorName(text string) string {
 	return text
 }
 
+// spelling returns a sensor's name as the table has it. Case and spaces count only if they tell two apart.
+func (d *directory) spelling(name string) string {
+	if _, listed := d.positions[name]; listed {
+		return name
+	}
+	if len(d.spellings) == 0 {
+		for listed := range d.positions {
+			if _, twice := d.spellings[table.Fold(listed)]; twice {
+				d.spellings[table.Fold(listed)] = ""
+			} else {
+				d.spellings[table.Fold(listed)] = listed
+			}
+		}
+	}
+	return cmp.Or(d.spellings[table.Fold(name)], name)
+}
+
 // position returns NaN for a sensor whose rows are to be dropped.
 func (d *directory) position(name string) float64 {
+	name = d.spelling(name)
 	x, ok := d.positions[name]
 	if !ok {
 		d.absent[name] = true

@@ -12,10 +12,10 @@ func TestDoubtfulExtent(t *testing.T) {
 		extra, want string
 	}{
 		{500, "", ""},
-		{500, "9000,4000,80", ""},
+		{500, "9000,500,80", ""},
 		{0.5, "", "the road is only 0.5 m long; check that Format.Position is in m"},
 		{500, "-99999,0,80", "times such as -99999, far from all the others"},
-		{500, "30,999999,80", "positions such as 999999 m, far from all the others"},
+		{500, "30,999999,80", "positions, such as 999999 m, hardly recur"},
 	} {
 		lines := []string{native, test.extra}
 		for i := range 80 {

@@ -12,9 +12,9 @@ import (
 // A Format says how to read a file. The zero Format reads the native format,
 // whose header is
 //
-//	time [s],position [m],speed [km/h],density [veh/km],flow [veh/h],occupancy [%],sensor
+//	time [s],position [m],speed [km/h],density [veh/km],flow [veh/h],occupancy [%],sensor,lane
 //
-// with the last four optional. A message names the field that would settle
+// with the last five optional. A message names the field that would settle
 // its doubt, as in "set Format.Kind to probes".
 //
 // A column is given as NAME or NAME:UNIT. The unit may be left off if the

@@ -9,6 +9,9 @@ import (
 // column that is always blank there is a lane that the road does not have.
 func (s *sheet) countLanes(detectors []detector) {
 	s.lanes = make([][quantities]int, len(s.tallies))
+	if s.set.Probes && len(s.laneNames) > 0 {
+		return // each row stands alone, whichever lane it names
+	}
 	for _, d := range detectors {
 		for q := range quantities {
 			for lane := range s.columns[q] {
@@ -71,6 +74,7 @@ func (s *sheet) sum(rows []row, q Quantity) float64 {
 }
 
 // speed averages over the lanes that have one, weighted by their flows if those are all known.
+// The mean of space-mean speeds is the harmonic one, so that the lanes' densities add up.
 func (s *sheet) speed(rows []row) float64 {
 	plain := s.mean(rows, Speed)
 	if plain.count < 2 || len(s.columns[Flow]) != len(s.columns[Speed]) {
@@ -79,7 +83,11 @@ func (s *sheet) speed(rows []row) float64 {
 	var weighted mean
 	for _, r := range rows {
 		for lane, v := range s.valuesOf(r, Speed) {
-			weighted.add(v, s.valuesOf(r, Flow)[lane])
+			weight := s.valuesOf(r, Flow)[lane]
+			if s.spaceMean && v > 0 {
+				weight /= v
+			}
+			weighted.add(v, weight)
 		}
 	}
 	if weighted.weight > 0 { // and so not NaN

@@ -11,8 +11,8 @@ import (
 
 // NewSet makes a set of readings that are already in native units, such as
 // simulated ones. It sorts a copy of them, tells stations from probes, finds the
-// interval, and screens the values as [Read] does. It keeps those that seem
-// stuck, since a simulation may well be constant, and ignores their Sensor.
+// interval, and screens the values as [Read] does. It takes their times, positions
+// and units on trust, keeps spikes and what seems stuck, and ignores their Sensor.
 //
 // A quantity that was not measured should be NaN. One that is 0 throughout, in all
 // readings or at one position, while others show traffic, is taken as never set.
@@ -40,7 +40,10 @@ func NewSet(readings []Reading) (_ *Set, err error) {
 			s.cells = append(s.cells, r.Value(q))
 		}
 	}
-	if err := s.digest(Format{KeepStuck: true}, false); err != nil {
+	if err := s.arrange(Format{}); err != nil {
+		return nil, err
+	}
+	if err := s.digest(Format{KeepStuck: true}); err != nil {
 		return nil, err
 	}
 	if err := s.set.checkExtent(); err != nil {

@@ -1,6 +1,7 @@
 package sensor
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,18 +18,20 @@ func merge(sheets []*sheet, paths []string) (*sheet, error) {
 	var rows int
 	for i, s := range sheets {
 		if i == 0 {
-			all.set = s.set
+			all.set, all.clock, all.end, all.spaceMean = s.set, s.clock, s.end, s.spaceMean
 		} else if err := all.set.absorb(s.set, len(s.rows) > 0, rows > 0); err != nil {
 			return nil, fmt.Errorf("%s and %s %w", paths[0], paths[i], err)
 		}
+		all.end = max(all.end, s.end)
+		all.noSpeeds, all.twins = cmp.Or(all.noSpeeds, s.noSpeeds), cmp.Or(all.twins, s.twins)
 		for q := range quantities {
 			all.partial = all.partial || (s.columns[q] == nil) != (sheets[0].columns[q] == nil)
 			columns[q] = append(columns[q], s.columns[q][min(len(columns[q]), len(s.columns[q])):]...)
 		}
 		sensors, lanes, rows = append(sensors, s.set.Sensors...), append(lanes, s.laneNames...), rows+len(s.rows)
 	}
-	if all.setColumns(columns); rows > maxCells/all.width {
-		return nil, fmt.Errorf("the files have more than %d values, which is the limit; name fewer", maxCells)
+	if all.setColumns(columns); all.tooMany(rows) {
+		return nil, fmt.Errorf("the files have %w", errTooMany)
 	}
 	if len(sensors) > 0 && slices.ContainsFunc(sheets, func(s *sheet) bool { return len(s.rows) > 0 && len(s.set.Sensors) == 0 }) {
 		sensors = append(sensors, "")

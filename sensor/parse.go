@@ -1,6 +1,7 @@
 package sensor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,7 +12,16 @@ import (
 	"github.com/stackpinn/stackpinn/internal/input/table"
 )
 
-const maxCells = 200_000_000 // rows times the columns of quantities
+// These limits keep the readings within a few GB.
+const (
+	maxCells = 200_000_000 // rows times the columns of quantities
+	maxRows  = table.MaxRows
+)
+
+var errTooMany = fmt.Errorf("more than %d rows or %d values, which is the limit, where each cell of a wide table is a row; "+
+	"split the readings or name fewer lanes", maxRows, maxCells)
+
+func (s *sheet) tooMany(rows int) bool { return rows > maxRows || rows > maxCells/s.width }
 
 // A parser turns a table's rows into a sheet's.
 type parser struct {
@@ -24,41 +34,55 @@ type parser struct {
 	sensor, lane labels
 	conditions   []*condition // on this table's columns
 	wide         []wideStation
-	roads        roads
+	chart        *chart
+	constants    []*constant
+	watch        *twinWatch // or nil
 
 	// again holds, by a row's first cell, how much later its time came a second time.
 	again map[int32]float64
 }
 
 func newParser(r *table.Reader) *parser {
-	return &parser{sheet: newSheet(), in: r, again: map[int32]float64{}, sensor: labels{column: -1}, lane: labels{column: -1}}
+	return &parser{
+		sheet: newSheet(), in: r, chart: newChart(), again: map[int32]float64{},
+		sensor: labels{column: -1}, lane: labels{column: -1},
+	}
 }
 
 func (p *parser) readRows(ctx context.Context) error {
-	r := p.in
-	errTooMany := fmt.Errorf("%s: more than %d values, which is the limit; split the file or name fewer lanes", r.Path(), maxCells)
-	if r.SizeHint() > maxCells/p.width {
-		return errTooMany
-	}
-	p.rows, p.cells = make([]row, 0, r.SizeHint()), make([]float64, 0, r.SizeHint()*p.width)
-	readRow := p.readRow
+	r, readRow := p.in, p.readRow
+	expected := r.SizeHint()
 	if p.wide != nil {
 		readRow = p.readWideRow
+		unplaced := func(s wideStation) bool { return math.IsNaN(s.x) }
+		expected *= len(slices.DeleteFunc(slices.Clone(p.wide), unplaced))
 	}
+	if p.tooMany(expected) {
+		return fmt.Errorf("%s: %w", r.Path(), errTooMany)
+	}
+	p.rows, p.cells = make([]row, 0, expected), make([]float64, 0, expected*p.width)
 	for n := 0; r.Next(); n++ {
 		if n%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if len(p.cells) >= maxCells {
-			return errTooMany
+		if p.tooMany(len(p.rows)) {
+			return fmt.Errorf("%s: %w", r.Path(), errTooMany)
 		}
 		if err := readRow(); err != nil {
 			return err
 		}
 	}
+	if err := cmp.Or(r.Err(), p.refuseClockChange()); err != nil {
+		return err
+	}
 	p.placeRepeatedHour()
 	p.sortLabels()
-	return r.Err()
+	for i, c := range p.columns[Speed] {
+		if c.unit.isTravelTime() {
+			p.columns[Speed][i].unit = p.set.Frame.speedUnit()
+		}
+	}
+	return nil
 }
 
 func (p *parser) readRow() error {
@@ -86,18 +110,46 @@ func (p *parser) readRow() error {
 		p.setAside(x, Tally{Rows: 1, Blank: 1})
 		return nil
 	}
-	p.roads.add(p.in)
+	for _, c := range p.constants {
+		c.see(c.of(p.in))
+	}
 	p.addRow(t, x, p.sensor.text(p.in))
+	p.watch.add(p.rows[len(p.rows)-1], p.in)
 	for _, columns := range p.columns {
 		for _, c := range columns {
 			v, err := readValue(p.in, c)
+			if err == nil && c.unit.isTravelTime() {
+				v, err = p.segmentSpeed(c, x, v)
+			}
 			if err != nil {
 				return err
 			}
 			p.cells = append(p.cells, v)
 		}
 	}
-	return nil
+	return p.readEnd()
+}
+
+// segmentSpeed returns the speed of a travel time over the segment at x, in the frame's speedUnit.
+func (p *parser) segmentSpeed(c column, x, travelTime float64) (float64, error) {
+	length, known := p.chart.lengths[x]
+	if !known {
+		return 0, p.in.Errorf(c.index, "a travel time needs the length of its segment, which is not known here; give speeds")
+	}
+	return tidy(speeds["m/s"] * length / (-c.unit.Size * travelTime) / p.set.Frame.speedUnit().Size), nil
+}
+
+// readEnd follows the ends of SUMO's intervals, of which the last stops with the simulation.
+func (p *parser) readEnd() error {
+	if p.in.Layout() != table.SUMO {
+		return nil
+	}
+	const column = 1 // after begin
+	end, err := p.in.Float(column)
+	if math.IsNaN(p.end) || end > p.end {
+		p.end = end
+	}
+	return err
 }
 
 // addRow starts a row, whose cells the caller appends.
@@ -109,7 +161,7 @@ func (p *parser) addRow(t, x float64, sensor string) {
 	if p.lane.column >= 0 {
 		r.lane = p.lane.number(p.lane.text(p.in))
 	} else if p.directory != nil && p.directory.lanes != nil {
-		r.lane = p.lane.number(p.directory.lanes[sensor])
+		r.lane = p.lane.number(p.directory.lanes[p.directory.spelling(sensor)])
 	}
 	p.rows = append(p.rows, r)
 }
@@ -135,6 +187,9 @@ func (p *parser) readPosition() (x float64, off bool, err error) {
 // readValue returns a cell in its own unit. An infinity, as a division by no
 // vehicles leaves, is a reading to screen out and not a broken row.
 func readValue(r *table.Reader, c column) (float64, error) {
+	if c.index < 0 {
+		return math.NaN(), nil // a stand-in
+	}
 	v, err := c.read(r)
 	if err != nil && slices.Contains([]string{"inf", "infinity"}, strings.ToLower(strings.TrimLeft(r.Text(c.index), "+-"))) {
 		return math.Inf(1), nil

@@ -2,7 +2,9 @@ package sensor
 
 import (
 	"math"
+	"slices"
 
+	"github.com/stackpinn/stackpinn/internal/input/advice"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/notice"
 )
@@ -24,6 +26,9 @@ func (s *sheet) screen(keepStuck bool) {
 	}
 	detectors := s.detectors()
 	s.countLanes(detectors)
+	if !s.set.Probes && s.fromFile {
+		s.screenSpikes(detectors)
+	}
 	if !s.set.Probes && !keepStuck {
 		s.screenStuck(detectors)
 	}
@@ -49,13 +54,19 @@ func (s *sheet) dropCopies() {
 // screenValues converts the cells to native units, and blanks and counts those that
 // cannot be right on their own.
 func (s *sheet) screenValues() {
-	for q := range quantities {
-		limit := roadLimits[q]
-		if len(s.laneNames) > 0 || len(s.columns[q]) > 1 {
-			limit = laneLimits[q]
+	// A column of lanes may as well say how many a station has, so it takes two to show that a row is one lane.
+	firstLane, byLane := make(map[int32]int32), make([]bool, len(s.tallies))
+	for i := 0; i < len(s.rows) && len(s.laneNames) > 1 && !s.set.Probes; i++ {
+		r := s.rows[i]
+		if lane, seen := firstLane[r.station]; !seen {
+			firstLane[r.station] = r.lane
+		} else if lane != r.lane {
+			byLane[r.station] = true
 		}
+	}
+	for q := range quantities {
 		for lane, c := range s.columns[q] {
-			s.screenColumn(q, lane, c, limit)
+			s.screenColumn(q, lane, c, byLane)
 		}
 	}
 	var standstills map[int]bool
@@ -68,12 +79,16 @@ func (s *sheet) screenValues() {
 	}
 }
 
-func (s *sheet) screenColumn(q Quantity, lane int, c column, limit float64) {
-	good, impossible, largest := 0, 0, 0.0
+func (s *sheet) screenColumn(q Quantity, lane int, c column, byLane []bool) {
+	good, impossible, largest, exceeded := 0, 0, 0.0, math.Inf(1)
 	for _, r := range s.rows {
 		cell, tally := &s.valuesOf(r, q)[lane], &s.tallies[r.station]
 		v := c.unit.toNative(*cell)
 		*cell = math.NaN()
+		limit := roadLimits[q]
+		if byLane[r.station] || len(s.columns[q]) > 1 {
+			limit = laneLimits[q]
+		}
 		switch {
 		case math.IsNaN(v):
 			tally.Blank++
@@ -81,14 +96,14 @@ func (s *sheet) screenColumn(q Quantity, lane int, c column, limit float64) {
 			tally.Negative++
 		case v > limit:
 			tally.Impossible++
-			impossible++
+			impossible, exceeded = impossible+1, min(exceeded, limit)
 		default:
 			*cell, good, largest = v, good+1, max(largest, v)
 		}
 	}
 	if impossible > max(good/4, 2) {
 		s.set.warnf(notice.UnitDoubtful, "%d values of the column %s are above %g %s, which is impossible; check that it is in %s",
-			impossible, table.Quote(c.name), limit, measures[q].native, c.unit.Name)
+			impossible, table.Quote(c.name), exceeded, measures[q].native, c.unit.Name)
 	}
 	if q == Occupancy && c.unit.Size == 1 && 0 < largest && largest < 1 {
 		s.set.warnf(notice.UnitDoubtful, "the column %s stays below 1 %%; if it holds fractions, {occupancy=%s}",
@@ -134,31 +149,90 @@ func (s *sheet) screenOccupancies(r row) {
 	}
 }
 
-// averageDuplicates averages the rows that give one station's lane different values at one time.
-func (s *sheet) averageDuplicates() {
-	kept, duplicates := s.rows[:0], 0
-	var example row
-	for run := range runs(s.rows, func(a, b row) bool { return a.t == b.t && a.x == b.x && a.lane == b.lane }) {
-		if len(run) > 1 {
-			for i := range s.width {
-				var m mean
-				for _, r := range run {
-					m.add(s.cellsOf(r)[i], 1)
+// screenSpikes blanks a speed or flow that is far above both the rest of the road's and its
+// own detector's just before and after, as a garbled or mistyped one is.
+func (s *sheet) screenSpikes(detectors []detector) {
+	const (
+		busiest     = 0.98 // is the quantile that stands for the road's highest values
+		excess      = 1.5  // times those, and the neighbours'
+		speeding    = 160  // km/h, which light traffic may reach on any road
+		chanceCount = 8    // vehicles by which an interval's count may be higher still
+	)
+	for _, q := range []Quantity{Speed, Flow} {
+		for lane := range s.columns[q] {
+			cell := func(i int32) *float64 { return &s.valuesOf(s.rows[i], q)[lane] }
+			values := sample(len(s.rows), func(i int) float64 { return *cell(int32(i)) })
+			if float64(len(values))*(1-busiest) < 1 {
+				continue // too few to show what is usual
+			}
+			limit := excess * quantile(values, busiest)
+			if q == Speed {
+				limit = max(limit, speeding)
+			} else {
+				limit += chanceCount * hour / s.set.Interval
+			}
+			for _, d := range detectors {
+				if q == Speed && s.lanes[s.rows[d[0]].station][Speed] > 1 {
+					continue // a lane's may be a lone vehicle's, and weighs little
 				}
-				s.cellsOf(run[0])[i] = m.value()
+				for n, i := range d {
+					v := cell(i)
+					alike := func(m int) bool { return 0 <= m && m < len(d) && excess**cell(d[m]) > *v }
+					if *v > limit && !alike(n-1) && !alike(n+1) {
+						*v = math.NaN()
+						s.tallies[s.rows[i].station].Impossible++
+					}
+				}
 			}
-			if duplicates == 0 {
-				example = run[0]
-			}
-			duplicates += len(run)
-			s.tallies[run[0].station].Repeated += len(run) - 1
 		}
-		kept = append(kept, run[0])
+	}
+}
+
+// averageDuplicates averages the rows that give one station's lane different values at one time.
+// A station that has many is two things at one place, and gives the sheet its clash.
+func (s *sheet) averageDuplicates() {
+	const many = 10 // one in so many of a station's rows, and two at least
+	kept, duplicates := s.rows[:0], 0
+	times, conflicts := make([]int, len(s.tallies)), make([]int, len(s.tallies))
+	examples := make([]row, len(s.tallies))
+	for run := range runs(s.rows, func(a, b row) bool { return a.t == b.t && a.x == b.x && a.lane == b.lane }) {
+		first := run[0]
+		times[first.station]++
+		s.tallies[first.station].Repeated += len(run) - 1
+		if s.average(run) {
+			if conflicts[first.station] == 0 {
+				examples[first.station] = first
+			}
+			conflicts[first.station]++
+			duplicates += len(run)
+		}
+		kept = append(kept, first)
 	}
 	s.rows = kept
-	if duplicates > 0 {
-		s.set.warnf(notice.DuplicatesAveraged, "%d rows share a time and a position but not their values, first at %s and %s, and were averaged; "+
-			"if they are lanes, name their column with {lane}; if days, {time=DATE,TIME}; if directions or ramps, use {drop}",
-			duplicates, s.set.Frame.FormatTime(example.t), s.set.Frame.place(example.x))
+	if duplicates == 0 {
+		return
 	}
+	worst := slices.Index(conflicts, slices.Max(conflicts))
+	finding := advice.Errorf("%d rows share a time and a station but not their values, as at %s and %s",
+		duplicates, s.set.Frame.FormatTime(examples[worst].t), s.set.Frame.place(examples[worst].x))
+	remedy := advice.Errorf("if they are lanes, name their column with {lane}; if days, {time=DATE,TIME}; " +
+		"if directions, ramps or spare detectors, keep one with {drop}")
+	s.set.warnf(notice.DuplicatesAveraged, "%v, and were averaged; %v", finding, remedy)
+	if conflicts[worst] > 1 && many*conflicts[worst] >= times[worst] {
+		s.clash = advice.Errorf("%v; %v", finding, remedy)
+	}
+}
+
+// average gives the first of some rows their mean values, and reports whether they differed.
+func (s *sheet) average(rows []row) (differ bool) {
+	for i := 0; i < s.width && len(rows) > 1; i++ {
+		var m mean
+		for _, r := range rows {
+			v := s.cellsOf(r)[i]
+			differ = differ || m.count > 0 && v != m.last && !math.IsNaN(v)
+			m.add(v, 1)
+		}
+		s.cellsOf(rows[0])[i] = m.value()
+	}
+	return differ
 }

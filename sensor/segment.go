@@ -2,6 +2,7 @@ package sensor
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,7 +18,7 @@ type segments struct {
 	length column
 	order  int // or -1
 	sign   float64
-	// ends are NPMRDS's columns of coordinates, by which its missing segments show; or nil.
+	// ends are NPMRDS's columns of coordinates, which show the order and the missing segments; or nil.
 	ends   []int
 	list   []segment
 	listed map[string]segment
@@ -28,6 +29,8 @@ type segment struct {
 	length, order float64
 	ends          [2]geo.Point // zero if unknown
 }
+
+func (s segment) located() bool { return s.ends[0] != geo.Point{} && s.ends[1] != geo.Point{} }
 
 func (m mapper) segments(f Format) (*segments, error) {
 	lengths, err := m.columns(lengthMeasure, f.SegmentLength)
@@ -56,8 +59,6 @@ func (s *segments) add(name string, r *table.Reader) (err error) {
 	if s.order >= 0 {
 		if next.order, err = r.FloatIn(s.order, ""); err != nil {
 			return err
-		} else if math.IsNaN(next.order) {
-			return r.Errorf(s.order, "a segment needs its place in the order; fill it in")
 		}
 	}
 	for i := 0; i < 2 && len(s.ends) == 4; i++ {
@@ -67,6 +68,11 @@ func (s *segments) add(name string, r *table.Reader) (err error) {
 			next.ends[i] = p
 		}
 	}
+	if math.IsNaN(next.order) && !next.located() {
+		return r.Errorf(s.order, "a segment needs its place in the order; fill it in")
+	} else if math.IsNaN(next.order) {
+		next.order = 0
+	}
 	if earlier, listed := s.listed[name]; !listed {
 		s.listed[name], s.list = next, append(s.list, next)
 	} else if earlier != next {
@@ -75,20 +81,61 @@ func (s *segments) add(name string, r *table.Reader) (err error) {
 	return nil
 }
 
-// lay puts the segments end to end, but for the gaps that their coordinates show.
-func (s *segments) lay(d *directory, c *chart) error {
+// sort puts the segments in the order of travel. Coordinates decide it if all have them:
+// NPMRDS's road_order has ties, and starts again where a road changes its name.
+func (s *segments) sort() error {
 	slices.SortStableFunc(s.list, func(a, b segment) int { return cmp.Compare(a.order, b.order) })
+	if len(s.list) > maxStations {
+		return fmt.Errorf("more than %d segments, which is the limit", maxStations)
+	}
+	if len(s.list) > 0 && !slices.ContainsFunc(s.list, func(s segment) bool { return !s.located() }) {
+		var ends [][2]geo.Point
+		for _, segment := range s.list {
+			ends = append(ends, segment.ends)
+		}
+		listed := slices.Clone(s.list)
+		for i, n := range geo.Link(ends) {
+			s.list[i] = listed[n]
+		}
+		return nil
+	}
+	for i := 1; i < len(s.list) && s.order >= 0; i++ {
+		if a, b := s.list[i-1], s.list[i]; a.order == b.order {
+			return fmt.Errorf("the segments %s and %s both come at %g in the order",
+				table.Quote(a.name), table.Quote(b.name), a.order)
+		}
+	}
+	return nil
+}
+
+// gap returns the m of road that lie between a segment and the next, as far as their coordinates show.
+func (s segment) gap(next segment) (float64, error) {
+	if !s.located() || !next.located() {
+		return 0, nil
+	}
+	gap := geo.Distance(s.ends[1], next.ends[0])
+	if _, back := geo.Hairpin([]geo.Point{s.ends[0], s.ends[1], next.ends[0]}); back && gap > geo.SamePlace {
+		return 0, fmt.Errorf("the segment %s starts behind the end of %s, so they are not along one road",
+			table.Quote(next.name), table.Quote(s.name))
+	}
+	return math.Round(gap), nil
+}
+
+// lay puts the segments end to end, but for the gaps between them.
+func (s *segments) lay(d *directory, c *chart) error {
+	err := s.sort()
 	var start float64
-	for i, next := range s.list {
-		if i > 0 && s.order >= 0 && next.order == s.list[i-1].order {
-			return advice.Errorf("%s: the segments %s and %s both come at %g in the order; keep one road and direction with {drop}",
-				d.path, table.Quote(s.list[i-1].name), table.Quote(next.name), next.order)
+	for i := 0; i < len(s.list) && err == nil; i++ {
+		var gap float64
+		if i > 0 {
+			gap, err = s.list[i-1].gap(s.list[i])
 		}
-		if from, to := s.list[max(i-1, 0)].ends[1], next.ends[0]; i > 0 && from != (geo.Point{}) && to != (geo.Point{}) {
-			start += math.Round(geo.Distance(from, to))
-		}
-		d.positions[next.name] = c.segment(s.sign*start, s.sign*(start+next.length))
-		start += next.length
+		start += gap
+		d.positions[s.list[i].name] = c.segment(s.sign*start, s.sign*(start+s.list[i].length))
+		start += s.list[i].length
+	}
+	if err != nil {
+		return advice.Errorf("%s: %w; keep one road and direction with {drop}", d.path, err)
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ type Set struct {
 	Probes bool
 	// Interval is the usual time between a station's readings, in s. It is 0 for probes.
 	Interval float64
+	// Until, unless nil, is the time at which the last interval was cut short, in s.
+	Until *float64
 	// Stations are in order of position, and include those that have no reading left.
 	// Probes have none.
 	Stations []Station
@@ -77,7 +79,7 @@ type Station struct {
 type Tally struct {
 	Rows     int
 	Kept     int // readings that came of them
-	Dropped  int // rows that match Format.Drop or are not in Format.Stations, or whose time came twice
+	Dropped  int // rows that match Format.Drop or are not of a station, or whose time came twice
 	Repeated int // rows with the time and position of another
 
 	Blank      int

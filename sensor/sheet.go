@@ -17,6 +17,15 @@ type sheet struct {
 	laneNames []string // in the column of lanes, if each has its own row
 	partial   bool     // the rows come from files with different quantities
 
+	// These are known only of readings from files.
+	fromFile  bool
+	clock     clockDoubt
+	end       float64 // of the last interval, if the rows say; otherwise NaN
+	spaceMean bool    // the speeds are space-mean ones
+	noSpeeds  error   // unless nil, why the column of speeds is only a stand-in
+	twins     error   // unless nil, names a column that tells apart rows of one time and place
+	clash     error   // unless nil, a station has two values for much of the time
+
 	rows  []row
 	cells []float64
 
@@ -33,7 +42,7 @@ type row struct {
 }
 
 func newSheet() *sheet {
-	return &sheet{set: &Set{Frame: NativeFrame()}, aside: make(map[float64]Tally)}
+	return &sheet{set: &Set{Frame: NativeFrame()}, aside: make(map[float64]Tally), end: math.NaN()}
 }
 
 func (s *sheet) setColumns(columns [quantities][]column) {

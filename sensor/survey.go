@@ -10,50 +10,71 @@ import (
 // maxStations is the most positions that can be stations.
 const maxStations = 10_000
 
-// survey tells stations from probes, finds the interval, and gives each row its
-// station. The rows must be sorted. An empty kind leaves the choice to them.
-func (s *sheet) survey(kind string) error {
-	set := s.set
+// classify tells stations from probes, and finds the stations' positions and interval.
+// The rows must be sorted. An empty kind leaves the choice to them.
+func (s *sheet) classify(kind string) error {
 	positions, gaps := s.recurrence()
-	switch set.Probes = kind == "probes" || kind == "" && s.looksLikeProbes(positions, gaps); {
-	case set.Probes:
+	s.set.Probes = kind == "probes" || kind == "" && s.looksLikeProbes(positions, gaps)
+	switch {
+	case s.set.Probes:
+		return nil
 	case len(positions) > maxStations:
-		return advice.Errorf("more than %d stations, which is the limit; split the road or, if they are not stations, {kind=probes}", maxStations)
+		return advice.Errorf("more than %d stations, which is the limit; "+
+			"split the road or, if they are not stations, {kind=probes}", maxStations)
 	case len(gaps) == 0:
 		return advice.Errorf("no station has readings at two times; check {time} and {position}, or {kind=probes}")
 	}
-	if set.Probes {
-		s.tallies = []Tally{{Rows: len(s.rows)}}
-		for _, tally := range s.aside {
-			s.tallies[0].add(tally)
-		}
-		return nil
-	}
-	set.Interval = gaps.usual()
-	s.listStations(slices.AppendSeq(positions, maps.Keys(s.aside)))
+	s.set.Interval = gaps.usual()
 	return nil
 }
 
-// recurrence returns the sorted positions, and the times between the rows at each.
+// survey gives each row its station and each station its tally. Probes share one.
+func (s *sheet) survey() {
+	if !s.set.Probes {
+		s.listStations(slices.Sorted(maps.Keys(s.rowsByPosition())))
+		return
+	}
+	s.tallies = []Tally{{Rows: len(s.rows)}}
+	for _, tally := range s.aside {
+		s.tallies[0].add(tally)
+	}
+}
+
+// rowsByPosition counts the rows, with those that were set aside.
+func (s *sheet) rowsByPosition() map[float64]int {
+	counts := make(map[float64]int)
+	for x, tally := range s.aside {
+		counts[x] = tally.Rows
+	}
+	for _, r := range s.rows {
+		counts[r.x]++
+	}
+	return counts
+}
+
+// recurrence returns the sorted positions, and the times between the rows of each lane at each.
 // It follows only the first positions that it meets, one more than can be stations.
 func (s *sheet) recurrence() ([]float64, gaps) {
-	latest := make(map[float64]float64) // time, by position
+	type series struct {
+		x    float64
+		lane int32
+	}
+	latest, followed := make(map[series]float64), make(map[float64]bool)
 	gaps := make(gaps)
 	for _, r := range s.rows {
-		t, seen := latest[r.x]
-		if seen {
+		if t, seen := latest[series{r.x, r.lane}]; seen {
 			gaps.add(r.t - t)
+		} else if len(followed) <= maxStations {
+			followed[r.x] = true
+		} else {
+			continue
 		}
-		if seen || len(latest) <= maxStations {
-			latest[r.x] = r.t
-		}
+		latest[series{r.x, r.lane}] = r.t
 	}
-	return slices.Sorted(maps.Keys(latest)), gaps
+	return slices.Sorted(maps.Keys(followed)), gaps
 }
 
 func (s *sheet) listStations(positions []float64) {
-	slices.Sort(positions)
-	positions = slices.Compact(positions)
 	for _, x := range positions {
 		s.set.Stations = append(s.set.Stations, Station{Position: x})
 		s.tallies = append(s.tallies, s.aside[x])

@@ -38,6 +38,7 @@ type timeline struct {
 	dayStart    float64 // before which a clock time is on the next day
 	needsOffset bool    // a date without one is ambiguous
 
+	doubt    clockDoubt
 	again    float64        // how much later the last time read came a second time, or 0
 	offsets  []int          // that the dates name
 	kind     table.TimeKind // of all times so far
@@ -96,6 +97,9 @@ func (l *timeline) read(r *table.Reader) (float64, error) {
 	}
 	if l.kind == table.NoTime {
 		l.kind, l.kindLine = t.Kind, r.Line()
+		if l.unit.Name == "" && t.Kind == table.Clock && strings.Count(r.Text(l.columns[0]), ":") == 1 {
+			l.doubt = twoFields
+		}
 	}
 	if err == nil && t.Kind != l.kind {
 		err = r.Errorf(l.columns[0], "%s is %v, but line %d has %v; write all times one way",
@@ -168,8 +172,9 @@ func (l *timeline) describe(r *table.Reader, set *Set) error {
 		return advice.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; {time=%s} or %s",
 			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"), table.Quote(record.Names[0]+":d"))
 	case l.unit.Name == "":
-		record.Unit = "s"
+		record.Unit, l.doubt = "s", bareNumbers
 		set.notef(notice.UnitAssumed, "the column %s names no unit and was read in s", table.Quote(record.Names[0]))
+	case l.layout == "mmss": // which are shown in seconds
 	default:
 		if frame.Time = l.unit; likeSerials && l.unit.Size == 1 && first != math.Trunc(first) {
 			set.warnf(notice.UnitDoubtful, "the times span only %.3g s; if they are a spreadsheet's day numbers, %s", l.latest-first, l.advise(record.Names[0], "d"))

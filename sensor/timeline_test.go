@@ -80,7 +80,9 @@ func TestStamp(t *testing.T) {
 	for i := range 20 {
 		file += fmt.Sprintf("\n%d,0,50\n%d,500,50\n%d,900,50", 30*i, 30*i, 60*i)
 	}
-	mentions(t, strings.Join(warnings(read(t, Format{Stamp: "end"}, file)), " "), "900 m reports every 60 s", "usual 30 s")
+	set := read(t, Format{Stamp: "end"}, file)
+	equal(t, "each station's own interval", times(set)[:3], []float64{-30, -15, -15})
+	mentions(t, strings.Join(notes(set), " "), "900 m reports every 60 s", "usual 30 s")
 }
 
 func TestBadTimes(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
@@ -106,11 +105,11 @@ func (s *sheet) digestLike(source Source, stamp string) error {
 	if positions, gaps := s.recurrence(); !s.looksLikeProbes(positions, gaps) {
 		s.set.Interval = gaps.usual()
 	}
-	positions := slices.Collect(maps.Keys(s.aside))
-	for _, r := range s.rows {
-		positions = append(positions, r.x)
+	if len(s.laneNames) > 1 {
+		s.joinNeighbours()
+		s.alignLanes()
 	}
-	s.listStations(positions)
+	s.survey()
 	if err := s.useInterval(stamp); err != nil {
 		return errors.New("counts need an interval, and no sensor reports at two times; state it in the header, as in flow [veh/30s]")
 	}

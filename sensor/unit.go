@@ -1,6 +1,7 @@
 package sensor
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,11 +21,11 @@ type measure struct {
 const perInterval = 0
 
 var (
-	timeMeasure     = measure{"time", "s", "s, ms, min, h, d, hhmm or hhmmss", timeSize}
+	timeMeasure     = measure{"time", "s", "s, ms, min, h, d, hhmm, hhmmss or mmss", timeSize}
 	positionMeasure = measure{"position", "m", "m, km, ft or mi", in(lengths)}
 
 	measures = [quantities]measure{
-		Speed:     {"speed", "km/h", "km/h, mph, m/s or ft/s", in(speeds)},
+		Speed:     {"speed", "km/h", "km/h, mph, m/s or ft/s", speedSize},
 		Density:   {"density", "veh/km", "veh/km, veh/mi, veh/m or veh/ft", densitySize},
 		Flow:      {"flow", "veh/h", "veh/h, veh/interval, or a count over a time such as veh/30s or veh/5min", flowSize},
 		Occupancy: {"occupancy", "%", "% or fraction", in(shares)},
@@ -77,12 +78,31 @@ func per(unit string, sizes map[string]float64) (float64, bool) {
 	return size, size > 0
 }
 
-// timeSize also knows the ways to write a clock time without colons.
+// timeSize also knows the layouts of a clock time.
 func timeSize(unit string) (float64, bool) {
-	if unit == "hhmm" || unit == "hhmmss" {
+	if unit == "hhmm" || unit == "hhmmss" || unit == "mmss" {
 		return 1, true
 	}
 	return in(durations)(unit)
+}
+
+// speedSize also knows travel times, such as s/segment, whose size is minus their seconds.
+func speedSize(unit string) (float64, bool) {
+	if duration, ok := strings.CutSuffix(unit, "/segment"); ok {
+		return -durations[duration], durations[duration] > 0
+	}
+	return in(speeds)(unit)
+}
+
+// isTravelTime reports whether the unit of a quantity is a time for each segment.
+func (u Unit) isTravelTime() bool { return u.Size < 0 }
+
+// speedUnit returns the one that goes with the unit of positions.
+func (f Frame) speedUnit() Unit {
+	if math.Abs(f.Position.Size) == lengths["mi"] {
+		return Unit{"mph", speeds["mph"]}
+	}
+	return NativeFrame().Speed
 }
 
 func densitySize(unit string) (float64, bool) {

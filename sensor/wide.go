@@ -122,6 +122,9 @@ func (p *parser) readWideRow() error {
 			p.setAside(station.x, Tally{Rows: 1, Blank: 1})
 		default:
 			v, err := readValue(p.in, station.column)
+			if err == nil && station.unit.isTravelTime() {
+				v, err = p.segmentSpeed(station.column, station.x, v)
+			}
 			if err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
@@ -73,8 +74,14 @@ func numberCell(v float64) string {
 	return strconv.FormatFloat(v+0, 'f', -1, 64)
 }
 
-// textCell keeps a spreadsheet from running a name as a formula.
+// textCell keeps a spreadsheet from running a name as a formula, and a terminal from obeying it.
 func textCell(name string) string {
+	name = strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' {
+			return unicode.ReplacementChar
+		}
+		return c
+	}, name)
 	if strings.IndexAny(name, "=+-@") == 0 {
 		return "'" + name
 	}

@@ -122,3 +122,41 @@ func (p *parser) placeRepeatedHour() {
 			"to keep them, add the offset from UTC, as in 01:30-05:00", lost, p.times.zone)
 	}
 }
+
+// refuseClockChange refuses dates without a zone if each detector's rise, in the
+// order of the rows, but for a step back of nearly an hour in the night.
+func (p *parser) refuseClockChange() error {
+	const (
+		latestChange  = 4 * hour // after midnight, in any zone
+		mostDetectors = 8 * maxStations
+	)
+	if p.times.kind != table.Local || p.times.companion {
+		return nil
+	}
+	type series struct {
+		x            float64
+		lane, sensor int32
+	}
+	var from, to float64
+	latest := make(map[series]float64)
+	for _, r := range p.rows {
+		key := series{r.x, r.lane, r.sensor}
+		if before, seen := latest[key]; seen && r.t < before {
+			sameHour := math.Floor(before/hour) == math.Floor(r.t/hour)
+			if !sameHour || before-r.t < hour/2 || math.Mod(r.t, day) >= latestChange {
+				return nil // the rows are in no order of time
+			}
+			from, to = before, r.t
+		}
+		if len(latest) > mostDetectors {
+			return nil // probes, whose places do not recur
+		}
+		latest[key] = r.t
+	}
+	if from == to {
+		return nil
+	}
+	wall := Frame{Clock: Calendar}
+	return advice.Errorf("%s: the times step back from %s to %s, as clocks do at the end of summer time; "+
+		"name the road's zone, such as America/Chicago, with {zone}", p.in.Path(), wall.FormatTime(from), wall.FormatTime(to))
+}

@@ -22,7 +22,7 @@ type ColumnFlags struct {
 func (f *ColumnFlags) Add(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.columns
 	flags.SortFlags = false
-	flags.StringVar(&c.Time, "time", "", "the `COLUMN` of times: seconds, Unix time, dates or clock times; or DATE,TIME; COLUMN:hhmm for 0650")
+	flags.StringVar(&c.Time, "time", "", "the `COLUMN` of times: seconds, Unix time, dates or clock times; or DATE,TIME; COLUMN:hhmm for 0650, COLUMN:mmss for 12:30")
 	flags.StringVar(&c.Position, "position", "", "positions, as `COLUMN:UNIT` in m, km, ft or mi; START,END:UNIT for segments")
 	flags.StringVar(&c.Latitude, "latitude", "", "in place of --position, the `COLUMN` of latitudes; START,END for segments")
 	flags.StringVar(&c.Longitude, "longitude", "", "the `COLUMN` of longitudes, likewise")

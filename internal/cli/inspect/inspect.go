@@ -24,8 +24,8 @@ A file in the native format needs no flags. Its header is
 
   time [s],position [m],speed [km/h]
 
-with density [veh/km], flow [veh/h], occupancy [%] and sensor optional. For any
-other file, name the columns with the flags below.`,
+with density [veh/km], flow [veh/h], occupancy [%], sensor and lane optional. For
+any other file, name the columns with the flags below.`,
 		Example: `  stackpinn inspect readings.csv
 
   # Four lanes of radar, stamped as each interval ends, toward falling mile markers

@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -36,6 +37,7 @@ func (t Table) WriteText(w io.Writer) error {
 	if t.Header != nil {
 		rows = append([][]string{t.Header}, rows...)
 	}
+	rows = printable(rows)
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
@@ -60,4 +62,21 @@ func (t Table) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// printable returns a copy of rows in which nothing steers a terminal, since cells may hold a user's text.
+func printable(rows [][]string) [][]string {
+	replace := func(c rune) rune {
+		if unicode.IsGraphic(c) {
+			return c
+		}
+		return unicode.ReplacementChar
+	}
+	clean := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range row {
+			clean[i] = append(clean[i], strings.Map(replace, cell))
+		}
+	}
+	return clean
 }

@@ -135,6 +135,9 @@ func DomainOf(set *sensor.Set) law.Domain {
 		d.T = law.Interval{Min: min(d.T.Min, r.Time-set.Interval/2), Max: max(d.T.Max, r.Time+set.Interval/2)}
 		d.X = law.Interval{Min: min(d.X.Min, r.Position), Max: max(d.X.Max, r.Position)}
 	}
+	if set.Until != nil {
+		d.T.Max = min(d.T.Max, *set.Until)
+	}
 	for _, x := range set.Ends {
 		d.X = law.Interval{Min: min(d.X.Min, x), Max: max(d.X.Max, x)}
 	}
