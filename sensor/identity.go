@@ -23,15 +23,19 @@ func (b *batch) identify(s *sheet) error {
 			b.roads.see(b.directory.roads[b.directory.spelling(name)])
 		}
 	}
-	// A named vehicle's own track shows its direction, and many values are headings.
-	const compassPoints = 8
-	if tracked := s.set.Probes && len(s.set.Sensors) > 0; !tracked && len(b.roads.seen) <= compassPoints {
-		if _, err := b.roads.only(); err != nil {
-			return err
-		}
+	if s.namesVehicles() {
+		return s.followVehicles(b.format)
+	}
+	const compassPoints = 8 // more directions than these are the headings of probes
+	if _, err := b.roads.only(); err != nil && len(b.roads.seen) <= compassPoints {
+		return err
 	}
 	if s.set.Probes {
-		return s.followVehicles(b.format, b.chart.used)
+		if b.chart.used {
+			s.set.warnf(notice.DirectionDoubtful, "vehicles that go the other way cannot be told from the rest; "+
+				"name the column of vehicles with {sensor}")
+		}
+		return s.noSpeeds
 	}
 	if err := cmp.Or(s.noSpeeds, s.twins, s.refuseTotals()); err != nil {
 		return err

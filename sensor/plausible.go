@@ -30,7 +30,7 @@ func (s *sheet) checkPlausible() error {
 		return nil
 	}
 	if s.set.Interval >= day-hour {
-		return advice.Errorf("the stations report every %g h, as in a file of daily totals such as PeMS's Station Day, "+
+		return advice.Errorf("the stations report every %.3g h, as in a file of daily totals such as PeMS's Station Day, "+
 			"which has no speeds; give readings of an hour or less", s.set.Interval/hour)
 	}
 	flows := s.set.sample(func(r Reading) float64 { return r.Flow })

@@ -10,18 +10,39 @@ import (
 	"github.com/stackpinn/stackpinn/notice"
 )
 
-// movementName stands for the column of speeds where there is none.
-const movementName = "the vehicles' movement"
+const (
+	// movementName stands for the column of speeds where there is none.
+	movementName = "the vehicles' movement"
+	// wander is more m than a standing vehicle's fixes lie apart.
+	wander = 20
+)
+
+// namesVehicles reports whether the sensors of the sorted rows are single vehicles.
+// A name that many share, such as a fleet's, jumps back and forth along the road.
+func (s *sheet) namesVehicles() bool {
+	const rareness = 3 // times more steps than turns; a jumble turns at two steps in three, and a new trip twice
+	type state struct{ x, step float64 }
+	if !s.set.Probes || len(s.set.Sensors) == 0 {
+		return false
+	}
+	latest, steps, turns := make(map[int32]state), 0, 0
+	for _, r := range s.rows {
+		last, seen := latest[r.sensor]
+		if step := r.x - last.x; !seen {
+			latest[r.sensor] = state{x: r.x}
+		} else if math.Abs(step) > wander {
+			if step*last.step < 0 {
+				turns++
+			}
+			latest[r.sensor] = state{r.x, step}
+			steps++
+		}
+	}
+	return turns*rareness <= steps
+}
 
 // followVehicles holds the probes' rows against their own tracks, which show their direction and their speed.
-func (s *sheet) followVehicles(f Format, coordinates bool) error {
-	if len(s.set.Sensors) == 0 {
-		if coordinates {
-			s.set.warnf(notice.DirectionDoubtful, "vehicles that go the other way cannot be told from the rest; "+
-				"name the column of vehicles with {sensor}")
-		}
-		return s.noSpeeds
-	}
+func (s *sheet) followVehicles(f Format) error {
 	if err := s.dropOncoming(f); err != nil {
 		return err
 	}
@@ -58,14 +79,11 @@ func (s *sheet) follow(span float64, use func(r row, distance, duration float64)
 
 // dropOncoming sets aside the rows of vehicles on the other carriageway.
 func (s *sheet) dropOncoming(f Format) error {
-	const (
-		span     = 30  // s
-		backward = -20 // m; more than a standing vehicle's fixes wander
-	)
+	const span = 30 // s
 	oncoming := map[int32]bool{}
 	s.follow(span, func(r row, distance, duration float64) {
 		// What is faster is no drive, but a name that passed to another vehicle or around a ring.
-		if distance < backward && -distance*speeds["m/s"] <= roadLimits[Speed]*duration {
+		if distance < -wander && -distance*speeds["m/s"] <= roadLimits[Speed]*duration {
 			oncoming[r.first] = true
 		}
 	})
@@ -89,10 +107,10 @@ const speedSpan = 3
 
 // deriveSpeeds gives each row the speed at which its vehicle moves.
 func (s *sheet) deriveSpeeds() error {
-	const wander = 2 // m/s by which a standing vehicle seems to back up
+	const creep = 2 // m/s by which a standing vehicle seems to back up
 	unit, moved := s.set.Frame.speedUnit(), false
 	s.follow(speedSpan, func(r row, distance, duration float64) {
-		if v := distance / duration; v > -wander {
+		if v := distance / duration; v > -creep {
 			s.valuesOf(r, Speed)[0], moved = max(v, 0)*speeds["m/s"]/unit.Size, true
 		}
 	})

@@ -42,3 +42,13 @@ func TestSpeedsFollowTheVehiclesMovement(t *testing.T) {
 	fails(t, refusal(t, Format{}, drives(header, in(-1, 1))), "go the other way", "Format.Direction to falling")
 	fails(t, refusal(t, Format{Sensor: "id"}, "id,time [s],position [m] / a,0,0 / b,0,900 / a,30,0"), `no column "speed"`)
 }
+
+func TestANameThatVehiclesShareIsNoTrack(t *testing.T) {
+	lines := list(native + ",sensor")
+	for i := range 200 {
+		lines = append(lines, fmt.Sprintf("%d,%d,90,fleet", 5*i, i*i*37%1009))
+	}
+	set := read(t, Format{Kind: "probes"}, lines...)
+	equal(t, "tally", set.Tally, Tally{Rows: 200, Kept: 200})
+	equal(t, "speeds", slices.Compact(values(set, Speed)), []float64{90})
+}
