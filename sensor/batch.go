@@ -34,17 +34,19 @@ func newBatch(ctx context.Context, paths []string, f Format) (*batch, error) {
 	if err := f.validate(); err != nil {
 		return nil, err
 	}
-	piped := slices.DeleteFunc(append([]string{f.Stations, f.Line}, paths...), func(path string) bool { return path != table.Stdin })
+	inputs := append([]string{f.Stations, f.Line}, paths...)
+	piped := slices.DeleteFunc(slices.Clone(inputs), func(path string) bool { return path != table.Stdin })
 	switch {
 	case len(paths) == 0:
 		return nil, errors.New("no file of readings")
 	case len(piped) > 1:
 		return nil, errors.New("standard input can be read only once; give - for one file")
 	case len(f.Wide) > 1 && len(f.Wide) != len(paths):
-		return nil, advice.Errorf("{wide} is given %d times for %d files; give it once, or once for each", len(f.Wide), len(paths))
+		return nil, advice.Errorf("{wide} is given %d times for %d files; give it once, or once for each",
+			len(f.Wide), len(paths))
 	}
 	b := &batch{paths: paths, format: f, chart: newChart(), given: len(f.Drop), dates: newConstant("date")}
-	b.rereadable = !slices.ContainsFunc(append([]string{f.Stations, f.Line}, paths...), func(path string) bool {
+	b.rereadable = !slices.ContainsFunc(inputs, func(path string) bool {
 		info, err := os.Stat(path)
 		return path == table.Stdin || err == nil && !info.Mode().IsRegular()
 	})
@@ -91,7 +93,8 @@ func (b *batch) parse(ctx context.Context) (*sheet, error) {
 	}
 	for _, c := range b.conditions[b.given:] {
 		if c.met {
-			s.set.notef(notice.RowsDropped, "rows with %s were dropped; a {drop} on that column takes this one's place", c.text)
+			s.set.notef(notice.RowsDropped, "rows with %s were dropped; "+
+				"a {drop} on that column takes this one's place", c.text)
 		}
 	}
 	return s, nil
@@ -173,7 +176,8 @@ func (b *batch) findColumns(ctx context.Context, p *parser, wide string) (err er
 		f.Lane = "lane"
 	}
 	if f.Stations != "" && b.directory == nil {
-		onStations := slices.DeleteFunc(slices.Clone(b.conditions), func(c *condition) bool { return slices.Contains(b.onRows, c) })
+		onRows := func(c *condition) bool { return slices.Contains(b.onRows, c) }
+		onStations := slices.DeleteFunc(slices.Clone(b.conditions), onRows)
 		lane := f.Lane
 		if m.Has(lane) && wide == "" {
 			lane = ""

@@ -32,7 +32,8 @@ func newChart() *chart {
 	return &chart{numbers: map[[2]geo.Point]float64{}, lengths: map[float64]float64{}}
 }
 
-var errNoLine = advice.Errorf("probes with latitudes and longitudes need the road's course; give a table of points along it with {line}")
+var errNoLine = advice.Errorf("probes with latitudes and longitudes need the road's course; " +
+	"give a table of points along it with {line}")
 
 // readLine reads f.Line, whose columns are named as the readings' are or in a usual way.
 func (c *chart) readLine(ctx context.Context, f Format) error {
@@ -57,7 +58,8 @@ func (c *chart) readLine(ctx context.Context, f Format) error {
 		}
 	}
 	if c.line = geo.NewLine(c.course); c.line == nil && r.Err() == nil {
-		return fmt.Errorf("%s: the line is %.0f km long; give two or more points of one road, in the order of travel and within %.0f km",
+		return fmt.Errorf("%s: the line is %.0f km long; "+
+			"give two or more points of one road, in the order of travel and within %.0f km",
 			r.Path(), geo.Length(c.course)/1000, geo.MaxLength/1000)
 	}
 	return r.Err()
@@ -110,18 +112,22 @@ func (c *chart) chain(s *sheet, f Format) error {
 		}
 	}
 	if c.course = geo.Chain(middles); len(c.course) < 2 {
-		return fmt.Errorf("all readings come from one place, to within %d m, and at least two stations are needed; add another station's", geo.SamePlace)
+		return fmt.Errorf("all readings come from one place, to within %d m, and at least two stations are needed; "+
+			"add another station's", geo.SamePlace)
 	}
 	if err := c.orient(ends, s.set, f); err != nil {
 		return err
 	}
 	if c.line = geo.NewLine(c.course); c.line == nil {
-		return advice.Errorf("the stations span %.0f km, which is no one road; check {latitude} and {longitude}", geo.Length(c.course)/1000)
+		return advice.Errorf("the stations span %.0f km, which is no one road; check {latitude} and {longitude}",
+			geo.Length(c.course)/1000)
 	}
 	if p, turns := geo.Hairpin(c.course); turns {
-		s.set.warnf(notice.CourseDoubtful, "the line through the stations doubles back at %.5f, %.5f; keep one road and direction with {drop}, or give its course with {line}", p[0], p[1])
+		s.set.warnf(notice.CourseDoubtful, "the line through the stations doubles back at %.5f, %.5f; "+
+			"keep one road and direction with {drop}, or give its course with {line}", p[0], p[1])
 	}
-	s.set.notef(notice.CourseAssumed, "positions are measured in straight lines from station to station, which cuts bends short; to follow the road, give its course with {line}")
+	s.set.notef(notice.CourseAssumed, "positions are measured in straight lines from station to station, "+
+		"which cuts bends short; to follow the road, give its course with {line}")
 	s.move(func(number float64) float64 {
 		place := c.places[int(number)]
 		middle := geo.Midway(place[0], place[1])
@@ -157,7 +163,8 @@ func (c *chart) orient(ends map[geo.Point][2]geo.Point, set *Set, f Format) erro
 	case along > 0 && c.sign < 0, against > 0 && c.sign > 0:
 		slices.Reverse(c.course)
 	case along+against == 0 && f.Direction == "":
-		set.warnf(notice.DirectionDoubtful, "coordinates do not show which way traffic runs, and it was taken to go %s; if so, {direction=rising}, and if it goes %s, to falling",
+		set.warnf(notice.DirectionDoubtful, "coordinates do not show which way traffic runs, "+
+			"and it was taken to go %s; if so, {direction=rising}, and if it goes %s, to falling",
 			geo.Heading(first, last), geo.Heading(last, first))
 	}
 	return nil
@@ -166,7 +173,8 @@ func (c *chart) orient(ends map[geo.Point][2]geo.Point, set *Set, f Format) erro
 // report warns of the rows that were off the line.
 func (c *chart) report(set *Set) {
 	if c.off > 0 {
-		set.warnf(notice.OffLine, "%d rows were dropped: they lie more than %d m from the road's line, or on segments that run against it", c.off, geo.Reach)
+		set.warnf(notice.OffLine, "%d rows were dropped: they lie more than %d m from the road's line, "+
+			"or on segments that run against it", c.off, geo.Reach)
 	}
 }
 

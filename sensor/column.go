@@ -56,7 +56,8 @@ func (m mapper) columns(of measure, items ...string) ([]column, error) {
 			for _, index := range indices {
 				c := column{index: index, name: m.Header()[index]}
 				if slices.ContainsFunc(columns, func(d column) bool { return d.index == index }) {
-					return nil, advice.Errorf("%s: %s names the column %s twice; name it once", m.Path(), advice.Name(of.name), table.Quote(c.name))
+					return nil, advice.Errorf("%s: %s names the column %s twice; name it once",
+						m.Path(), advice.Name(of.name), table.Quote(c.name))
 				}
 				if c.unit, err = m.unitOf(c.name, of, units[i], named); err != nil {
 					return nil, err
@@ -107,10 +108,12 @@ func (m mapper) unitOf(name string, of measure, given string, named bool) (Unit,
 	case given != "":
 		unit, ok := of.unit(given)
 		if !ok {
-			return unit, advice.Errorf("unknown unit %s in %s; choose %s", table.Quote(given), advice.Name(of.name), of.choices)
+			return unit, advice.Errorf("unknown unit %s in %s; choose %s",
+				table.Quote(given), advice.Name(of.name), of.choices)
 		}
 		if known && stated.Size != unit.Size {
-			m.set.warnf(notice.UnitConflict, "the column %s was read in %s, as %s says, against its own name", table.Quote(name), given, advice.Name(of.name))
+			m.set.warnf(notice.UnitConflict, "the column %s was read in %s, as %s says, against its own name",
+				table.Quote(name), given, advice.Name(of.name))
 		}
 		return unit, nil
 	case known:

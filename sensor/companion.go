@@ -110,7 +110,8 @@ func (c *companion) choose(of measure) (items []string, own bool, err error) {
 				continue
 			}
 			if unit, _ := of.unit(given); exact && unit.Size != stated.Size {
-				c.set.warnf(notice.UnitConflict, "the column %s was read in %s, as it says, though the readings' was read in %s; if it is in %[3]s too, rename it %s",
+				c.set.warnf(notice.UnitConflict, "the column %s was read in %s, as it says, "+
+					"though the readings' was read in %s; if it is in %[3]s too, rename it %s",
 					table.Quote(header), bracketed, given, table.Quote(Unit{Name: given}.Label(of.name)))
 			}
 			items[i] = header + ":" + bracketed
@@ -128,7 +129,8 @@ func (c *companion) choose(of measure) (items []string, own bool, err error) {
 	_, bracketed := table.SplitUnit(header)
 	switch _, known := of.unit(bracketed); {
 	case bracketed != "" && !known:
-		return nil, false, c.headerError(fmt.Sprintf("the unit %s does not serve for %s", table.Quote(bracketed), of.name))
+		return nil, false, c.headerError(fmt.Sprintf("the unit %s does not serve for %s",
+			table.Quote(bracketed), of.name))
 	case bracketed != "" || of.name == timeMeasure.name || of.name == Occupancy.String():
 		return []string{header + ":" + bracketed}, false, nil
 	}
@@ -137,7 +139,8 @@ func (c *companion) choose(of measure) (items []string, own bool, err error) {
 }
 
 func (c *companion) warnOfNoUnit(header string, of measure) {
-	c.set.warnf(notice.UnitAssumed, "the column %s names no unit and was read in %s, whatever the readings were in; name it %s with %s",
+	c.set.warnf(notice.UnitAssumed, "the column %s names no unit and was read in %s, whatever the readings were in; "+
+		"name it %s with %s",
 		table.Quote(header), of.native, table.Quote(of.name+" [UNIT]"), of.choices)
 }
 
@@ -157,7 +160,8 @@ func (c *companion) headerError(problem string) error {
 	if own != nil {
 		want += ", or as the readings' " + table.List(own)
 	}
-	return fmt.Errorf("%s: %s; the columns are %s, and should be named as in %s", c.in.Path(), problem, table.List(c.in.Header()), want)
+	return fmt.Errorf("%s: %s; the columns are %s, and should be named as in %s",
+		c.in.Path(), problem, table.List(c.in.Header()), want)
 }
 
 func (c *companion) findPlace(placed bool) error {
@@ -180,7 +184,8 @@ func (c *companion) findPlace(placed bool) error {
 		c.native = c.native && named && len(times) == 1
 	}
 	if source := c.format.Source; c.native && exactTime && exactPosition && source.shift() != 0 {
-		c.set.warnf(notice.StampAssumed, "the times were taken as they stand, as in any native file, though the readings' marked the %s of each interval; if these do too, add %g s to them",
+		c.set.warnf(notice.StampAssumed, "the times were taken as they stand, as in any native file, "+
+			"though the readings' marked the %s of each interval; if these do too, add %g s to them",
 			source.Stamp, source.shift())
 	}
 	if err := c.findTimes(); err != nil {
@@ -240,7 +245,8 @@ func (c *companion) findPositions() error {
 	}
 	if unit, _ := positionMeasure.unit(name); unit.Size == c.locator.positions[0].unit.Size {
 		if c.side = source.Side; c.side == 0 {
-			c.set.warnf(notice.DirectionDoubtful, "the column %s was taken to rise in the direction of travel, as in any native file, though the readings' positions fall; if these fall too, negate them",
+			c.set.warnf(notice.DirectionDoubtful, "the column %s was taken to rise in the direction of travel, "+
+				"as in any native file, though the readings' positions fall; if these fall too, negate them",
 				table.Quote(header))
 		}
 	}
@@ -253,7 +259,11 @@ func (c *companion) findOtherPlaces() (err error) {
 	sensors, _ := c.own("sensor")
 	latitudes, _ := c.own("latitude")
 	longitudes, _ := c.own("longitude")
-	f := Format{Latitude: cmp.Or(headersOf(latitudes), "latitude"), Longitude: cmp.Or(headersOf(longitudes), "longitude"), Direction: source.Direction}
+	f := Format{
+		Latitude:  cmp.Or(headersOf(latitudes), "latitude"),
+		Longitude: cmp.Or(headersOf(longitudes), "longitude"),
+		Direction: source.Direction,
+	}
 	if source.Stations != nil {
 		c.directory = newDirectory("the readings' station table")
 		c.directory.positions, c.directory.lanes = source.Stations, source.Lanes
@@ -318,15 +328,18 @@ func (c *companion) finish() {
 	case l.kind == table.Number && l.unit.Name == "" && !c.ownTime && l.latest < firstUnix:
 		c.warnOfNoUnit(c.in.Header()[l.columns[0]], timeMeasure)
 	case l.kind == table.Local && !source.Local:
-		c.set.warnf(notice.ZoneAssumed, "the dates name no zone, nor is the readings' known, so they were read as UTC; if the readings had an offset, add it, as in 12:00-05:00")
+		c.set.warnf(notice.ZoneAssumed, "the dates name no zone, nor is the readings' known, "+
+			"so they were read as UTC; if the readings had an offset, add it, as in 12:00-05:00")
 	case l.kind == table.Zoned && source.Local && slices.ContainsFunc(l.offsets, func(offset int) bool { return offset != 0 }):
-		c.set.warnf(notice.ZoneAssumed, "the dates name a zone, but the readings' named none and were read as UTC; to mean the same clock, leave it off")
+		c.set.warnf(notice.ZoneAssumed, "the dates name a zone, but the readings' named none and were read as UTC; "+
+			"to mean the same clock, leave it off")
 	}
 	c.set.add(c.in.Notices()...)
 	if c.locator != nil {
 		c.locator.chart.report(c.set)
 	}
 	if d := c.directory; d != nil && len(d.absent) > 0 {
-		c.set.warnf(notice.UnlistedSensors, "%s has no position for %s", d.path, table.List(slices.Sorted(maps.Keys(d.absent))))
+		c.set.warnf(notice.UnlistedSensors, "%s has no position for %s", d.path,
+			table.List(slices.Sorted(maps.Keys(d.absent))))
 	}
 }

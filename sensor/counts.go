@@ -55,7 +55,8 @@ func ReadCounts(ctx context.Context, path string, f Format) (_ map[string]*Set, 
 		sets[name], kept = s.set, kept+len(s.set.Readings)
 	}
 	if kept == 0 {
-		return nil, fmt.Errorf("%s: no row has a time, a sensor and a possible flow; check the columns and their units", path)
+		return nil, fmt.Errorf("%s: no row has a time, a sensor and a possible flow; "+
+			"check the columns and their units", path)
 	}
 	return sets, ctx.Err()
 }

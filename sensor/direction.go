@@ -42,7 +42,8 @@ func (s *Set) checkDirection(f Format, stated bool) error {
 	// On a slow road the jams may be those of signals, which are timed to follow the traffic.
 	fast := quantile(s.sample(func(r Reading) float64 { return r.Speed }), 0.98)
 	if stated || fast < jamSpeed+onsetDrop {
-		s.warnf(notice.DirectionDoubtful, "%s, so the direction is probably wrong; {direction=%s}", finding, f.otherDirection())
+		s.warnf(notice.DirectionDoubtful, "%s, so the direction is probably wrong; {direction=%s}",
+			finding, f.otherDirection())
 		return nil
 	}
 	return advice.Errorf("%s, so traffic seems to run toward falling positions; {direction=falling} or, "+

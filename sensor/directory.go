@@ -101,7 +101,9 @@ func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane
 }
 
 func (l *listing) findColumns(f Format, lane string, c *chart) (err error) {
-	alike := slices.IndexFunc(l.Header(), func(name string) bool { return name != "" && letters(name) == letters(f.Sensor) })
+	alike := slices.IndexFunc(l.Header(), func(name string) bool {
+		return name != "" && letters(name) == letters(f.Sensor)
+	})
 	switch {
 	case f.StationID != "":
 	case l.Has(f.Sensor):
@@ -151,7 +153,8 @@ func (l *listing) add(name string) error {
 	return nil
 }
 
-// checkEdge refuses SUMO's loops unless their pos is a position: it counts from the start of an edge, or back from its end.
+// checkEdge refuses SUMO's loops unless their pos is a position: it counts from the start of an edge, or back from
+// its end.
 func (l *listing) checkEdge(x float64) error {
 	column, err := l.Column("lane")
 	if err != nil {
@@ -160,7 +163,8 @@ func (l *listing) checkEdge(x float64) error {
 	lane := l.Text(column)
 	edge := lane[:max(0, strings.LastIndexByte(lane, '_'))]
 	if l.edge = cmp.Or(l.edge, edge); edge != l.edge || x*l.set.Frame.Position.Size < 0 {
-		return l.Errorf(column, "the loops are not all measured from the start of one edge, so their places along the road are unknown; give {stations} a table of id and position [m]")
+		return l.Errorf(column, "the loops are not all measured from the start of one edge, "+
+			"so their places along the road are unknown; give {stations} a table of id and position [m]")
 	}
 	return nil
 }
@@ -207,7 +211,8 @@ func (d *directory) position(name string) float64 {
 // check reports the sensors that were absent, as an error if all were.
 func (d *directory) check(set *Set) error {
 	if len(d.strayed) > 0 {
-		set.warnf(notice.OffLine, "the sensors %s were dropped: they lie more than %d m from the road's line, or run against it",
+		set.warnf(notice.OffLine, "the sensors %s were dropped: they lie more than %d m from the road's line, "+
+			"or run against it",
 			table.List(slices.Sorted(maps.Keys(d.strayed))), geo.Reach)
 	}
 	if len(d.absent) == 0 {

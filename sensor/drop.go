@@ -29,14 +29,16 @@ func parseConditions(texts []string) ([]*condition, error) {
 	for _, text := range texts {
 		match := conditionForm.FindStringSubmatch(text)
 		if match == nil {
-			return nil, advice.Errorf("{drop} %s is not a condition; write COLUMN=VALUE, or compare with !=, <, <=, > or >=", table.Quote(text))
+			return nil, advice.Errorf("{drop} %s is not a condition; "+
+				"write COLUMN=VALUE, or compare with !=, <, <=, > or >=", table.Quote(text))
 		}
 		c := &condition{text: text, name: match[1], comparison: match[2], value: strings.TrimSpace(match[3]), number: math.NaN()}
 		if number, err := strconv.ParseFloat(strings.TrimRight(c.value, " %"), 64); err == nil {
 			c.number = number
 		}
 		if c.orders() && math.IsNaN(c.number) {
-			return nil, advice.Errorf("{drop} %s: %s needs a number, such as 0.5, on its right", table.Quote(text), c.comparison)
+			return nil, advice.Errorf("{drop} %s: %s needs a number, such as 0.5, on its right",
+				table.Quote(text), c.comparison)
 		}
 		conditions = append(conditions, c)
 	}

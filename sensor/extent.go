@@ -16,7 +16,8 @@ func (s *Set) checkExtent() error {
 	case s.Tally.Rows == 0:
 		return errors.New("a header and no rows; add the readings")
 	case len(s.Readings) == 0:
-		return advice.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and {drop}", s.Tally.Rows, s.Tally)
+		return advice.Errorf("none of the %d rows gives a reading (%v); check the columns, their units and {drop}",
+			s.Tally.Rows, s.Tally)
 	}
 	first := s.Readings[0]
 	if slices.ContainsFunc(s.Readings, func(r Reading) bool { return r.Position != first.Position }) {
@@ -27,9 +28,11 @@ func (s *Set) checkExtent() error {
 		station = table.Quote(s.Sensors[first.Sensor]) + " " + station
 	}
 	if len(s.Stations) > 1 || s.Tally.Dropped > 0 {
-		return advice.Errorf("only one station is left, %s (%v); at least two are needed, so check the columns, their units and {drop}", station, s.Tally)
+		return advice.Errorf("only one station is left, %s (%v); "+
+			"at least two are needed, so check the columns, their units and {drop}", station, s.Tally)
 	}
-	return fmt.Errorf("all readings come from one station, %s, and at least two are needed; add another station's", station)
+	return fmt.Errorf("all readings come from one station, %s, and at least two are needed; add another station's",
+		station)
 }
 
 // doubtExtent warns of a road too short to be real, and of a few readings that
@@ -42,7 +45,8 @@ func (s *Set) doubtExtent() {
 	}
 	slices.Sort(places)
 	if length := places[len(places)-1] - places[0]; length < shortestRoad {
-		s.warnf(notice.UnitDoubtful, "the road is only %.3g m long; check that {position} is in %s", length, s.Frame.Position.Name)
+		s.warnf(notice.UnitDoubtful, "the road is only %.3g m long; check that {position} is in %s",
+			length, s.Frame.Position.Name)
 	}
 	remedy := advice.Errorf("far from all the others, and stretch the estimate over nothing; " +
 		"correct such rows, or leave them out with {drop}")

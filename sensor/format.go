@@ -107,7 +107,8 @@ func (f Format) validate() error {
 	case f.Position != "" && f.Latitude+f.SegmentLength != "", f.Latitude != "" && f.SegmentLength != "":
 		return advice.Errorf("{position}, {latitude} and {segment-length} each place the readings; give one")
 	case len(f.Wide) > 0 && (f.namesQuantities() || f.Stations == "" && f.Sensor+f.Lane+f.Latitude != ""):
-		return advice.Errorf("with {wide} each column is a station, so none holds a quantity, sensor, lane or coordinate of its own; name only the time and the positions")
+		return advice.Errorf("with {wide} each column is a station, so none holds a quantity, sensor, " +
+			"lane or coordinate of its own; name only the time and the positions")
 	}
 	return nil
 }

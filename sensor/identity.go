@@ -53,7 +53,8 @@ func (b *batch) identify(s *sheet) error {
 func (s *sheet) refuseTotals() error {
 	for _, name := range s.laneNames {
 		if len(s.laneNames) > 1 && slices.Contains([]string{"all", "total", "sum"}, table.Fold(name)) {
-			return advice.Errorf("the lane %s would be added to the others; leave it out with {drop}", table.Quote(name))
+			return advice.Errorf("the lane %s would be added to the others; leave it out with {drop}",
+				table.Quote(name))
 		}
 	}
 	return nil

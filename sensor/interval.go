@@ -14,7 +14,8 @@ import (
 func (s *sheet) useInterval(stamp string) error {
 	interval, frame, shift := s.set.Interval, &s.set.Frame, stampShifts[stamp]
 	if shift != 0 && interval == 0 {
-		return advice.Errorf("{stamp} needs an interval, and these look like probe readings; leave it out or {kind=stations}")
+		return advice.Errorf("{stamp} needs an interval, and these look like probe readings; " +
+			"leave it out or {kind=stations}")
 	}
 	var counted []int // the lanes whose flows are counts
 	for lane, c := range s.columns[Flow] {
@@ -22,7 +23,8 @@ func (s *sheet) useInterval(stamp string) error {
 			continue
 		}
 		if interval == 0 {
-			return fmt.Errorf("%s needs an interval, and these look like probe readings; name it, as in veh/30s", c.unit.Name)
+			return fmt.Errorf("%s needs an interval, and these look like probe readings; name it, as in veh/30s",
+				c.unit.Name)
 		}
 		counted = append(counted, lane)
 		s.columns[Flow][lane].unit = Unit{fmt.Sprintf("veh/%gs", interval), hour / interval}

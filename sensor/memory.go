@@ -24,7 +24,8 @@ func NewSet(readings []Reading) (_ *Set, err error) {
 	s := newSheet()
 	for i, r := range readings {
 		if !(math.Abs(r.Time) <= latestTime && math.Abs(r.Position) <= farthest) {
-			return nil, fmt.Errorf("reading %d is at %g s and %g m; give it a real time and position", i, r.Time, r.Position)
+			return nil, fmt.Errorf("reading %d is at %g s and %g m; give it a real time and position",
+				i, r.Time, r.Position)
 		}
 	}
 	readings = s.blankUnset(slices.Clone(readings))
@@ -72,7 +73,8 @@ func (s *sheet) blankUnset(readings []Reading) []Reading {
 	}
 	for q, n := range blanked {
 		if n > 0 {
-			s.set.notef(notice.ColumnUnused, "the %v of %d readings is 0 beside traffic, and was taken as not measured; give NaN to say so", Quantity(q), n)
+			s.set.notef(notice.ColumnUnused, "the %v of %d readings is 0 beside traffic, "+
+				"and was taken as not measured; give NaN to say so", Quantity(q), n)
 		}
 	}
 	return readings

@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-// merge returns one sheet of the rows of several files. It has the units and headers of the first to have each quantity.
+// merge returns one sheet of the rows of several files. It has the units and headers of the first to have each
+// quantity.
 func merge(sheets []*sheet, paths []string) (*sheet, error) {
 	if len(sheets) == 1 {
 		return sheets[0], nil
@@ -70,7 +71,8 @@ func (s *sheet) append(other *sheet, sensors, lanes []int32) error {
 				switch from, to := other.columns[q][lane].unit, s.columns[q][lane].unit; {
 				case from.Size == to.Size:
 				case from.Size == perInterval || to.Size == perInterval:
-					return fmt.Errorf("its flows are in %s, and another file's in %s; state the interval, as in veh/30s", from.Name, to.Name)
+					return fmt.Errorf("its flows are in %s, and another file's in %s; "+
+						"state the interval, as in veh/30s", from.Name, to.Name)
 				default:
 					v *= from.Size / to.Size
 				}
@@ -113,7 +115,8 @@ func (s *Set) absorb(other *Set, otherTimed, timed bool) error {
 	return nil
 }
 
-// joinPartial makes one row of those that share a time, place and lane and have no quantity in common. The rows must be sorted.
+// joinPartial makes one row of those that share a time, place and lane and have no quantity in common. The rows
+// must be sorted.
 func (s *sheet) joinPartial() {
 	kept := s.rows[:0]
 	for rows := range runs(s.rows, func(a, b row) bool { return a.t == b.t && a.x == b.x && a.lane == b.lane }) {

@@ -18,7 +18,8 @@ const (
 	maxRows  = table.MaxRows
 )
 
-var errTooMany = fmt.Errorf("more than %d rows or %d values, which is the limit, where each cell of a wide table is a row; "+
+var errTooMany = fmt.Errorf("more than %d rows or %d values, which is the limit, "+
+	"where each cell of a wide table is a row; "+
 	"split the readings or name fewer lanes", maxRows, maxCells)
 
 func (s *sheet) tooMany(rows int) bool { return rows > maxRows || rows > maxCells/s.width }
@@ -134,7 +135,8 @@ func (p *parser) readRow() error {
 func (p *parser) segmentSpeed(c column, x, travelTime float64) (float64, error) {
 	length, known := p.chart.lengths[x]
 	if !known {
-		return 0, p.in.Errorf(c.index, "a travel time needs the length of its segment, which is not known here; give speeds")
+		return 0, p.in.Errorf(c.index, "a travel time needs the length of its segment, "+
+			"which is not known here; give speeds")
 	}
 	return tidy(speeds["m/s"] * length / (-c.unit.Size * travelTime) / p.set.Frame.speedUnit().Size), nil
 }

@@ -29,13 +29,15 @@ func (m mapper) locator(f Format, c *chart) (l *locator, err error) {
 		return l, m.coordinates(l, f)
 	}
 	if f.Line != "" {
-		return nil, advice.Errorf("{line} places latitudes and longitudes; name their columns with {latitude} and {longitude}")
+		return nil, advice.Errorf("{line} places latitudes and longitudes; " +
+			"name their columns with {latitude} and {longitude}")
 	}
 	if l.positions, err = m.columns(positionMeasure, f.Position); err != nil {
 		return nil, err
 	}
 	if len(l.positions) > 2 {
-		return nil, advice.Errorf("%s: {position} names %d columns; name one, or a segment's ends as START,END", m.Path(), len(l.positions))
+		return nil, advice.Errorf("%s: {position} names %d columns; name one, or a segment's ends as START,END",
+			m.Path(), len(l.positions))
 	}
 	for i := range l.positions {
 		l.positions[i].unit.Size *= f.sign()
@@ -52,7 +54,8 @@ func (m mapper) coordinates(l *locator, f Format) (err error) {
 		return err
 	}
 	if n := len(l.latitudes); n > 2 || n != len(l.longitudes) {
-		return advice.Errorf("%s: {latitude} and {longitude} must name one column each, or a segment's ends as START,END", m.Path())
+		return advice.Errorf("%s: {latitude} and {longitude} must name one column each, "+
+			"or a segment's ends as START,END", m.Path())
 	}
 	l.chart.used, l.chart.sign = true, f.sign()
 	m.set.Frame.Position = Unit{positionMeasure.native, f.sign()}
@@ -111,7 +114,8 @@ func (l *locator) read(r *table.Reader) (x float64, off bool, err error) {
 func readPosition(r *table.Reader, c column) (float64, error) {
 	x, err := c.read(r)
 	if err == nil && math.Abs(x*c.unit.Size) > farthest {
-		err = r.Errorf(c.index, "%s is too far for a position in %s; correct it or the unit", table.Quote(r.Text(c.index)), c.unit.Name)
+		err = r.Errorf(c.index, "%s is too far for a position in %s; correct it or the unit",
+			table.Quote(r.Text(c.index)), c.unit.Name)
 	}
 	if err != nil {
 		return math.NaN(), err
@@ -126,7 +130,8 @@ func readPoint(r *table.Reader, latitude, longitude int) (p geo.Point, known boo
 			return p, false, err
 		}
 		if math.Abs(p[i]) > []float64{90, 360}[i] {
-			return p, false, r.Errorf(index, "%s is not a %s; give decimal degrees, and check that the two columns are not swapped",
+			return p, false, r.Errorf(index, "%s is not a %s; give decimal degrees, "+
+				"and check that the two columns are not swapped",
 				table.Quote(r.Text(index)), []string{"latitude", "longitude"}[i])
 		}
 	}

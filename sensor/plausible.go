@@ -30,7 +30,8 @@ func (s *sheet) checkPlausible() error {
 		return nil
 	}
 	if s.set.Interval >= day-hour {
-		return advice.Errorf("the stations report every %.3g h, as in a file of daily totals such as PeMS's Station Day, "+
+		return advice.Errorf("the stations report every %.3g h, "+
+			"as in a file of daily totals such as PeMS's Station Day, "+
 			"which has no speeds; give readings of an hour or less", s.set.Interval/hour)
 	}
 	flows := s.set.sample(func(r Reading) float64 { return r.Flow })
@@ -53,7 +54,8 @@ func (s *sheet) checkClock(flowStep float64) error {
 	// A step of 1 veh/h is only rounding.
 	case flowStep > 1 && s.clock == bareNumbers && isNear(counting, 60*set.Interval),
 		flowStep > 1 && s.clock == twoFields && isNear(counting, set.Interval/60):
-		finding = advice.Errorf("the flows are counts over %.3g s, but the rows come every %g s", counting, set.Interval)
+		finding = advice.Errorf("the flows are counts over %.3g s, but the rows come every %g s",
+			counting, set.Interval)
 	case s.clock == bareNumbers && last-first < road/fastest:
 		finding = advice.Errorf("the readings last %.3g s, in which no vehicle could drive the road", last-first)
 	case s.clock == twoFields && last > longestClock:
@@ -87,7 +89,8 @@ func (s *sheet) checkFlows(flows []float64) error {
 	var finding error
 	switch busiest := quantile(flows, 0.98); {
 	case len(vehicles) >= fewestJudged && quantile(vehicles, 0.5) > longestVehicle:
-		finding = advice.Errorf("with the speeds and occupancies, they make vehicles %.0f m long", quantile(vehicles, 0.5))
+		finding = advice.Errorf("with the speeds and occupancies, they make vehicles %.0f m long",
+			quantile(vehicles, 0.5))
 	case len(flows) >= fewestJudged && countStep(flows) == 1 && busiest < min(quietRoad, 2*hour/s.set.Interval):
 		finding = advice.Errorf("they step by 1 veh/h up to %g, but one vehicle in %g s is %.3g veh/h",
 			busiest, s.set.Interval, hour/s.set.Interval)

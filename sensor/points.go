@@ -64,11 +64,13 @@ func (c *companion) eachPoint(yield func(field.Point) bool) error {
 		}
 	}
 	if repeated > 0 {
-		c.set.warnf(notice.RepeatedHour, "%d times came twice in %v, as the clocks went back, and were taken as the first pass until they go back too; "+
+		c.set.warnf(notice.RepeatedHour, "%d times came twice in %v, as the clocks went back, "+
+			"and were taken as the first pass until they go back too; "+
 			"to settle it, add the offset from UTC, as in 01:30-05:00", repeated, c.times.zone)
 	}
 	if shift != 0 {
-		c.set.notef(notice.StampAssumed, "the times mark the %s of an interval, as the readings' did, and were moved by %+g s to its centre", c.stamp, shift)
+		c.set.notef(notice.StampAssumed, "the times mark the %s of an interval, as the readings' did, "+
+			"and were moved by %+g s to its centre", c.stamp, shift)
 	}
 	c.finish()
 	return c.in.Err()

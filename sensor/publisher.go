@@ -36,7 +36,8 @@ var (
 			Flow: []string{"flow:veh/h"}, Occupancy: []string{"occupancy:%"},
 		},
 		speeds: []string{sumoSpaceMean + ":m/s", "speed:m/s"},
-		table:  "this is the output of SUMO's induction loops; give a table of id and position [m], or the file that declares them,",
+		table: "this is the output of SUMO's induction loops; " +
+			"give a table of id and position [m], or the file that declares them,",
 	}
 	npmrds = publisher{
 		format: Format{
@@ -49,7 +50,8 @@ var (
 	}
 )
 
-// sumoSpaceMean is the column of SUMO's space-mean speeds. Its "speed" is the time-mean one, which is too high in a jam.
+// sumoSpaceMean is the column of SUMO's space-mean speeds. Its "speed" is the time-mean one, which is too high in
+// a jam.
 const sumoSpaceMean = "harmonicMeanSpeed"
 
 // publisherOf returns that of a table, or nil.
@@ -83,7 +85,8 @@ func (p *publisher) complete(f Format, r *table.Reader) Format {
 	f.Drop = slices.Clone(f.Drop)
 	for _, text := range own.Drop {
 		column := table.Fold(conditionForm.FindStringSubmatch(text)[1])
-		if !slices.ContainsFunc(f.Drop, func(given string) bool { return strings.HasPrefix(table.Fold(given), column) }) {
+		replaces := func(given string) bool { return strings.HasPrefix(table.Fold(given), column) }
+		if !slices.ContainsFunc(f.Drop, replaces) {
 			f.Drop = append(f.Drop, text)
 		}
 	}

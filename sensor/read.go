@@ -51,7 +51,8 @@ func parseAll(ctx context.Context, paths []string, f Format) (*batch, *sheet, er
 	case s.set.Frame.Clock == TimeOfDay && len(b.dates.seen) > 1:
 		f.Time = b.dates.names[0] + "," + cmp.Or(f.Time, timeMeasure.name)
 		if !b.rereadable {
-			return nil, nil, advice.Errorf("%s: the clock times are of several dates; {time=%s}", b.name(), table.Quote(f.Time))
+			return nil, nil, advice.Errorf("%s: the clock times are of several dates; {time=%s}",
+				b.name(), table.Quote(f.Time))
 		}
 	case s.set.Probes && f.Sensor == "" && len(s.set.Sensors) == 0 && vehicle != "" && b.rereadable:
 		f.Sensor, f.Kind = vehicle, "probes"

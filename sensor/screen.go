@@ -34,7 +34,8 @@ func (s *sheet) screen(keepStuck bool) {
 	}
 	s.collect()
 	if n := s.set.Tally.Stuck; n > 0 {
-		s.set.notef(notice.StuckValues, "%d values were skipped as stuck: they stay the same while those nearby change; {keep-stuck} keeps them", n)
+		s.set.notef(notice.StuckValues, "%d values were skipped as stuck: "+
+			"they stay the same while those nearby change; {keep-stuck} keeps them", n)
 	}
 }
 
@@ -102,7 +103,8 @@ func (s *sheet) screenColumn(q Quantity, lane int, c column, byLane []bool) {
 		}
 	}
 	if impossible > max(good/4, 2) {
-		s.set.warnf(notice.UnitDoubtful, "%d values of the column %s are above %g %s, which is impossible; check that it is in %s",
+		s.set.warnf(notice.UnitDoubtful, "%d values of the column %s are above %g %s, which is impossible; "+
+			"check that it is in %s",
 			impossible, table.Quote(c.name), exceeded, measures[q].native, c.unit.Name)
 	}
 	if q == Occupancy && c.unit.Size == 1 && 0 < largest && largest < 1 {

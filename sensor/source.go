@@ -87,5 +87,6 @@ func (s Source) native() bool {
 			return false
 		}
 	}
-	return s.Stations == nil && s.Direction == "" && s.Stamp == "" && s.DayStart == nil && s.DateOrder == "" && s.Offsets == nil && !s.Local
+	return s.Stations == nil && s.Direction == "" && s.Stamp == "" && s.DayStart == nil &&
+		s.DateOrder == "" && s.Offsets == nil && !s.Local
 }

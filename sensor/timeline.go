@@ -69,7 +69,8 @@ func (m mapper) timeline(f Format) (*timeline, error) {
 // read returns the current row's time, or NaN if it is blank.
 func (l *timeline) read(r *table.Reader) (float64, error) {
 	t, err := r.TimeAs(l.layout, l.columns...)
-	if serial := t.Value + r.EpochShift(); t.Kind == table.Number && l.unit.Size == day && firstSerial <= serial && serial <= lastSerial {
+	serial := t.Value + r.EpochShift()
+	if t.Kind == table.Number && l.unit.Size == day && firstSerial <= serial && serial <= lastSerial {
 		t = table.Time{Kind: table.Local, Value: tidy((serial - serialEpoch) * day)}
 	}
 	if err != nil && len(l.columns) == 1 {
@@ -90,7 +91,8 @@ func (l *timeline) read(r *table.Reader) (float64, error) {
 	case t.Kind == table.Zoned && !slices.Contains(l.offsets, t.Offset):
 		l.offsets = append(l.offsets, t.Offset)
 	case t.Kind == table.Local && l.needsOffset:
-		err = r.Errorf(l.columns[0], "%s names no offset from UTC, and the readings had several; add it, as in 12:00-05:00", table.Quote(r.Text(l.columns[0])))
+		err = r.Errorf(l.columns[0], "%s names no offset from UTC, and the readings had several; "+
+			"add it, as in 12:00-05:00", table.Quote(r.Text(l.columns[0])))
 	case t.Kind == table.Local && l.zone != nil:
 		t.Kind = table.Zoned
 		t.Value, err = l.fromLocal(r, t.Value)
@@ -117,7 +119,8 @@ func (l *timeline) fromNumber(r *table.Reader, number float64) (float64, error) 
 	name, seconds := r.Header()[column], l.unit.toNative(number)
 	if l.kind == table.NoTime && l.unit.Name == "" && (seconds < firstUnix || seconds > lastUnix) {
 		if _, bracketed := table.SplitUnit(name); bracketed != "" {
-			return 0, r.Errorf(column, "unknown unit %s; %s with %s", table.Quote(bracketed), l.advise(name, "UNIT"), timeMeasure.choices)
+			return 0, r.Errorf(column, "unknown unit %s; %s with %s", table.Quote(bracketed),
+				l.advise(name, "UNIT"), timeMeasure.choices)
 		}
 	}
 	if math.Abs(seconds) > latestTime {
@@ -160,13 +163,15 @@ func (l *timeline) describe(r *table.Reader, set *Set) error {
 		frame.Zone = cmp.Or(l.zone, time.FixedZone("", l.earliest.Offset))
 		set.Source.Offsets = slices.Sorted(slices.Values(l.offsets))
 	case l.unit.Name == "" && isDateAndHour(first) && isDateAndHour(l.latest):
-		return advice.Errorf("the column %s may hold Unix seconds or dates and hours, as YYYYMMDDHH; {time=%s}, or add two zeros for the minutes",
+		return advice.Errorf("the column %s may hold Unix seconds or dates and hours, as YYYYMMDDHH; "+
+			"{time=%s}, or add two zeros for the minutes",
 			table.Quote(record.Names[0]), table.Quote(record.Names[0]+":s"))
 	case firstUnix <= first && first <= lastUnix:
 		frame.Clock, record.Unit = Calendar, "Unix time in "+cmp.Or(l.unit.Name, "s")
 		frame.Zone = cmp.Or(l.zone, time.UTC)
 		if l.zone == nil {
-			set.notef(notice.ZoneAssumed, "times are shown in UTC; for the road's own clock, name its zone, such as America/Chicago, with {zone}")
+			set.notef(notice.ZoneAssumed, "times are shown in UTC; for the road's own clock, name its zone, "+
+				"such as America/Chicago, with {zone}")
 		}
 	case l.unit.Name == "" && likeSerials:
 		return advice.Errorf("the column %s may hold seconds or a spreadsheet's day numbers; {time=%s} or %s",
@@ -177,7 +182,8 @@ func (l *timeline) describe(r *table.Reader, set *Set) error {
 	case l.layout == "mmss": // which are shown in seconds
 	default:
 		if frame.Time = l.unit; likeSerials && l.unit.Size == 1 && first != math.Trunc(first) {
-			set.warnf(notice.UnitDoubtful, "the times span only %.3g s; if they are a spreadsheet's day numbers, %s", l.latest-first, l.advise(record.Names[0], "d"))
+			set.warnf(notice.UnitDoubtful, "the times span only %.3g s; "+
+				"if they are a spreadsheet's day numbers, %s", l.latest-first, l.advise(record.Names[0], "d"))
 		}
 	}
 	if frame.Clock == Calendar && l.zone != nil {
@@ -231,11 +237,13 @@ func guessDayStart(rows []row, set *Set) float64 {
 	switch overMidnight := first + len(seen) - last; {
 	case longest < overMidnight:
 	case longest > overMidnight && 60*longest >= leastBreak:
-		set.notef(notice.DayAssumed, "the clock times were taken to run from %s past midnight to %s; if they are of one day, {day-start=00:00}",
+		set.notef(notice.DayAssumed, "the clock times were taken to run from %s past midnight to %s; "+
+			"if they are of one day, {day-start=00:00}",
 			clock(start), clock(start-longest))
 		return float64(60 * start)
 	default:
-		set.notef(notice.DayAssumed, "the clock times were taken as one day, from %s to %s; if they run past midnight, give the first with {day-start}",
+		set.notef(notice.DayAssumed, "the clock times were taken as one day, from %s to %s; "+
+			"if they run past midnight, give the first with {day-start}",
 			clock(first), clock(last))
 	}
 	return 0

@@ -45,7 +45,8 @@ func ReadTruth(ctx context.Context, path string, f Format) (_ []Reading, err err
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if slices.ContainsFunc(c.conditions, func(c *condition) bool { return c.met }) {
-		c.set.notef(notice.RowsDropped, "%d rows were left out; {drop} applies as it does to the readings", c.set.Tally.Dropped)
+		c.set.notef(notice.RowsDropped, "%d rows were left out; {drop} applies as it does to the readings",
+			c.set.Tally.Dropped)
 	}
 	if len(c.set.Readings) == 0 {
 		return nil, fmt.Errorf("%s: no row has a time, a position and a value; add some", path)
@@ -55,9 +56,11 @@ func ReadTruth(ctx context.Context, path string, f Format) (_ []Reading, err err
 
 // isExport reports whether the rows need the work that the readings' did.
 func (c *companion) isExport() bool {
-	return !c.native && c.ownTime || len(c.format.Source.Lanes) > 0 && c.directory != nil || c.lane.column >= 0 || slices.ContainsFunc(c.columns[:], func(columns []column) bool {
+	combined := func(columns []column) bool {
 		return len(columns) > 1 || len(columns) == 1 && columns[0].unit.Size == perInterval
-	})
+	}
+	laneRows := c.lane.column >= 0 || len(c.format.Source.Lanes) > 0 && c.directory != nil
+	return !c.native && c.ownTime || laneRows || slices.ContainsFunc(c.columns[:], combined)
 }
 
 // findConditions takes the readings' conditions on what a row is, and not those on where or when.
@@ -69,7 +72,8 @@ func (c *companion) findConditions() error {
 	sensor, _ := c.label("sensor")
 	place := append([]int{sensor}, c.times.columns...)
 	for _, condition := range conditions {
-		if condition.column, err = c.in.Column(condition.name); err == nil && !slices.Contains(place, condition.column) && !c.locator.uses(condition.column) {
+		condition.column, err = c.in.Column(condition.name)
+		if err == nil && !slices.Contains(place, condition.column) && !c.locator.uses(condition.column) {
 			condition.elsewhere = condition.marksRoad(c.in)
 			c.conditions = append(c.conditions, condition)
 		}
@@ -88,7 +92,8 @@ func (s *sheet) collectUnscreened() {
 			}
 			return math.NaN()
 		}
-		if reading := (Reading{r.t, r.x, value(Speed), value(Density), value(Flow), value(Occupancy), 0}); !reading.empty() {
+		reading := Reading{r.t, r.x, value(Speed), value(Density), value(Flow), value(Occupancy), 0}
+		if !reading.empty() {
 			s.set.Readings = append(s.set.Readings, reading)
 		}
 	}
@@ -111,7 +116,8 @@ func (s *sheet) digestLike(source Source, stamp string) error {
 	}
 	s.survey()
 	if err := s.useInterval(stamp); err != nil {
-		return errors.New("counts need an interval, and no sensor reports at two times; state it in the header, as in flow [veh/30s]")
+		return errors.New("counts need an interval, and no sensor reports at two times; " +
+			"state it in the header, as in flow [veh/30s]")
 	}
 	s.screen(true)
 	return nil

@@ -29,11 +29,13 @@ func parseWide(item string) (Quantity, Unit, error) {
 		}
 		unit, ok := measures[q].unit(given)
 		if !ok {
-			return q, unit, advice.Errorf("{wide} %s needs a unit; write %s:UNIT with %s", table.Quote(item), q, measures[q].choices)
+			return q, unit, advice.Errorf("{wide} %s needs a unit; write %s:UNIT with %s",
+				table.Quote(item), q, measures[q].choices)
 		}
 		return q, unit, nil
 	}
-	return 0, Unit{}, advice.Errorf("{wide} %s does not say what the cells hold; write speed, flow, density or occupancy with its unit, as in speed:mph", table.Quote(item))
+	return 0, Unit{}, advice.Errorf("{wide} %s does not say what the cells hold; "+
+		"write speed, flow, density or occupancy with its unit, as in speed:mph", table.Quote(item))
 }
 
 // wideTime returns the column of times in a wide table: the one named, or else the first.
@@ -58,7 +60,9 @@ func (p *parser) findWide(item string, f Format) error {
 	length, ok := positionMeasure.unit(given)
 	if p.directory == nil {
 		if table.Fold(name) != "header" || !ok {
-			return advice.Errorf("a column for each station needs their positions; if the headers are those, {position=header:UNIT} with %s, or else give a table of them with {stations}",
+			return advice.Errorf("a column for each station needs their positions; "+
+				"if the headers are those, {position=header:UNIT} with %s, "+
+				"or else give a table of them with {stations}",
 				positionMeasure.choices)
 		}
 		length.Size *= f.sign()
@@ -70,7 +74,8 @@ func (p *parser) findWide(item string, f Format) error {
 	for index, header := range p.in.Header() {
 		station := wideStation{column: column{index, header, unit}}
 		switch {
-		case header == "", slices.Contains(p.times.columns, index), slices.ContainsFunc(p.conditions, func(c *condition) bool { return c.column == index }):
+		case header == "", slices.Contains(p.times.columns, index),
+			slices.ContainsFunc(p.conditions, func(c *condition) bool { return c.column == index }):
 			continue
 		case p.directory != nil:
 			station.x = p.directory.position(sensorName(header))
@@ -85,15 +90,19 @@ func (p *parser) findWide(item string, f Format) error {
 			station.x = length.toNative(x)
 		}
 		if math.Abs(station.x) > farthest {
-			return advice.Errorf("%s: the header %s is too far for a position in %s; if it names a station, give a table of them with {stations}", p.in.Path(), table.Quote(header), length.Name)
+			return advice.Errorf("%s: the header %s is too far for a position in %s; "+
+				"if it names a station, give a table of them with {stations}",
+				p.in.Path(), table.Quote(header), length.Name)
 		}
 		p.wide, names = append(p.wide, station), append(names, header)
 	}
 	if len(p.wide) == 0 {
-		return advice.Errorf("%s: no header is a position, among %s; if they name stations, give a table of them with {stations}", p.in.Path(), table.List(p.in.Header()))
+		return advice.Errorf("%s: no header is a position, among %s; "+
+			"if they name stations, give a table of them with {stations}", p.in.Path(), table.List(p.in.Header()))
 	}
 	if len(unused) > 0 {
-		p.set.warnf(notice.ColumnUnused, "the columns %s were left out, as their headers are not positions", table.List(unused))
+		p.set.warnf(notice.ColumnUnused, "the columns %s were left out, as their headers are not positions",
+			table.List(unused))
 	}
 	var columns [quantities][]column
 	columns[q] = []column{{-1, strings.Join([]string{names[0], names[len(names)-1]}, " to "), unit}}

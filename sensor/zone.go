@@ -51,7 +51,8 @@ func (s *Set) doubtZone(zone *time.Location, first, last float64) {
 	const step = 30 * day // shorter than any summer
 	for t := first; t < last+step; t += step {
 		if at := min(t, last); offsetIn(region, at) != offsetIn(zone, at) {
-			s.warnf(notice.FixedZone, "%v is a fixed offset from UTC, but on %s the clocks of %s show %s; unless the road's keep %[1]v all year, {zone=%[3]s}",
+			s.warnf(notice.FixedZone, "%v is a fixed offset from UTC, but on %s the clocks of %s show %s; "+
+				"unless the road's keep %[1]v all year, {zone=%[3]s}",
 				zone, time.Unix(int64(at), 0).In(region).Format(time.DateOnly), name, time.Unix(int64(at), 0).In(region).Format("MST"))
 			return
 		}
@@ -72,7 +73,8 @@ func (l *timeline) fromLocal(r *table.Reader, wall float64) (float64, error) {
 		return wall - after, nil
 	}
 	column := l.columns[len(l.columns)-1]
-	return 0, r.Errorf(column, "%s never came in %v, as the clocks went forward; correct it, or the zone of the readings", table.Quote(r.Text(column)), l.zone)
+	return 0, r.Errorf(column, "%s never came in %v, as the clocks went forward; "+
+		"correct it, or the zone of the readings", table.Quote(r.Text(column)), l.zone)
 }
 
 // placeRepeatedHour tells the two passes of an hour that came twice by the order
@@ -115,10 +117,12 @@ func (p *parser) placeRepeatedHour() {
 		return true
 	})
 	if placed > 0 {
-		p.set.notef(notice.RepeatedHour, "%d rows lie in an hour that came twice in %v, as the clocks went back, and were placed by their order", placed, p.times.zone)
+		p.set.notef(notice.RepeatedHour, "%d rows lie in an hour that came twice in %v, as the clocks went back, "+
+			"and were placed by their order", placed, p.times.zone)
 	}
 	if lost := len(p.again) - placed; lost > 0 {
-		p.set.warnf(notice.RepeatedHour, "%d rows were dropped: they lie in an hour that came twice in %v, as the clocks went back, and their order does not show in which pass; "+
+		p.set.warnf(notice.RepeatedHour, "%d rows were dropped: they lie in an hour that came twice in %v, "+
+			"as the clocks went back, and their order does not show in which pass; "+
 			"to keep them, add the offset from UTC, as in 01:30-05:00", lost, p.times.zone)
 	}
 }
@@ -158,5 +162,6 @@ func (p *parser) refuseClockChange() error {
 	}
 	wall := Frame{Clock: Calendar}
 	return advice.Errorf("%s: the times step back from %s to %s, as clocks do at the end of summer time; "+
-		"name the road's zone, such as America/Chicago, with {zone}", p.in.Path(), wall.FormatTime(from), wall.FormatTime(to))
+		"name the road's zone, such as America/Chicago, with {zone}",
+		p.in.Path(), wall.FormatTime(from), wall.FormatTime(to))
 }

@@ -57,7 +57,10 @@ func milepost(frame sensor.Frame, x float64) string {
 }
 
 func columnsTable(set *sensor.Set) report.Table {
-	units := map[string]sensor.Unit{"speed": set.Frame.Speed, "density": set.Frame.Density, "flow": set.Frame.Flow, "occupancy": {Name: "%", Size: 1}}
+	units := map[string]sensor.Unit{
+		"speed": set.Frame.Speed, "density": set.Frame.Density, "flow": set.Frame.Flow,
+		"occupancy": {Name: "%", Size: 1},
+	}
 	ranges := make(map[string]string)
 	for _, q := range set.Quantities() {
 		unit := units[q.String()]

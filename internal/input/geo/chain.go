@@ -15,7 +15,8 @@ const SamePlace = 25
 func Chain(points []Point) []Point {
 	var places [][2]Point
 	var kept []r3.Vec
-	for _, p := range slices.SortedFunc(slices.Values(points), func(a, b Point) int { return slices.Compare(a[:], b[:]) }) {
+	byLatitude := func(a, b Point) int { return slices.Compare(a[:], b[:]) }
+	for _, p := range slices.SortedFunc(slices.Values(points), byLatitude) {
 		v := p.cartesian()
 		if !slices.ContainsFunc(kept, func(w r3.Vec) bool { return r3.Norm(r3.Sub(v, w)) < SamePlace }) {
 			places, kept = append(places, [2]Point{p, p}), append(kept, v)

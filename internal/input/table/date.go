@@ -41,9 +41,11 @@ func (r *Reader) midnight(text string, columns []int) (int64, error) {
 	}
 	switch {
 	case len(left) == 0 && r.options.DateOrder != "":
-		return 0, r.Errorf(columns[0], "%s is not a date in the order %s; correct it or {date-order}", Quote(text), r.options.DateOrder)
+		return 0, r.Errorf(columns[0], "%s is not a date in the order %s; correct it or {date-order}",
+			Quote(text), r.options.DateOrder)
 	case len(left) == 0:
-		return 0, r.Errorf(columns[0], "%s is in the order %s and other dates are in the order %s; write them all one way",
+		return 0, r.Errorf(columns[0], "%s is in the order %s and other dates are in the order %s; "+
+			"write them all one way",
 			Quote(text), all[0].order, r.dates.orders[0])
 	case differ(left):
 		const long = "2 January 2006"

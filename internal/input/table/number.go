@@ -171,7 +171,8 @@ func ReadFloats(ctx context.Context, path string, options Options, names ...stri
 	case r.rows == 0:
 		return nil, 0, fmt.Errorf("%s: a header and no rows; add rows of %s", path, List(names))
 	case r.rows == skipped:
-		return nil, 0, fmt.Errorf("%s: none of the %d rows has a value for all of %s; fill them in", path, skipped, List(names))
+		return nil, 0, fmt.Errorf("%s: none of the %d rows has a value for all of %s; fill them in",
+			path, skipped, List(names))
 	}
 	return columns, skipped, nil
 }

@@ -20,8 +20,10 @@ func isXML(head []byte) bool { return xmlStart.Match(head) && !htmlStart.Match(h
 // The attributes of an induction loop's output and of its declaration, as SUMO's
 // documentation gives them under "Induction Loops Detectors (E1)".
 var (
-	intervalHeader = []string{"begin", "end", "id", "nVehContrib", "flow", "occupancy", "speed", "harmonicMeanSpeed", "length", "nVehEntered"}
-	loopHeader     = []string{"id", "lane", "pos"}
+	intervalHeader = []string{
+		"begin", "end", "id", "nVehContrib", "flow", "occupancy", "speed", "harmonicMeanSpeed", "length", "nVehEntered",
+	}
+	loopHeader = []string{"id", "lane", "pos"}
 )
 
 // sumo is the source for XML in which each of some elements is a row, and its attributes are the cells.
@@ -47,7 +49,8 @@ func (r *Reader) startSUMO(in io.Reader) error {
 		absent := func(name string) bool { return name == "harmonicMeanSpeed" && attribute(first, name) == "" }
 		s.header = slices.DeleteFunc(slices.Clone(intervalHeader), absent)
 	case err == nil || err == io.EOF:
-		return fmt.Errorf("this is XML with the root <%s>; of XML, only the intervals of SUMO's induction loops (E1) are read, so %s", s.root, saveCSV)
+		return fmt.Errorf("this is XML with the root <%s>; "+
+			"of XML, only the intervals of SUMO's induction loops (E1) are read, so %s", s.root, saveCSV)
 	default:
 		return err
 	}

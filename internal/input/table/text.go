@@ -28,7 +28,8 @@ type text struct {
 	above int               // lines up to the end of the header
 }
 
-var errRowTooLong = fmt.Errorf("the row is longer than %d bytes, which is the limit; look for a quote that is never closed", maxRowBytes)
+var errRowTooLong = fmt.Errorf("the row is longer than %d bytes, which is the limit; "+
+	"look for a quote that is never closed", maxRowBytes)
 
 func (r *Reader) startText(raw io.Reader) error {
 	decoded := transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
@@ -134,7 +135,8 @@ func (r *Reader) rowError(err error) error {
 	switch {
 	case errors.Is(err, csv.ErrQuote), errors.Is(err, csv.ErrBareQuote):
 		// encoding/csv returns the fields before the broken one.
-		return r.Errorf(len(r.cells), `a quote is stray or never closed; put the whole field in quotes and write " inside it as ""`)
+		return r.Errorf(len(r.cells),
+			`a quote is stray or never closed; put the whole field in quotes and write " inside it as ""`)
 	case err == errRowTooLong:
 		return r.Errorf(-1, "%w", err)
 	}

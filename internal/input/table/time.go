@@ -54,7 +54,8 @@ func (r *Reader) TimeAs(unit string, columns ...int) (Time, error) {
 	if last := columns[len(columns)-1]; (unit == "hhmm" || unit == "hhmmss") && !strings.Contains(r.Text(last), ":") {
 		clock, ok := punctuate(r.Text(last), len(unit))
 		if !ok {
-			return Time{}, r.Errorf(last, "%s is not a time of day written as %s; correct it or the unit", Quote(r.Text(last)), unit)
+			return Time{}, r.Errorf(last, "%s is not a time of day written as %s; correct it or the unit",
+				Quote(r.Text(last)), unit)
 		}
 		text = strings.TrimSuffix(text, r.Text(last)) + clock
 	}
@@ -74,7 +75,8 @@ func (r *Reader) TimeAs(unit string, columns ...int) (Time, error) {
 	case !ok, date != "" && t.Value > day:
 		return Time{}, r.notATime(columns)
 	case date == "" && t.Kind == Zoned:
-		return Time{}, r.Errorf(columns[0], "%s has a time zone and no date; add the date or remove the zone", Quote(text))
+		return Time{}, r.Errorf(columns[0], "%s has a time zone and no date; add the date or remove the zone",
+			Quote(text))
 	case date == "":
 		return t, nil
 	}
@@ -90,7 +92,8 @@ func (r *Reader) stopwatch(text string, columns []int) (Time, error) {
 	seconds, ok := ParseClock(whole)
 	part, err := strconv.ParseFloat("0."+fraction, 64)
 	if !ok || err != nil {
-		return Time{}, r.Errorf(columns[0], "%s is not minutes and seconds, as 12:30 is; correct it or the unit", Quote(text))
+		return Time{}, r.Errorf(columns[0], "%s is not minutes and seconds, as 12:30 is; correct it or the unit",
+			Quote(text))
 	}
 	if strings.Count(whole, ":") == 1 {
 		seconds /= 60

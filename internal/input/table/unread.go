@@ -69,7 +69,8 @@ func refuseText(head []byte) error {
 	case jsonStart.Match(head):
 		return fmt.Errorf("this is JSON, which is not read; %s, with a row for each record or point", saveCSV)
 	case htmlStart.Match(head):
-		return fmt.Errorf("this is a web page, which is not read; if it shows the table, %s, and if a login, download the file again", saveCSV)
+		return fmt.Errorf("this is a web page, which is not read; "+
+			"if it shows the table, %s, and if a login, download the file again", saveCSV)
 	}
 	return nil
 }

@@ -134,7 +134,8 @@ func (w *workbook) hiddenHint() any {
 	if w == nil || w.hidden == nil {
 		return ""
 	}
-	return advice.Errorf(" in the sheet %s (name a hidden sheet with {sheet} to read it: %s)", Quote(w.sheet), List(w.hidden))
+	return advice.Errorf(" in the sheet %s (name a hidden sheet with {sheet} to read it: %s)",
+		Quote(w.sheet), List(w.hidden))
 }
 
 // EpochShift returns the days to add to a day number in this table, so that it

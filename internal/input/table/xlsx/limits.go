@@ -23,9 +23,10 @@ type limitError string
 func (e limitError) Error() string { return string(e) + ", which is the limit; save the table as CSV" }
 
 var (
-	errLargeElement = limitError(fmt.Sprintf("a cell, row or list of the workbook takes more than %d bytes", maxElement))
-	errManyStrings  = limitError(fmt.Sprintf("the workbook's texts take more than %d bytes", maxStrings))
-	errDeep         = limitError(fmt.Sprintf("the XML nests more than %d elements deep", maxDepth))
+	errLargeElement = limitError(fmt.Sprintf("a cell, row or list of the workbook takes more than %d bytes",
+		maxElement))
+	errManyStrings = limitError(fmt.Sprintf("the workbook's texts take more than %d bytes", maxStrings))
+	errDeep        = limitError(fmt.Sprintf("the XML nests more than %d elements deep", maxDepth))
 )
 
 // A Depth counts the open elements of an XML stream, each of which encoding/xml keeps in memory.

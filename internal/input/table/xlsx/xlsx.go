@@ -51,7 +51,8 @@ func Open(ctx context.Context, content io.ReaderAt, size int64) (*File, error) {
 	room := uint64(MaxBytes)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > room {
-			return nil, fmt.Errorf("the workbook unzips to more than %d bytes, which is the limit; split it or save it as CSV", int64(MaxBytes))
+			return nil, fmt.Errorf("the workbook unzips to more than %d bytes, which is the limit; "+
+				"split it or save it as CSV", int64(MaxBytes))
 		}
 		room -= part.UncompressedSize64
 		key := partKey(part.Name)
@@ -61,7 +62,8 @@ func Open(ctx context.Context, content io.ReaderAt, size int64) (*File, error) {
 		f.parts[key] = part
 	}
 	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return isWorkbookPart(part.Name) }) && len(archive.File) > 0 {
-		return nil, fmt.Errorf("this is a zip archive that holds %q, and no xlsx workbook; unpack it, or save an ods sheet or NumPy's npz as CSV", archive.File[0].Name)
+		return nil, fmt.Errorf("this is a zip archive that holds %q, and no xlsx workbook; "+
+			"unpack it, or save an ods sheet or NumPy's npz as CSV", archive.File[0].Name)
 	}
 	root, err := f.links("")
 	if err != nil {
@@ -177,7 +179,8 @@ func damaged(what string, err error) error {
 	if _, limit := errors.AsType[limitError](err); limit {
 		return err
 	}
-	return fmt.Errorf("not a readable xlsx workbook (%q: %w); fetch it again, or repair it in a spreadsheet and save it as xlsx or CSV", what, err)
+	return fmt.Errorf("not a readable xlsx workbook (%q: %w); "+
+		"fetch it again, or repair it in a spreadsheet and save it as xlsx or CSV", what, err)
 }
 
 // A part is an XML file of the archive, being read.
