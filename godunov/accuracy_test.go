@@ -18,7 +18,7 @@ import (
 
 func grid(cells int) godunov.Settings {
 	settings := godunov.DefaultSettings()
-	settings.Cells, settings.Times = cells, 2
+	settings.Cells, settings.Times, settings.Order = cells, 2, 1
 	return settings
 }
 
@@ -37,9 +37,7 @@ func solve(t *testing.T, p law.Problem, settings godunov.Settings) *godunov.Resu
 // finalError returns the relative L1 error at the last time.
 func finalError(t *testing.T, c cases.Case, cells int) float64 {
 	t.Helper()
-	settings := grid(cells)
-	settings.Paper = true
-	return field.RelativeL1(solve(t, c.Problem, settings).Field.Row(1), c.Truth(2, cells).Row(1))
+	return field.RelativeL1(solve(t, c.Problem, grid(cells)).Field.Row(1), c.Truth(2, cells).Row(1))
 }
 
 func TestCases(t *testing.T) {

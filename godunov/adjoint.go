@@ -17,7 +17,7 @@ import (
 // The points must be in order of time. The gradient has the shape of the inputs. Of
 // its Params, only those with the indices in wanted are computed, and the rest are zero.
 func (t *Tape) Adjoint(gradient Inputs, wanted []int, points []field.Point, weights []float64) {
-	s, n := t.scheme, len(t.scheme.cells)
+	s, n := t.setup, t.setup.n
 	a := adjoint{Tape: t, gradient: gradient, after: make([]float64, n+2), before: make([]float64, n+2), ofFaces: make([]float64, n+1)}
 	for _, part := range [][]float64{gradient.Ends[0], gradient.Ends[1], gradient.Params} {
 		clear(part)
@@ -83,7 +83,7 @@ type seed struct {
 
 // stepBack is the transpose of [Tape.step].
 func (a *adjoint) stepBack(step int) {
-	s, n := a.scheme, len(a.scheme.cells)
+	s, n := a.setup, a.setup.n
 	var ofEnds [2]float64
 	if a.viscosity > 0 {
 		a.diffuseBack(step, &ofEnds)
@@ -120,7 +120,7 @@ func (a *adjoint) stepBack(step int) {
 	if len(a.seeds) > 0 {
 		a.addFluxParams(step)
 	}
-	if s.source != nil {
+	if s.problem.Source != nil {
 		a.addSource(step)
 	}
 	if step%16 == 0 {
@@ -132,7 +132,7 @@ func (a *adjoint) stepBack(step int) {
 
 // diffuseBack takes the derivatives back through the implicit step, whose matrix is symmetric.
 func (a *adjoint) diffuseBack(step int, ofEnds *[2]float64) {
-	s, n := a.scheme, len(a.scheme.cells)
+	s, n := a.setup, a.setup.n
 	ofCells, u := a.after[1:n+1], a.padded(step + 1)[1:n+1]
 	a.system.solve(ofCells)
 	sum := 0.0
@@ -162,23 +162,23 @@ func (a *adjoint) addFluxParams(step int) {
 			a.polygon.weigh(u, weight)
 		default:
 			c := a.curveOnFace(a.middle(step), j)
-			a.addParams(a.scheme.flux, u, c.t, c.x, weight)
+			a.addParams(a.setup.flux, u, c.t, c.x, weight)
 		}
 	}
 }
 
 func (a *adjoint) addSource(step int) {
-	src, time := a.scheme.source, a.middle(step)
+	src, time := a.setup, a.middle(step)
 	for j, u := range a.padded(step)[1 : len(src.nodes)+1] {
 		weight := a.dt * a.after[j+1]
 		if weight == 0 {
 			continue
 		}
-		if _, slope := src.mean(j, time, u); numeric.Finite(slope) {
+		if _, slope := src.meanSource(j, time, u); numeric.Finite(slope) {
 			a.before[j+1] += weight * slope
 		}
 		for _, node := range src.nodes[j] {
-			a.addParams(a.scheme.problem.Source, u, time, node.x, weight*node.share)
+			a.addParams(a.setup.problem.Source, u, time, node.x, weight*node.share)
 		}
 	}
 }

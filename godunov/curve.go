@@ -6,7 +6,25 @@ import (
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
+
+// scalarLaw is the flux of one equation, on a grid.
+type scalarLaw struct {
+	*grid
+	flux   *law.Function
+	params []dual.Number
+	scale  float64 // the size of a large change of state
+}
+
+func newScalarLaw(p law.Problem, g *grid) scalarLaw {
+	return scalarLaw{grid: g, flux: p.FluxFunction(), params: law.Values(p.Params())}
+}
+
+// fewPoints returns points at which to look at a function.
+func (s *scalarLaw) fewPoints(f *law.Function) []field.Point {
+	return fewPoints(s.domain, system.Breaks{T: f.BreaksT, X: f.BreaksX})
+}
 
 // curvePieces is how many pieces of the states' range a curve is searched in. A
 // pair of extrema within one piece can be missed.
@@ -15,23 +33,19 @@ const curvePieces = 32
 // A curve is the flux as a function of the state, at one time and place. It is
 // searched as it is used, since a [law.Riemann] for each would cost too much.
 type curve struct {
-	scheme *scheme
-	t, x   float64
+	law  *scalarLaw
+	t, x float64
 }
 
 // A point is a state with its flux f, and the derivatives of f in the state and in x.
 type point struct{ u, f, speed, inX float64 }
 
-func (s *scheme) curve(t, x float64) curve { return curve{s, t, x} }
+func (s *scalarLaw) curve(t, x float64) curve { return curve{s, t, x} }
 
-// curveOnFace keeps inside the domain, since the flux may jump at its very end.
-func (s *scheme) curveOnFace(t float64, j int) curve {
-	x, inset := s.problem.Domain.X, 1e-6*s.dx
-	return s.curve(t, clamp(s.face(j), x.Min+inset, x.Max-inset))
-}
+func (s *scalarLaw) curveOnFace(t float64, j int) curve { return s.curve(t, s.insideFace(j)) }
 
 func (c curve) at(u float64) point {
-	f := c.scheme.flux.At(dual.Number{Real: u, E1: 1}, dual.Const(c.t), dual.Number{Real: c.x, E2: 1}, c.scheme.params)
+	f := c.law.flux.At(dual.Number{Real: u, E1: 1}, dual.Const(c.t), dual.Number{Real: c.x, E2: 1}, c.law.params)
 	return point{u, f.Real, f.E1, f.E2}
 }
 
@@ -50,7 +64,7 @@ func (c curve) between(left, right point) (flux, speed float64) {
 func (c curve) attained(left, right point) (best point, speed float64) {
 	width := right.u - left.u
 	direction := math.Copysign(1, width)
-	pieces := min(math.Ceil(math.Abs(width)/c.scheme.scale*curvePieces), 2*curvePieces)
+	pieces := min(math.Ceil(math.Abs(width)/c.law.scale*curvePieces), 2*curvePieces)
 	consider := func(p point) {
 		if direction*p.f < direction*best.f || math.IsNaN(p.f) {
 			best = p
@@ -73,7 +87,7 @@ func (c curve) attained(left, right point) (best point, speed float64) {
 
 // sonic returns the extremum between two points whose waves go opposite ways.
 func (c curve) sonic(a, b point) point {
-	for i := 0; i < 60 && math.Abs(b.u-a.u) > 1e-10*c.scheme.scale; i++ {
+	for i := 0; i < 60 && math.Abs(b.u-a.u) > 1e-10*c.law.scale; i++ {
 		if mid := c.at((a.u + b.u) / 2); mid.speed < 0 == (a.speed < 0) {
 			a = mid
 		} else {

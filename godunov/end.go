@@ -7,166 +7,158 @@ import (
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
 )
+
+// A boundary is a kind of boundary condition. Each is a file named boundary_*.go, and
+// [end.chooseBoundary] lists them. Its states are conserved.
+type boundary interface {
+	// pad turns the last cell's state into that of the cell beyond the end.
+	pad(state []float64)
+	// pass sets the end's outside state and its flux at time t, and returns the top speed there.
+	pass(t float64) (speed float64)
+	// diffusion returns the viscous flow of variable k into the domain at time t, which is
+	// given - conductance·u for a value u in the last cell.
+	diffusion(k int, t float64) (given, conductance float64)
+}
+
+func (e *end) chooseBoundary() boundary {
+	switch {
+	case e.Kind == law.Wall && e.scheme.m > 1:
+		return wall{e, system.OnWall(e.scheme.problem.Law, e.Inward)}
+	case e.Kind == law.Wall || e.Kind == law.GivenFlux:
+		return givenFlux{e}
+	case e.Kind == law.GivenGradient:
+		return givenGradient{e}
+	case len(e.State) == e.scheme.m:
+		return givenState{e}
+	case len(e.State) > 0:
+		return newGivenPart(e)
+	}
+	return e.open()
+}
 
 // end is one end of the domain, with a record of what crossed it.
 type end struct {
-	law.End
-	face, cell, ghost int     // indices into faces, cells and padded
-	value             float64 // in the middle of the step
+	system.Side
+	endIndices
+	boundary
+	scheme *scheme
+	given  system.Conditions // with nil for a component that is not
+	values []float64         // of those, in the middle of the step, with NaN for the others
+
+	// The conserved states in the middle of the step: at the last cell's centre, and on each side of the face.
+	middle, inside, outside []float64
+	spare                   rows // a few more states
 
 	entered bool    // a wave came in
 	ignored bool    // the prescribed state differed from the cell's, to no effect
-	example float64 // one such state
+	example float64 // its first component, at one such time
 
-	// excess is the part of a given flux that the law cannot carry in this step,
+	// excess is the part of a given flow that the law cannot carry in this step,
 	// and uncarried is its integral over time.
 	excess, uncarried float64
-	wall              bool
 }
 
-func newEnd(e law.End, cells int) *end {
-	wall := e.Kind == law.GivenFlux && e.Value == law.Constant(0)
-	if e.Value == nil {
-		e.Kind = law.GivenGradient
+func newEnd(s *scheme, side system.Side) *end {
+	states := newRows(7, s.m)
+	e := &end{
+		Side: side, endIndices: s.indicesOf(side.Inward), scheme: s, given: side.State.Ordered(s.problem.Law),
+		values: states[0], middle: states[1], inside: states[2], outside: states[3], spare: states[4:],
 	}
-	if e.Inward > 0 {
-		return &end{End: e, wall: wall}
-	}
-	return &end{End: e, wall: wall, face: cells, cell: cells - 1, ghost: cells + 1}
+	e.boundary = e.chooseBoundary()
+	return e
 }
 
-func (e *end) at(t float64) float64 {
-	if e.Value == nil {
+// at returns what is given of component k, or zero.
+func (e *end) at(k int, t float64) float64 {
+	if e.given[k] == nil {
 		return 0
 	}
-	return e.Value.At(t)
+	return e.given[k].At(t)
 }
 
-// fillEnds sets the states outside the two ends for time t.
-func (s *scheme) fillEnds(t float64) error {
-	n := len(s.cells)
-	s.padded[0], s.padded[n+1] = s.cells[n-1], s.cells[0]
+// place returns the position at which the law is taken on the end's face.
+func (e *end) place() float64 { return e.scheme.insideFace(e.face) }
+
+// padEnds reads the ends at time t, and sets the cells beyond them.
+func (s *scheme) padEnds(t float64) error {
+	s.wrap(s.padded)
 	for _, e := range s.ends {
-		if e.value = e.at(t); !numeric.Finite(e.value) {
-			return fmt.Errorf("%s %v is %g at t = %g; it must be finite", e.Name, e.Kind, e.value, t)
-		}
-		u := s.cells[e.cell]
-		switch e.Kind {
-		case law.GivenGradient:
-			u -= e.Inward * e.value * s.dx
-		case law.GivenState:
-			if u = e.value; !s.states.Contains(u) {
-				if err := s.admit(s.widened(u, u)); err != nil {
-					return err
-				}
+		e.given.At(e.values, t)
+		for k, v := range e.values {
+			if e.given[k] != nil && !numeric.Finite(v) {
+				return fmt.Errorf("%s %v is %g at t = %g; it must be finite", e.Name, e.Kind, v, t)
 			}
 		}
-		s.padded[e.ghost] = u
+		ghost := column(e.spare[0], s.cells, e.cell)
+		e.pad(ghost)
+		setColumn(s.padded, e.ghost, ghost)
 	}
 	return nil
 }
 
-// beyond returns the state just outside the end at second order. A given state is
-// on the face already. Any other is a cell's mean, which shift takes to the face.
-func (e *end) beyond(ghost, shift float64) float64 {
-	if e.Kind == law.GivenState {
-		return ghost
-	}
-	return ghost + shift
-}
-
-// impose puts a given flux on its face. Without viscosity the law can carry only
-// some flows, as a road takes no more than its capacity, and the end gets the
-// nearest of them. A wall holds even so.
-func (s *scheme) impose(e *end, t float64) {
-	if e.Kind != law.GivenFlux {
-		return
-	}
-	s.faces[e.face] = e.value
-	if s.problem.Viscosity > 0 {
-		return
-	}
-	nearest := s.nearestFlow(e, t)
-	if e.excess = math.Abs(e.value - nearest); !e.wall {
-		s.faces[e.face] = nearest
+// closeEnds sets the fluxes through the ends, once the states inside them are known.
+func (s *scheme) closeEnds(t float64) {
+	for _, e := range s.ends {
+		e.excess = 0
+		s.speed = max(s.speed, e.pass(t))
 	}
 }
 
-// nearestFlow returns the flow nearest to the given one that some state outside the
-// end would cause. That flow never falls as a state on the left rises.
-func (s *scheme) nearestFlow(e *end, t float64) (flow float64) {
-	const widenings = 12
-	flux := s.curveOnFace(t, e.face)
-	inside := flux.at(s.cells[e.cell])
-	more := math.Copysign(1, e.value-inside.f)
-	reach := more * e.Inward * s.scale / curvePieces
-	flow = inside.f
-	for range widenings {
-		left, right := flux.at(inside.u+reach), inside
-		if e.Inward < 0 {
-			left, right = right, left
-		}
-		// A wider search is also a coarser one, and may pass over what the last one found.
-		caused, _ := flux.between(left, right)
-		flow = more * max(more*flow, more*caused)
-		if !(more*(e.value-flow) > roundoff*math.Abs(inside.f)) {
-			return e.value
-		}
-		reach *= 4
-	}
-	return flow
-}
-
-// viscousInflow returns the viscous flow into the domain at time t, which is
-// given - conductance·u for a state u in the last cell.
-func (s *scheme) viscousInflow(e *end, t float64) (given, conductance float64) {
-	switch e.Kind {
-	case law.GivenState: // It sits on the face, half a cell away.
-		conductance = 2 * s.problem.Viscosity / s.dx
-		return conductance * e.at(t), conductance
-	case law.GivenGradient:
-		return -e.Inward * s.problem.Viscosity * e.at(t), 0
-	}
-	return 0, 0 // A given flux includes it.
-}
-
-// watch records a step in which the given states met at the end.
-func (s *scheme) watch(e *end, t, dt, left, right float64) {
+// watch records a step that was taken.
+func (e *end) watch(t, dt float64) {
+	s := e.scheme
 	e.uncarried += dt * e.excess
-	if e.entered = e.entered || e.Kind == law.GivenFlux || s.problem.Viscosity > 0; e.entered {
+	e.entered = e.entered || e.Kind != law.GivenState || s.problem.Viscosity > 0
+	if e.entered {
 		return
-	}
-	outside, inside := left, right
-	if e.Inward < 0 {
-		outside, inside = right, left
 	}
 	// Smaller differences are the tail that the scheme smears ahead of a wave.
 	const noticeable = 1e-3
-	switch own, flux := s.curveOnFace(t, e.face).at(inside), s.faces[e.face]; {
-	case e.Inward*own.speed > 0: // The characteristics come in, even if they bring nothing new.
-		e.entered = true
-	case flux != own.f:
-		e.entered = math.Abs(flux-own.f) > roundoff*math.Abs(own.f)
-	case !e.ignored && e.Kind == law.GivenState && math.Abs(outside-inside) > noticeable*s.states.Length():
-		e.ignored, e.example = true, outside
+	own, speeds := e.spare[0], e.spare[1]
+	s.law.Flux(own, e.inside, t, e.place())
+	// Characteristics that come in count, even if they bring nothing new.
+	e.entered = s.law.Speeds(speeds, e.inside, t, e.place()) == nil && e.entering(speeds) > 0
+	for k, flux := range own {
+		e.entered = e.entered || math.Abs(s.faces[k][e.face]-flux) > roundoff*math.Abs(flux)
+		if !e.ignored && e.given[k] != nil && math.Abs(e.outside[k]-e.inside[k]) > noticeable*scaleOf(s.met[k]) {
+			e.ignored, e.example = true, e.values[k]
+		}
 	}
 }
 
+// entering returns how many of the rising speeds point into the domain.
+func (e *end) entering(speeds []float64) (count int) {
+	still := 1e-9 * (speeds[len(speeds)-1] - speeds[0])
+	for _, speed := range speeds {
+		if e.Inward*speed > still {
+			count++
+		}
+	}
+	return count
+}
+
 // notices takes the solution's largest mass.
-func (e *end) notices(viscous bool, mass float64) (list notice.List) {
+func (e *end) notices(mass float64) (list notice.List) {
 	const noticeable = 0.01
-	switch overloaded := e.uncarried > noticeable*mass; {
-	case e.Value == nil && viscous:
-		list.Warnf(notice.Underdetermined, "with viscosity the solution depends on the %s end, of which nothing is given; it was taken to be open, so say that it is, or prescribe it", e.Name)
-	case e.Value == nil && e.entered:
-		list.Notef(notice.OpenEndInflow, "waves enter through the open %s end, where the last cell's state was assumed to continue; prescribe that end if it is known", e.Name)
-	case e.ignored && !e.entered:
+	overloaded := e.uncarried > noticeable*mass
+	switch {
+	case !e.Known() && e.scheme.problem.Viscosity > 0:
+		list.Warnf(notice.Underdetermined, "with viscosity the solution depends on the %s end, of which nothing is given; "+
+			"it was taken to be open, so say that it is, or prescribe it", e.Name)
+	case !e.Known() && e.entered:
+		list.Notef(notice.OpenEndInflow, "waves enter through the open %s end, where the last cell's state was "+
+			"assumed to continue; prescribe that end if it is known", e.Name)
+	case e.Known() && e.ignored && !e.entered:
 		list.Notef(notice.IdleEnd, "the %s state (%g) had no effect: no wave carries it into the domain", e.Name, e.example)
-	case overloaded && e.wall:
-		list.Warnf(notice.FlowNotCarried, "no state stops the flow at the %s wall, so a mass of %.3g piled up in the last cell, or was drawn from it; add viscosity, or open that end", e.Name, e.uncarried)
+	case overloaded && e.closed():
+		list.Warnf(notice.FlowNotCarried, "no state stops the flow at the %s wall, so a mass of %.3g piled up in the "+
+			"last cell, or was drawn from it; add viscosity, or open that end", e.Name, e.uncarried)
 	case overloaded:
-		list.Warnf(notice.FlowNotCarried, "the law cannot carry the flux given at the %s end, so the nearest possible flow was used, which differs by a mass of %.3g in all; check its size, and that it is positive toward greater x", e.Name, e.uncarried)
+		list.Warnf(notice.FlowNotCarried, "the law cannot carry the flux given at the %s end, so the nearest possible "+
+			"flow was used, which differs by a mass of %.3g in all; check its size, and that it is positive toward "+
+			"greater x", e.Name, e.uncarried)
 	}
 	return list
 }

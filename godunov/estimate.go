@@ -1,184 +1,172 @@
 package godunov
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/field"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // coarseError is the estimated error above which a grid is too coarse.
 const coarseError = 0.02
 
-// Assessment is a solution with an estimate of its error. Among its notices is
-// [notice.GridTooCoarse] if that is above 2 %, and [notice.UnresolvedDetail] if the
-// problem has a feature so fine that the estimate may be too low.
-type Assessment struct {
-	Result
-	// Error estimates the relative L1 error over the whole field.
-	Error float64
-	// Values are the solution at the points that were asked for.
-	Values []float64
-}
-
-// Assess is [Solve] with an estimate of the error, from runs on a half and a
-// quarter of the cells, which together cost a third as much again. It also reads the
-// solution at the given points of the domain, if any.
-func Assess(ctx context.Context, p law.Problem, settings Settings, points []field.Point) (*Assessment, error) {
-	fine, err := solveLevel(ctx, p, settings, points)
-	if err != nil {
-		return nil, err
-	}
-	// So few cells tell nothing when they are halved, and many more cost little.
-	const fewest, plenty = 32, 256
-	if settings.Cells < fewest {
-		finer, err := solveLevel(ctx, p, settings.withCells(plenty), nil)
-		if err != nil {
-			return nil, err
+// assess sets the scales and the errors of the result. It takes the levels with a half and a
+// quarter of the cells, or one with many more.
+func (l *level) assess(others ...*level) {
+	r := l.result
+	l.setScales(others...)
+	r.Errors = make([]float64, l.m)
+	for k := range r.Errors {
+		apart := l.distance(others[0], k)
+		if len(others) > 1 {
+			apart = l.extrapolate(apart, others[0].distance(others[1], k))
 		}
-		return fine.assess(fine.distance(finer)), nil
+		r.Errors[k] = apart / r.Scales[k]
 	}
-	middle, coarse, err := solveCoarser(ctx, p, settings)
-	if err != nil {
-		return nil, err
+	if detail := l.unresolved(); detail != "" {
+		r.Notices.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells", detail)
 	}
-	return fine.assess(extrapolate(fine, middle, coarse)), nil
+	r.Error = slices.Max(r.Errors)
 }
 
-// Accuracy says when [Refine] stops.
-type Accuracy struct {
-	// Error is the estimated error that suffices in each component, as in [SystemResult.Errors].
-	Error float64
-	// Updates is the budget: the most cells × time steps that the finest grid may be expected
-	// to take. Counting work, and not time, gives the same result on every machine.
-	Updates float64
-	// Order is 1 or 2. Zero means 2.
-	Order int
-	// Progress, unless nil, is called now and then during the work.
-	Progress func(Progress)
+func (l *level) warnAbove(tolerance float64) {
+	r := l.result
+	if r.Error <= tolerance {
+		return
+	}
+	remedy := "use more cells"
+	if !l.settings.secondOrder() {
+		remedy += ", or second order"
+	}
+	worst := system.Names(l.problem.Law)[floats.MaxIdx(r.Errors)]
+	r.Notices.Warnf(notice.GridTooCoarse, "%d cells are too few: the error in %s is about %.0f %% of its variation; %s",
+		r.Cells, worst, 100*r.Error, remedy)
 }
 
-// MinuteOfUpdates is a budget that one core spends in about a minute.
-const MinuteOfUpdates = 4e8
-
-// DefaultAccuracy returns an error of 0.1 % and 20 million updates, which take a
-// few seconds at most.
-func DefaultAccuracy() Accuracy { return Accuracy{Error: 1e-3, Updates: 2e7} }
-
-// Reference solves p at second order, on 250 cells and then on twice as many each
-// time, until the result is accurate enough or the next grid would cost too much.
-// The result's Error tells which. It keeps 201 times, and also reads the solution
-// at the given points of the domain, if any.
-func Reference(ctx context.Context, p law.Problem, accuracy Accuracy, points []field.Point) (*Assessment, error) {
-	settings := DefaultSettings()
-	settings.Cells, settings.Order = 250, 2
-	middle, coarse, err := solveCoarser(ctx, p, settings)
-	if err != nil {
-		return nil, err
+// distance returns the mean distance of a component from another level's, at the times that
+// the other keeps and at this one's centres.
+func (l *level) distance(other *level, k int) float64 {
+	own, theirs := l.result.Fields[k], other.result.Fields[k]
+	// A vacuum has no velocity.
+	vacuum := math.Inf(-1)
+	if _, divides := l.problem.Law.(system.Singular); divides && !l.direct && k > 0 {
+		vacuum = 1e-4 * magnitude(l.met[0])
 	}
-	for {
-		fine, err := solveLevel(ctx, p, settings, points)
-		if err != nil {
-			return nil, err
-		}
-		a := fine.assess(extrapolate(fine, middle, coarse))
-		converged := a.Error <= accuracy.Error && !a.Notices.Has(notice.UnresolvedDetail)
-		if affordable := 4*float64(settings.Cells)*float64(a.Steps) <= accuracy.Updates; converged || !affordable {
-			return a, nil
-		}
-		middle, coarse, settings = fine, middle, settings.withCells(2*settings.Cells)
-	}
-}
-
-// A level is a finished run on one of several grids.
-type level struct {
-	*scheme
-	result *Result
-}
-
-func solveLevel(ctx context.Context, p law.Problem, settings Settings, points []field.Point) (level, error) {
-	s, err := newScheme(p, settings)
-	if err != nil {
-		return level{}, err
-	}
-	if err := checkPoints(p.Domain, points); err != nil {
-		return level{}, err
-	}
-	s.probes = newProbes(points)
-	result, err := s.run(ctx)
-	return level{s, result}, err
-}
-
-// solveCoarser solves on a half and on a quarter of the cells.
-func solveCoarser(ctx context.Context, p law.Problem, settings Settings) (middle, coarse level, err error) {
-	if middle, err = solveLevel(ctx, p, settings.coarser(), nil); err == nil {
-		coarse, err = solveLevel(ctx, p, settings.coarser().coarser(), nil)
-	}
-	return middle, coarse, err
-}
-
-// distance returns the relative L1 distance of another level, at the times that
-// it keeps and at this one's centres.
-func (l level) distance(other level) float64 {
-	var apart, size float64
-	stride := (l.settings.Times - 1) / (other.settings.Times - 1)
-	for i := range other.settings.Times {
-		theirs := other.profile(other.result.Field.Row(i))
-		for j, u := range l.result.Field.Row(i * stride) {
-			v := theirs.at(l.centres[j])
-			apart, size = apart+math.Abs(u-v), size+max(math.Abs(u), math.Abs(v))
+	sum, stride := 0.0, (len(own.T)-1)/(len(theirs.T)-1)
+	for i := range theirs.T {
+		row, densities := theirs.Row(i), l.result.Fields[0].Row(i*stride)
+		for j, u := range own.Row(i * stride) {
+			if densities[j] > vacuum {
+				sum += math.Abs(u - readCells(row, l.domain.X, l.centres[j]))
+			}
 		}
 	}
-	if size == 0 {
-		return 0
-	}
-	return apart / size
+	return sum / float64(len(theirs.T)*l.n)
 }
 
-// extrapolate estimates the error of the finest of three levels after Richardson, as
-// the sum of all the changes that halving the cells would still make. They are taken
-// to shrink at the observed order, but at no less than the ½ that is proven for
-// monotone schemes (Kuznetsov, 1976), and no more than the scheme's own.
-func extrapolate(fine, middle, coarse level) float64 {
-	return richardson(fine.distance(middle), middle.distance(coarse), fine.settings.Order)
-}
-
-// richardson is extrapolate, given the last change and the one before.
-func richardson(last, before float64, order int) float64 {
+// extrapolate estimates the error after Richardson, as the sum of all the changes that halving the
+// cells would still make, given the last change and the one before. They are taken to shrink at the
+// observed order, but at no less than the ½ that is proven for monotone schemes (Kuznetsov, 1976), and
+// no more than the scheme's own. Within that, it has Roache's (1998) factor of safety.
+func (l *level) extrapolate(last, before float64) float64 {
+	const safety = 1.25
 	if last == 0 {
 		return 0
 	}
-	return last / (clamp(before/last, math.Sqrt2, math.Exp2(float64(max(1, order)))) - 1)
-}
-
-func checkPoints(d law.Domain, points []field.Point) error {
-	if i := slices.IndexFunc(points, func(at field.Point) bool { return !d.Contains(at.T, at.X) }); i >= 0 {
-		return fmt.Errorf("point %d (t = %g, x = %g) is outside the domain; leave it out", i+1, points[i].T, points[i].X)
+	most := 2.0
+	if l.settings.secondOrder() {
+		most = 4
 	}
-	return nil
+	return last / max((min(before/last, most)-1)/safety, math.Sqrt2-1)
 }
 
-func tooCoarse(s Settings, estimate float64) (warnings notice.List) {
-	if estimate > coarseError {
-		remedy := "use more cells"
-		if s.Order < 2 {
-			remedy += ", or second order"
+// unresolved describes a feature of the problem that is finer than the grid, if there is one. Coarser
+// grids miss it alike, so comparing with them cannot tell. Where the size of what is lost is known,
+// the errors are raised to it.
+func (l *level) unresolved() (detail string) {
+	const inX, inT = "near x = %.6g that is narrower than a cell", "near t = %.6g that is briefer than a time step"
+	r, v, names := l.result, l.survey, system.Names(l.problem.Law)
+	// Viscosity soon smooths what a cell cannot show.
+	lasting := min(1, l.dx*l.dx/(l.problem.Viscosity*l.domain.T.Length()))
+	weigh := func(t *trace, width, unit float64, format, subject string) {
+		for k := range t.values {
+			lost, where := t.lost(k, width)
+			if share := lasting * lost / unit / r.Scales[k]; share > r.Errors[k] {
+				r.Errors[k] = share
+				if share > coarseError {
+					detail = fmt.Sprintf("%s has a feature in %s "+format, subject, names[k], where)
+				}
+			}
 		}
-		warnings.Warnf(notice.GridTooCoarse, "%d cells are too few: the error is about %.0f %%; %s", s.Cells, 100*estimate, remedy)
 	}
-	return warnings
+	weigh(v.initial, l.dx, 1, inX, "the initial state")
+	crossing := min(l.dx/l.topSpeed, l.domain.T.Length()/float64(l.n)) // the time that a wave takes for a cell
+	for i, e := range l.ends {
+		switch subject := "the " + e.Name + " end"; {
+		case e.Kind == law.GivenState && e.entered:
+			weigh(v.ends[i], crossing, 1, inT, subject)
+		case e.Kind == law.GivenFlux && l.direct:
+			weigh(v.ends[i], crossing, l.dx/crossing, inT, subject)
+		}
+	}
+	if narrow := v.fluxInX.narrow(l.dx); narrow != nil {
+		return fmt.Sprintf("the flux has a feature "+inX, narrow[0])
+	}
+	if width := l.frontWidth(); width < l.dx {
+		return fmt.Sprintf("the source makes fronts about %.2g wide, less than a cell, which may move at the wrong speed", width)
+	}
+	return detail
 }
 
-func (l level) assess(estimate float64) *Assessment {
-	a := &Assessment{Result: *l.result, Error: estimate, Values: l.probes.values}
-	warnings := tooCoarse(l.settings, estimate)
-	if detail := l.unresolved(); detail != "" {
-		warnings.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells", detail)
+// frontWidth returns the distance that waves and viscosity cover while the source multiplies
+// a small change by e, at the states between those of neighbouring cells. On wider cells a front can
+// stall on every grid (LeVeque and Yee, 1990). It is infinite if nothing moves or grows much.
+func (l *level) frontWidth() float64 {
+	const steep = 10 // times that it multiplies by e during the run
+	if l.source == nil {
+		return math.Inf(1)
 	}
-	a.notify(warnings)
-	return a
+	rate, fields := 0.0, l.result.Fields
+	before, after, state := make([]float64, l.m), make([]float64, l.m), make([]float64, l.m)
+	value, last := make([]float64, l.m), make([]float64, l.m)
+	for i, t := range fields[0].T {
+		for k, f := range fields {
+			j := steepest(f.Row(i))
+			for c := range fields {
+				before[c], after[c] = fields[c].At(i, j), fields[c].At(i, min(j+1, l.n-1))
+			}
+			l.law.Conserved(before, before)
+			l.law.Conserved(after, after)
+			jump := after[k] - before[k]
+			for piece := 0; piece <= curvePieces && math.Abs(jump) > scaleOf(l.met[k])/curvePieces; piece++ {
+				floats.AddScaledTo(state, before, float64(piece)/curvePieces, floats.SubTo(state, after, before))
+				l.source.mean(value, j, t, state)
+				if slope := (value[k] - last[k]) * curvePieces / jump; piece > 0 && slope > rate {
+					rate = slope
+				}
+				copy(last, value)
+			}
+		}
+	}
+	width := l.topSpeed/rate + math.Sqrt(l.problem.Viscosity/rate)
+	if width == 0 || rate*l.domain.T.Length() < steep {
+		return math.Inf(1)
+	}
+	return width
+}
+
+// steepest returns the entry of a row from which it changes most to the next.
+func steepest(row []float64) (at int) {
+	most := 0.0
+	for j := 1; j < len(row); j++ {
+		if change := math.Abs(row[j] - row[j-1]); change > most {
+			at, most = j-1, change
+		}
+	}
+	return at
 }

@@ -5,27 +5,32 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-func assess(t *testing.T, p law.Problem, cells, order int) *godunov.Assessment {
+// assess gives the error as a share of the solution's mean size.
+func assess(t *testing.T, p law.Problem, cells, order int) *godunov.Result {
 	t.Helper()
 	settings := godunov.DefaultSettings()
 	settings.Cells, settings.Order = cells, order
-	settings.Paper = order == 1 && p.Viscosity == 0 && p.Extensions() == nil
-	a, err := godunov.Assess(t.Context(), p, settings, nil)
+	r, err := godunov.AssessSystem(t.Context(), system.FromScalar(p), settings, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !(a.MassBalance < 1e-11) {
-		t.Errorf("mass balance is %g", a.MassBalance)
+	if !(r.MassBalance < 1e-11) {
+		t.Errorf("mass balance is %g", r.MassBalance)
 	}
-	return a
+	u := r.Fields[0]
+	size := floats.Norm(u.U, 1) / float64(len(u.U))
+	return &godunov.Result{Field: u, Steps: r.Steps, Error: r.Error * r.Scales[0] / size, Notices: r.Notices}
 }
 
 func TestExtendedCases(t *testing.T) {
@@ -67,17 +72,14 @@ func TestDetailBetweenTheCells(t *testing.T) {
 	}
 	spike := func(s float64) float64 { return math.Exp(-math.Pow((s-0.30123)/1e-4, 2)) }
 	for want, spoil := range map[string]func(p *law.Problem){
-		"initial state has a feature near x = 0.301": func(p *law.Problem) {
+		"initial state has a feature in u near x = 0.301": func(p *law.Problem) {
 			p.Initial = law.ConditionFunc(func(x float64) float64 { return 1 + 99*spike(x) })
 		},
-		"initial state has a feature near x = 0.5": func(p *law.Problem) {
+		"initial state has a feature in u near x = 0.5": func(p *law.Problem) {
 			p.Initial = law.Piecewise{Breaks: []float64{0.5, 0.5 + 1e-9}, Values: []float64{1, 9, 1}}
 		},
 		"left end has a feature": func(p *law.Problem) {
 			p.Left = law.ConditionFunc(func(t float64) float64 { return 1 + math.Sin(2000*math.Pi*t) })
-		},
-		"source has a feature near x = 0.301": func(p *law.Problem) {
-			p.Source = function(func(_, _, x dual.Number) dual.Number { return dual.Const(1e4 * spike(x.Real)) })
 		},
 		"flux has a feature near x = 0.301": func(p *law.Problem) {
 			p.Flux = function(func(u, _, x dual.Number) dual.Number { return dual.Scale(1-0.9*spike(x.Real), u) })

@@ -1,92 +1,184 @@
-// Package godunov solves a scalar conservation law by Godunov's finite-volume
-// method, at first or second order, and estimates the error of the result.
+// Package godunov solves a hyperbolic system of balance laws by finite volumes, and estimates
+// the error of the result. A scalar law is a system of one component.
 //
-// The scheme is conservative. At first order it is also monotone, so it converges
-// to the entropy solution for any flux, convex or not. Waves are explicit, and set
-// the time step. Viscosity and the source are implicit, so neither a fine grid nor
-// a fast decay shortens it. docs/problem-files.md describes the method.
+// [Refine] chooses the grid, [AssessSystem] judges a given one, and [SolveSystem] only solves.
+// [Solve] and [Reference] are views of those for a scalar law, and a [Tape] differentiates a run of one.
 //
-// [SolveSystem] does the same for a system, and a [Tape] differentiates a run.
+// The scheme is conservative, and of first or second order. Waves are explicit, and set the time
+// step. Viscosity and the source are implicit, so neither a fine grid nor a fast decay shortens it.
+// docs/finite-volumes.md describes the method.
 package godunov
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// Result is a solution.
-type Result struct {
-	// Field holds the cells' means at their centres, from the first time to
-	// the last.
-	Field *field.Field
-	// Steps is the number of time steps taken.
-	Steps int
-	// MassBalance is the change in ∫u dx that the source and the flow through the
-	// ends do not explain, over the largest ∫|u| dx. Only rounding adds to it.
+// SystemResult is a solution. Its slices are by component.
+type SystemResult struct {
+	// Fields holds the components of the cells' means, at their centres, from the first time to the last.
+	Fields []*field.Field
+	// Values holds the components at the points that were asked for.
+	Values [][]float64
+	// Cells and Steps are the numbers of cells and of time steps.
+	Cells, Steps int
+	// MassBalance is the change in the integral of the first conserved variable that the source and the
+	// ends do not explain, over the largest integral of its size. Only rounding adds to it.
 	MassBalance float64
+
+	// Errors estimates each component's mean absolute error, as a share of its scale. Error
+	// is the worst of them. [SolveSystem] sets neither.
+	Errors []float64
+	Error  float64
+	// Scales holds each component's variation: its mean distance from its median over the domain. One
+	// that is as good as constant has a tenth of its size instead, and one at rest takes that size from its
+	// flux. docs/finite-volumes.md has the whole rule. A scale is above zero.
+	Scales []float64
+
 	// Notices holds reasons to distrust the result, and tells of ends that had no effect or were not stated.
 	Notices notice.List
 }
 
-func (r *Result) notify(notices notice.List) { r.Notices = append(r.Notices, notices...) }
+var errNoInitial = errors.New("a simulation needs an initial state; give one, or fit a network to the readings instead")
 
-// Solve solves p, which needs an initial state. An end of which nothing is known
-// is taken to be open. If ctx ends first, Solve returns its error. It does not
-// tell whether the grid is fine enough: [Assess] does.
-func Solve(ctx context.Context, p law.Problem, settings Settings) (*Result, error) {
-	s, err := newScheme(p, settings)
+// SolveSystem solves p on one grid, and reads the solution at the given points of the domain, if any.
+// The problem needs an initial state. An end of which nothing is known is taken to be open.
+//
+// A solution that blows up is an error, and so is the end of ctx.
+func SolveSystem(ctx context.Context, p system.Problem, settings Settings, points []field.Point) (*SystemResult, error) {
+	// A run on few cells is often one of many, and must not spend its time on the survey.
+	const samplesPerCell = 16
+	j, err := newJob(p, settings, points, min(samplesPerCell*settings.Cells, mostSamples))
 	if err != nil {
 		return nil, err
 	}
-	return s.run(ctx)
+	l, err := j.solve(ctx, settings, points)
+	if err != nil {
+		return nil, err
+	}
+	l.setScales()
+	return l.result, nil
 }
 
-func validate(p law.Problem, settings Settings) error {
+// A job is a valid problem, which may be solved on several grids.
+type job struct {
+	problem system.Problem
+	survey  *survey
+	meter   meter
+}
+
+func newJob(p system.Problem, settings Settings, points []field.Point, samples int) (*job, error) {
 	if err := settings.Validate(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := p.Validate(); err != nil {
-		return err
+		return nil, err
 	}
-	if p.Initial == nil {
-		return errNoInitial
+	if len(p.Initial) == 0 {
+		return nil, errNoInitial
 	}
-	return nil
+	if i := slices.IndexFunc(points, func(at field.Point) bool { return !p.Domain.Contains(at.T, at.X) }); i >= 0 {
+		at := points[i]
+		return nil, fmt.Errorf("point %d (t = %g, x = %g) is outside the domain; leave it out", i+1, at.T, at.X)
+	}
+	return &job{problem: p, survey: newSurvey(p, samples), meter: newMeter(settings.Progress)}, nil
 }
 
-var errNoInitial = errors.New("a simulation needs an initial state; give one, or fit a network to the readings instead")
+// A level is a finished run on one grid.
+type level struct {
+	*scheme
+	result     *SystemResult
+	work       float64   // that it took
+	variations []float64 // each component's mean distance from its median
+}
 
-func (s *scheme) run(ctx context.Context) (*Result, error) {
-	t, times := s.problem.Domain.T, s.settings.Times
-	solution := field.New(field.Nodes(t.Min, t.Max, times), s.centres)
-	copy(solution.Row(0), s.cells)
-	largest := floats.Norm(s.cells, 1)
-	for i := 1; i < times; i++ {
-		if err := s.advance(ctx, solution.T[i-1], t.Length()/float64(times-1)); err != nil {
-			return nil, err
-		}
-		if err := s.checkCells(solution.T[i]); err != nil {
-			return nil, err
-		}
-		copy(solution.Row(i), s.cells)
-		largest = max(largest, floats.Norm(s.cells, 1))
+func (j *job) solve(ctx context.Context, settings Settings, points []field.Point) (*level, error) {
+	s, err := newScheme(j.problem, settings, j.survey)
+	if err != nil {
+		return nil, err
 	}
-	s.probes.record(math.Inf(1), 0, s.profile(s.cells), s.profile(s.cells))
+	s.probes, s.meter = newProbes(points, s.m), &j.meter
+	before := j.meter.Updates
+	result, err := s.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l := &level{scheme: s, result: result, work: j.meter.Updates - before}
+	for _, f := range result.Fields {
+		l.variations = append(l.variations, variation(f.U))
+	}
+	return l, nil
+}
 
-	result := &Result{Field: solution, Steps: s.steps}
-	if mass := s.dx * largest; mass > 0 {
-		gain := s.dx * (floats.SumCompensated(s.cells) - floats.SumCompensated(solution.Row(0)))
-		result.MassBalance = math.Abs(gain-s.gained) / mass
+func (s *scheme) run(ctx context.Context) (*SystemResult, error) {
+	span := s.domain.T
+	times := field.Nodes(span.Min, span.Max, s.settings.Times)
+	r := &SystemResult{Cells: s.n, Values: s.probes.values}
+	for range s.m {
+		r.Fields = append(r.Fields, field.New(times, s.centres))
+	}
+	first, largest := floats.SumCompensated(s.cells[0]), 0.0
+	for i, t := range times {
+		if i > 0 {
+			if err := s.advance(ctx, times[i-1], span.Length()/float64(len(times)-1)); err != nil {
+				return nil, err
+			}
+		}
+		if err := s.checkCells(t); err != nil {
+			return nil, err
+		}
+		s.keep(r.Fields, i)
+		largest = max(largest, floats.Norm(s.cells[0], 1))
+	}
+	s.probes.record(s, math.Inf(1), 0, s.cells)
+
+	r.Steps = s.steps
+	mass := s.dx * largest
+	if mass > 0 {
+		r.MassBalance = math.Abs(s.dx*(floats.SumCompensated(s.cells[0])-first)-s.gained) / mass
 	}
 	for _, e := range s.ends {
-		result.notify(e.notices(s.problem.Viscosity > 0, s.dx*largest))
+		r.Notices = append(r.Notices, e.notices(mass)...)
 	}
-	return result, nil
+	return r, nil
+}
+
+// keep stores the components of the cells as row i of the fields.
+func (s *scheme) keep(fields []*field.Field, i int) {
+	kept := make(rows, s.m)
+	for k, f := range fields {
+		kept[k] = f.Row(i)
+		copy(kept[k], s.cells[k])
+	}
+	if l, ok := s.problem.Law.(system.Upwinded); ok {
+		l.PrimitiveRows(kept, s.cells, s.law.Params)
+	} else if !s.direct {
+		state := make([]float64, s.m)
+		for j := range s.n {
+			s.law.Primitive(state, column(state, s.cells, j))
+			setColumn(kept, j, state)
+		}
+	}
+	for k, c := range s.problem.Law.Components() {
+		if c.Positive {
+			clipNegative(kept[k])
+		}
+	}
+}
+
+func clipNegative(row []float64) {
+	for j, w := range row {
+		if w < 0 {
+			row[j] = 0
+		}
+	}
 }

@@ -3,7 +3,6 @@ package godunov_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -36,12 +35,16 @@ func blip(lo, hi, inside, outside float64) law.ConditionFunc {
 
 func TestHiddenNaN(t *testing.T) {
 	p := cases.Named("still-traffic").Problem
-	for _, cell := range []float64{1, 100, 200} {
-		p.Initial = blip((cell-1)/200, cell/200, math.NaN(), 0.5)
-		wantError(t, p, grid(200), fmt.Sprintf("cell %v of 200", cell))
-	}
+	p.Initial = blip(0.495, 0.5, math.NaN(), 0.5)
+	wantError(t, p, grid(200), "initial state: u is NaN at x = 0.495")
 	p.Initial, p.Right = law.Constant(0.5), blip(0.4, 0.6, math.NaN(), 0.5)
-	wantError(t, p, grid(200), "right state is NaN at t = 0.4")
+	wantError(t, p, grid(200), "right state: u is NaN at t = 0.4")
+
+	// These fall between the points at which a problem is validated.
+	p.Right = blip(0.5001, 0.5009, math.NaN(), 0.5)
+	wantError(t, p, godunov.Settings{Cells: 10, Times: 1001, CFL: 1}, "right state is NaN at t = 0.500")
+	p.Initial, p.Right = blip(0.5001, 0.5009, math.NaN(), 0.5), nil
+	wantError(t, p, grid(1000), "cell 501 of 1000")
 }
 
 func TestFixedStep(t *testing.T) {

@@ -2,6 +2,7 @@ package godunov
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -9,15 +10,31 @@ import (
 // implicit adds viscosity and the linearized source to the change that the waves
 // make. They are solved together and not in turn, so that a steady balance of them
 // stays steady, and the order holds up to the ends.
+//
+// Viscosity couples the cells, and the source the variables of a cell. With several variables
+// the matrix is taken as the product of those two, which changes it by terms of second
+// order (Beam and Warming, 1978).
 type implicit struct {
 	*scheme
-	system       tridiagonal
-	first, final []float64 // changes of the cells
+	viscous      []tridiagonal // for each variable; nil without viscosity
+	coupled      bool          // whether the source has a matrix of its own
+	factors      rows          // the LU factors of that in each cell, with the pivots inverted
+	first, final rows          // changes of the cells
+	zeros        rows
 }
 
 func newImplicit(s *scheme) *implicit {
-	n := len(s.cells)
-	return &implicit{s, newTridiagonal(n, s.problem.Domain.Periodic), make([]float64, n), make([]float64, n)}
+	m := &implicit{
+		scheme: s, coupled: s.source != nil && (s.m > 1 || s.problem.Viscosity == 0),
+		first: newRows(s.m, s.n), final: newRows(s.m, s.n), zeros: newRows(s.m, s.n),
+	}
+	if m.coupled {
+		m.factors = newRows(s.m*s.m, s.n)
+	}
+	for k := 0; k < s.m && s.problem.Viscosity > 0; k++ {
+		m.viscous = append(m.viscous, newTridiagonal(s.n, s.domain.Periodic))
+	}
+	return m
 }
 
 // step sets next from the faces' fluxes, for the step dt whose middle is at time t.
@@ -25,80 +42,164 @@ func newImplicit(s *scheme) *implicit {
 func (m *implicit) step(t, dt float64) (gain float64) {
 	// An end may jump when the step is over.
 	last := min(t+0.499999*dt, math.Nextafter(t+dt/2, t))
-	ratio := dt / m.dx
-	for j := range m.final {
-		m.final[j] = -ratio * (m.faces[j+1] - m.faces[j])
-	}
 	// A jump in the data would make the second-order method ring. A few steps of
 	// first order smooth it, and keep the order of the whole (Rannacher, 1984).
 	const smoothingSteps = 2
-	if m.muscl == nil || m.sinceBreak < smoothingSteps {
-		m.backwardEuler(m.final, last, dt)
-		gain = dt * m.gainRate(m.final, last)
+	if !m.sloped || m.viscous != nil && m.sinceBreak < smoothingSteps {
+		m.transport(m.final, m.zeros, dt)
+		gain = dt * m.backwardEuler(m.final, last, dt)
 	} else {
 		// Alexander's (1977) L-stable Runge-Kutta method of two stages.
 		const gamma = 1 - math.Sqrt2/2
-		early := t + (gamma-0.5)*dt
-		floats.Scale(gamma, m.final)
-		copy(m.first, m.final)
-		m.backwardEuler(m.first, early, gamma*dt)
-		floats.AddScaled(m.final, (1-gamma)/gamma, m.first)
-		m.solve(m.final, last, gamma*dt)
-		gain = dt * ((1-gamma)*m.gainRate(m.first, early) + gamma*m.gainRate(m.final, last))
+		m.transport(m.final, m.zeros, gamma*dt)
+		for k, row := range m.final {
+			copy(m.first[k], row)
+		}
+		gain = (1 - gamma) * dt * m.backwardEuler(m.first, t+(gamma-0.5)*dt, gamma*dt)
+		for k, row := range m.final {
+			floats.AddScaled(row, (1-gamma)/gamma, m.first[k])
+		}
+		gain += gamma * dt * m.solve(m.final, last, gamma*dt)
 	}
-	floats.AddTo(m.next, m.cells, m.final)
+	for k, row := range m.final {
+		floats.AddTo(m.next[k], m.cells[k], row)
+	}
 	return gain
 }
 
-// backwardEuler turns the change that the waves make in a step dt, which ends at
-// time t, into the whole change.
-func (m *implicit) backwardEuler(change []float64, t, dt float64) {
-	diagonal := m.system.diagonal
-	for j := range diagonal {
-		if diagonal[j] = 1; m.source != nil {
-			diagonal[j] -= dt * m.source.slopes[j]
+// backwardEuler turns the change that the waves make in a step dt, which ends at time t, into
+// the whole change. It returns how fast the changed cells gain mass.
+func (m *implicit) backwardEuler(change rows, t, dt float64) (gainRate float64) {
+	if m.coupled {
+		m.factorizeSource(dt)
+	}
+	for k := range m.viscous {
+		diagonal := m.viscous[k].diagonal
+		for j := range diagonal {
+			diagonal[j] = 1
 		}
+		if m.source != nil && !m.coupled {
+			floats.AddScaled(diagonal, -dt, m.source.slopes[0])
+		}
+		for _, e := range m.ends {
+			_, conductance := e.diffusion(k, t)
+			diagonal[e.cell] += dt * conductance / m.dx
+		}
+		m.viscous[k].factorize(dt * m.problem.Viscosity / (m.dx * m.dx))
 	}
-	for _, e := range m.ends {
-		_, conductance := m.viscousInflow(e, t)
-		diagonal[e.cell] += dt * conductance / m.dx
-	}
-	m.system.factorize(dt * m.problem.Viscosity / (m.dx * m.dx))
-	m.solve(change, t, dt)
+	return m.solve(change, t, dt)
 }
 
 // solve is backwardEuler for the same dt as last time.
-func (m *implicit) solve(change []float64, t, dt float64) {
+func (m *implicit) solve(change rows, t, dt float64) (gainRate float64) {
 	if m.source != nil {
-		floats.AddScaled(change, dt, m.source.values)
+		for _, k := range m.source.active {
+			floats.AddScaled(change[k], dt, m.source.values[k])
+		}
 	}
-	u, n := m.cells, len(m.cells)
+	for k := range m.viscous {
+		m.diffuse(change[k], k, t, dt)
+	}
+	if m.coupled {
+		m.solveSource(change, dt)
+		gainRate = m.sourceGain(change)
+	}
+	if m.viscous == nil {
+		return gainRate
+	}
+	for k := range m.viscous {
+		m.viscous[k].solve(change[k])
+	}
+	if m.source != nil && !m.coupled {
+		gainRate = m.sourceGain(change)
+	}
+	for _, e := range m.ends {
+		given, conductance := e.diffusion(0, t)
+		gainRate += given - conductance*m.cells[0][e.cell] - conductance*change[0][e.cell]
+	}
+	return gainRate
+}
+
+// diffuse adds what viscosity does to variable k of the cells as they are.
+func (m *implicit) diffuse(change []float64, k int, t, dt float64) {
+	u, coupling := m.cells[k], m.viscous[k].coupling
 	exchange := func(from, to int) {
-		flow := m.system.coupling * (u[from] - u[to])
+		flow := coupling * (u[from] - u[to])
 		change[from] -= flow
 		change[to] += flow
 	}
-	for j := range n - 1 {
+	for j := range m.n - 1 {
 		exchange(j, j+1)
 	}
-	if m.problem.Domain.Periodic {
-		exchange(n-1, 0)
+	if m.domain.Periodic {
+		exchange(m.n-1, 0)
 	}
 	for _, e := range m.ends {
-		given, conductance := m.viscousInflow(e, t)
+		given, conductance := e.diffusion(k, t)
 		change[e.cell] += dt * (given - conductance*u[e.cell]) / m.dx
 	}
-	m.system.solve(change)
 }
 
-// gainRate returns how fast the changed cells gain mass at time t.
-func (m *implicit) gainRate(change []float64, t float64) (rate float64) {
-	if m.source != nil {
-		rate = m.dx * (floats.Sum(m.source.values) + floats.Dot(m.source.slopes, change))
+// sourceGain returns how fast the source adds mass to the changed cells.
+func (m *implicit) sourceGain(change rows) float64 {
+	if len(m.source.active) == 0 || m.source.active[0] != 0 {
+		return 0
 	}
-	for _, e := range m.ends {
-		given, conductance := m.viscousInflow(e, t)
-		rate += given - conductance*m.cells[e.cell] - conductance*change[e.cell]
+	sum := floats.Sum(m.source.values[0])
+	for k, row := range change {
+		sum += floats.Dot(m.source.slopes[k], row)
 	}
-	return rate
+	return m.dx * sum
+}
+
+// factorizeSource factorizes I - dt·∂S/∂U over the active variables. The bound on the growth in a
+// step keeps the pivots from zero.
+func (m *implicit) factorizeSource(dt float64) {
+	active, size := m.source.active, m.m
+	for _, i := range active {
+		for _, k := range active {
+			floats.ScaleTo(m.factors[i*size+k], -dt, m.source.slopes[i*size+k])
+		}
+	}
+	for place, k := range active {
+		pivots := m.factors[k*size+k]
+		for j, v := range pivots {
+			pivots[j] = 1 / (1 + v)
+		}
+		for _, i := range active[place+1:] {
+			floats.Mul(m.factors[i*size+k], pivots)
+			for _, l := range active[place+1:] {
+				addProduct(m.factors[i*size+l], -1, m.factors[i*size+k], m.factors[k*size+l])
+			}
+		}
+	}
+}
+
+// solveSource replaces b by the solution of (I - dt·∂S/∂U) y = b.
+func (m *implicit) solveSource(b rows, dt float64) {
+	active, size := m.source.active, m.m
+	for place, i := range active {
+		for k := range b {
+			if m.source.varies[i*size+k] && !slices.Contains(active, k) {
+				addProduct(b[i], dt, m.source.slopes[i*size+k], b[k])
+			}
+		}
+		for _, k := range active[:place] {
+			addProduct(b[i], -1, m.factors[i*size+k], b[k])
+		}
+	}
+	for place, i := range slices.Backward(active) {
+		for _, k := range active[place+1:] {
+			addProduct(b[i], -1, m.factors[i*size+k], b[k])
+		}
+		floats.Mul(b[i], m.factors[i*size+i])
+	}
+}
+
+// addProduct adds factor·a·b to each entry of dst.
+func addProduct(dst []float64, factor float64, a, b []float64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for j := range dst {
+		dst[j] += factor * a[j] * b[j]
+	}
 }

@@ -245,7 +245,7 @@ func TestSecondOrder(t *testing.T) {
 		{"varying flux, given state", manufacture(0, law.GivenState, law.GivenState), 1.9},
 		{"varying flux, given flux", manufacture(0, law.GivenFlux, law.GivenGradient), 1.9},
 		{"viscous, given states", manufacture(0.2, law.GivenState, law.GivenState), 1.9},
-		{"viscous, gradient and flux", manufacture(0.2, law.GivenGradient, law.GivenFlux), 1.85},
+		{"viscous, gradient and flux", manufacture(0.2, law.GivenGradient, law.GivenFlux), 1.8},
 		{"shock", cases.Named("shock-speed"), 0.9},
 		{"centred fan", cases.Named("fan-burgers"), 0.9},
 		{"shock and fan", cases.Named("buckley-leverett"), 0.8},

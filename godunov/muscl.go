@@ -2,85 +2,201 @@ package godunov
 
 import (
 	"math"
+	"slices"
 
-	"github.com/stackpinn/stackpinn/law"
+	"gonum.org/v1/gonum/floats"
 )
 
-// musclCourant is the largest Courant number at second order. Below a half, which
-// the default CFL setting gives, the limited slopes make no new extrema.
-const musclCourant = 0.6
-
-// muscl is the memory of the MUSCL-Hancock scheme (van Leer, 1984): a limited line
-// in each cell, moved on by half a step, gives the states that meet at the faces.
+// muscl is the part of the MUSCL-Hancock scheme (van Leer, 1984) that all numerical fluxes share:
+// a limited line in each cell, moved on by half a step, gives the states that meet at the faces.
+// A flux chooses the variables in which it draws the lines.
 type muscl struct {
-	rises, drifts, changes []float64 // of each cell
-	left, right            []float64 // the states on the two sides of each face
+	sloped  bool  // false at first order
+	rises   rows  // padded: the change across each cell
+	middles rows  // padded: the value at each centre, in the middle of the step
+	scratch rows  // a few states, to work in
+	steep   []int // the cells that hold a narrow source
+	flat    []int // the cells that this step takes at first order, since it failed there
+
+	troubled []int // the cells at which the last try failed
+	obstacle error // why it did, if there is more to say than that
 }
 
-func newMUSCL(n int) *muscl {
-	return &muscl{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n+1), make([]float64, n+1)}
+func (s *scheme) startLines() {
+	s.sloped = s.settings.secondOrder()
+	s.rises, s.middles = newRows(s.m, s.n+2), newRows(s.m, s.n+2)
+	s.scratch = newRows(4, s.m)
+	for _, x := range s.survey.sourceInX.narrow(2 * s.dx) {
+		s.steep = append(s.steep, s.cellAt(x))
+	}
+	s.steep = slices.Compact(s.steep)
 }
 
-// limitedRise returns the rise across a cell, given those from the cell before and
-// to the cell after. The steep limiter is the monotonized central one, and the
-// other is minmod. A flux that is not convex needs that: a steep limiter can hold a
-// shock too high for ever (Kurganov, Petrova and Popov, 2007).
-func limitedRise(before, after float64, steep bool) float64 {
-	if before < 0 != (after < 0) {
+// minmod returns the lesser in size of two numbers, or zero if their signs differ.
+func minmod(a, b float64) float64 {
+	if a < 0 != (b < 0) {
 		return 0
 	}
-	rise := min(math.Abs(before), math.Abs(after))
-	if steep {
-		rise = min(2*rise, math.Abs(before+after)/2)
+	if math.Abs(a) < math.Abs(b) {
+		return a
 	}
-	return math.Copysign(rise, before)
+	return b
 }
 
-// continues reports whether the states on the two sides of a face belong to one
-// profile. They do not under different fluxes, nor where a given state cannot enter
-// as it is: a slope toward that state could hold a false jump at the end for ever.
-func (s *scheme) continues(t float64, face int) bool {
+// limitedRise returns the rise across a cell, given those from the cell before and to the cell
+// after, by the monotonized central limiter.
+func limitedRise(before, after float64) float64 {
+	central := 0.5 * (before + after)
+	switch {
+	case before > 0 && after > 0:
+		return min(2*min(before, after), central)
+	case before < 0 && after < 0:
+		return -min(2*min(-before, -after), -central)
+	}
+	return 0
+}
+
+// limit sets the rises of a padded row of means.
+func (s *scheme) limit(rises, means []float64) {
+	mean, before := means[1], means[1]-means[0]
+	following := means[2:]
+	inner := rises[1:][:len(following)]
+	for j, next := range following {
+		after := next - mean
+		inner[j] = limitedRise(before, after)
+		mean, before = next, after
+	}
+	// A narrow source makes a steady jump within its cell. Only the steepest line can span that,
+	// and with any other the source would see a state that is wrong on every grid.
+	for _, j := range s.steep {
+		inner[j] = 2 * minmod(means[j+1]-means[j], means[j+2]-means[j+1])
+	}
+}
+
+// limitEnds gives the last cell the slope of those before it, unless its gradient is given.
+func (s *scheme) limitEnds(rises, means []float64) {
 	for _, e := range s.ends {
-		if e.face == face {
-			flux := s.curveOnFace(t, face)
-			through, _ := flux.godunov(s.padded[face], s.padded[face+1])
-			return e.Kind != law.GivenState || through == flux.at(e.value).f
+		if _, given := e.boundary.(givenGradient); !given {
+			rises[e.cell+1] = s.innerRise(e, means)
 		}
 	}
-	return !s.junctions[face%len(s.cells)]
 }
 
-// reconstruct returns the states on the left and the right of each face at time t,
-// the middle of the step.
-func (s *scheme) reconstruct(t, dt float64) (left, right []float64) {
-	m, n := s.muscl, len(s.cells)
-	for j, u := range s.cells {
-		m.rises[j], m.drifts[j], m.changes[j] = 0, 0, 0
-		if s.continues(t, j) && s.continues(t, j+1) {
-			m.rises[j] = limitedRise(u-s.padded[j], s.padded[j+2]-u, s.convex)
-		}
-		if m.rises[j] == 0 && s.riemann != nil {
+// innerRise returns the gentler of the last two rises from cell to cell before an end, in a padded row.
+func (s *scheme) innerRise(e *end, means []float64) float64 {
+	if s.n < 3 {
+		return 0
+	}
+	j := min(e.cell+1, s.n-2)
+	return minmod(means[j+1]-means[j], means[j+2]-means[j+1])
+}
+
+// flatten takes cell j back to its means.
+func (s *scheme) flatten(j int, means rows) {
+	for k := range means {
+		s.rises[k][j+1], s.middles[k][j+1] = 0, means[k][j+1]
+	}
+}
+
+// finishLines takes lines that are drawn in the components. It flattens those that failed in
+// the last try and those that take a positive component below zero, and pads the rest.
+func (s *scheme) finishLines(means rows, inComponents bool) {
+	for _, j := range s.flat {
+		s.flatten(j, means)
+	}
+	for k, c := range s.problem.Law.Components() {
+		if !c.Positive || !inComponents {
 			continue
 		}
-		if p := s.curve(t, s.centres[j]).at(u); !math.IsNaN(p.speed + p.inX) {
-			m.drifts[j] = -dt / 2 * p.speed * m.rises[j] / s.dx
-			m.changes[j] = m.drifts[j] - dt/2*p.inX
+		rises := s.rises[k][1 : s.n+1]
+		for j, middle := range s.middles[k][1:][:len(rises)] {
+			if !(2*middle >= math.Abs(rises[j])) {
+				s.flatten(j, means)
+			}
 		}
 	}
-	if s.implicit != nil {
-		s.implicit.backwardEuler(m.changes, t, dt/2)
+	s.padLines(s.middles, s.rises)
+}
+
+// padLines continues the lines beyond the ends: around a periodic domain, and else without a jump.
+func (s *scheme) padLines(middles, rises rows) {
+	s.wrap(middles)
+	s.wrap(rises)
+	for _, e := range s.ends {
+		for k, rise := range rises {
+			middles[k][e.ghost] -= e.Inward * rise[e.ghost] / 2
+			rise[e.ghost] = 0
+		}
 	}
-	for j, u := range s.cells {
-		// Transport alone must not take a face past the neighbour's state.
-		base := u + m.changes[j] - m.drifts[j]
-		m.right[j] = base + clamp(m.drifts[j]-m.rises[j]/2, 0, s.padded[j]-u)
-		m.left[j+1] = base + clamp(m.drifts[j]+m.rises[j]/2, 0, s.padded[j+2]-u)
+}
+
+// findTrouble lists the cells that the step has left without finite values or, unless the step is
+// so cautious that the law itself must be the cause, with a positive component newly below zero.
+// It takes the components before and after, or nil for both, and reports whether there are any such cells.
+func (s *scheme) findTrouble(before, after rows, dt float64) bool {
+	s.troubled = s.troubled[:0]
+	for _, row := range s.next {
+		if finite(row) {
+			continue
+		}
+		for j, u := range row {
+			if !(math.Abs(u) < math.MaxFloat64/float64(s.n)) {
+				s.troubled = append(s.troubled, j)
+			}
+		}
 	}
-	if len(s.ends) == 0 {
-		m.left[0], m.right[n] = m.left[n], m.right[0]
-		return m.left, m.right
+	cautious := 2*dt*s.speed <= s.dx
+	for k, c := range s.problem.Law.Components() {
+		if !c.Positive || after == nil {
+			continue
+		}
+		rounding := math.NaN()
+		for j, w := range after[k] {
+			if w >= 0 {
+				continue
+			}
+			if math.IsNaN(rounding) {
+				rounding = roundoff * floats.Norm(before[k], math.Inf(1))
+			}
+			if w < -rounding && before[k][j] >= -rounding && !(cautious && s.isFlat(j)) {
+				s.troubled = append(s.troubled, j)
+			}
+		}
 	}
-	m.left[0] = s.ends[0].beyond(s.padded[0], m.changes[0]+m.rises[0]/2)
-	m.right[n] = s.ends[1].beyond(s.padded[n+1], m.changes[n-1]-m.rises[n-1]/2)
-	return m.left, m.right
+	return len(s.troubled) > 0
+}
+
+func (s *scheme) isFlat(j int) bool {
+	_, found := slices.BinarySearch(s.flat, j)
+	return found
+}
+
+// retreat prepares to try a step again: at first order around the troubled cells or, if they were
+// that already, shorter. That follows the MOOD method (Clain, Diot and Loubère, 2011).
+func (s *scheme) retreat(dt float64) {
+	count := len(s.flat)
+	for _, j := range s.troubled {
+		s.flat = append(s.flat, (j+s.n-1)%s.n, j, (j+1)%s.n)
+	}
+	slices.Sort(s.flat)
+	s.flat, s.troubled = slices.Compact(s.flat), s.troubled[:0]
+	if len(s.flat) == count {
+		s.caution = dt / 2
+	}
+}
+
+// addImplicit adds half a step of the source and the viscosity to padded conserved states, which the
+// waves have moved on from the cells by that much.
+func (s *scheme) addImplicit(moved rows, t, dt float64) {
+	if s.implicit == nil {
+		return
+	}
+	change := s.implicit.first
+	for k, row := range moved {
+		floats.SubTo(change[k], row[1:s.n+1], s.cells[k])
+	}
+	s.implicit.backwardEuler(change, t, dt/2)
+	for k, row := range moved {
+		floats.AddTo(row[1:s.n+1], s.cells[k], change[k])
+	}
 }

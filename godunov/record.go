@@ -12,7 +12,7 @@ import (
 // record takes every step, unless it finds that they are not stable. It has
 // then widened the states or raised the haste.
 func (t *Tape) record(in Inputs) bool {
-	s, n := t.scheme, len(t.scheme.cells)
+	s, n := t.setup, t.setup.n
 	copy(t.padded(0)[1:], in.Initial)
 	met := law.Interval{Min: floats.Min(in.Initial), Max: floats.Max(in.Initial)}
 	for i, e := range s.ends {
@@ -63,7 +63,7 @@ func (t *Tape) admits(lo, hi float64) bool {
 // step fills the next row of cells. It returns the number of steps per unit of time
 // that a flux which varies, or the source, needed.
 func (t *Tape) step(step int) (rate float64) {
-	s, n, time := t.scheme, len(t.scheme.cells), t.middle(step)
+	s, n, time := t.setup, t.setup.n, t.middle(step)
 	padded, next := t.padded(step), t.padded(step + 1)[1:n+1]
 	padded[0], padded[n+1] = padded[n], padded[1]
 	for i, e := range s.ends {
@@ -93,8 +93,8 @@ func (t *Tape) step(step int) (rate float64) {
 	for j := range next {
 		next[j] = cells[j] - ratio*(faces[j+1]-faces[j])
 	}
-	for j := 0; j < n && s.source != nil; j++ {
-		value, slope := s.source.mean(j, time, cells[j])
+	for j := 0; j < n && s.problem.Source != nil; j++ {
+		value, slope := s.meanSource(j, time, cells[j])
 		if next[j] += t.dt * value; slope < 0 && numeric.Finite(slope) {
 			rate = max(rate, -slope)
 		}
@@ -108,12 +108,12 @@ func (t *Tape) step(step int) (rate float64) {
 	return rate
 }
 
-// curveOnFace is the scheme's, with one curve for the face at which a ring closes.
+// curveOnFace is the law's, with one curve for the face at which a ring closes.
 func (t *Tape) curveOnFace(time float64, face int) curve {
-	if s := t.scheme; s.problem.Domain.Periodic {
-		face %= len(s.cells)
+	if s := t.setup; s.problem.Domain.Periodic {
+		face %= s.n
 	}
-	return t.scheme.curveOnFace(time, face)
+	return t.setup.curveOnFace(time, face)
 }
 
 // attained returns the point that attains Godunov's flux on a face and, if the flux varies, the top speed.
@@ -125,8 +125,8 @@ func (t *Tape) attained(time float64, face int, left, right float64) (point, flo
 	return c.attained(c.at(left), c.at(right))
 }
 
-// carried returns the flow nearest to a given one that the law can carry through an end, as [scheme.impose] does.
-func (t *Tape) carried(e *end, time, flow, inside float64) point {
+// carried returns the flow nearest to a given one that the law can carry through an end, as [givenFlux.pass] does.
+func (t *Tape) carried(e *tapeEnd, time, flow, inside float64) point {
 	given := point{u: math.NaN(), f: flow}
 	if e.wall || t.viscosity > 0 {
 		return given
@@ -145,12 +145,12 @@ func (t *Tape) carried(e *end, time, flow, inside float64) point {
 }
 
 // viscousGain returns what diffuses through an end into its cell in a step, over the coupling of two cells.
-func (t *Tape) viscousGain(e *end, given, inside float64) float64 {
+func (t *Tape) viscousGain(e *tapeEnd, given, inside float64) float64 {
 	switch e.Kind {
 	case law.GivenState: // It sits on the face, half a cell away.
 		return 2 * (given - inside)
 	case law.GivenGradient:
-		return -e.Inward * given * t.scheme.dx
+		return -e.Inward * given * t.setup.dx
 	}
 	return 0
 }

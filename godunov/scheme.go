@@ -6,187 +6,221 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// roundoff is a relative difference too small to mean anything.
-const roundoff = 1e-12
+// A numericalFlux gives what passes through the faces of the cells during a step. Each is a
+// file named flux_*.go, and [scheme.chooseFlux] lists them.
+type numericalFlux interface {
+	// courant returns the largest stable Courant number.
+	courant() float64
+	// effort returns about how much a cell costs in a step, where one of shallow water costs 1.
+	effort() float64
+	// fill sets the scheme's faces and speed for the step dt, whose middle is at time t. It leaves the
+	// ends to [scheme.closeEnds], for which it stores the states inside them.
+	fill(t, dt float64) error
+	// through sets the flux on an end's face from the states outside and inside it, and returns their top speed.
+	through(e *end, t float64) (speed float64)
+	// accepts may mend the cells that a step has reached, and reports whether they will do.
+	accepts(t, dt float64) bool
+}
+
+// chooseFlux returns the sharpest numerical flux that the law's abilities allow.
+func (s *scheme) chooseFlux() (numericalFlux, error) {
+	if scalar, ok := s.problem.Scalar(); ok {
+		return newExactFlux(s, scalar)
+	}
+	switch l := s.problem.Law.(type) {
+	case system.Bedded:
+		return newWaterFlux(s, l), nil
+	case system.Upwinded:
+		return newOwnFlux(s, l), nil
+	}
+	return newJacobianFlux(s), nil
+}
 
 // scheme is the state of one solution as it is stepped through time.
 type scheme struct {
-	problem  law.Problem
+	grid
+	problem  system.Problem
 	settings Settings
-	flux     *law.Function
-	params   []dual.Number
-	dx       float64
-	centres  []float64
+	survey   *survey
+	law      *system.Evaluator
+	m        int  // the number of components
+	direct   bool // whether they are the conserved variables
 
-	// classic marks the paper's scheme, which is first order for an inviscid f(u)
-	// between given states. It samples its data, heedless of their breaks.
-	classic bool
+	padded, cells    rows // the means of the conserved variables, with and without the ends
+	paddedNext, next rows // the same after the step that is being tried
+	faces            rows // the flux through each face
+	forces           rows // what else the flux adds to each cell, in its units; a row may be nil
+	speed, topSpeed  float64
+	met              []law.Interval // the range of each variable so far
 
-	padded []float64 // the cells, with the state outside at each end
-	cells  []float64 // padded without its ends
-	next   []float64 // the cells after the step that is being tried
-	faces  []float64 // the flux through each face
-
-	junctions []bool // whether the flux jumped at the left face of each cell, in the last step
-
-	waves
+	flux numericalFlux
 	clock
-	muscl    *muscl    // nil at first order
+	muscl
 	source   *source   // nil without one
 	implicit *implicit // nil without a source or viscosity
-	ends     []*end    // none on a ring
+	ends     []*end    // none if the domain is periodic
 	probes   probes
+	meter    *meter
 
 	steps  int
-	gained float64 // the mass from the ends and the source
+	gained float64 // of the first variable, from the ends and the source
 }
 
-func newScheme(p law.Problem, settings Settings) (*scheme, error) {
-	if err := validate(p, settings); err != nil {
-		return nil, err
+// newScheme takes a valid problem and valid settings.
+func newScheme(p system.Problem, settings Settings, v *survey) (*scheme, error) {
+	n, m := settings.Cells, len(p.Law.Components())
+	s := &scheme{
+		grid: newGrid(p.Domain, n), problem: p, settings: settings, survey: v,
+		law: p.Evaluator(), m: m, direct: system.ConservesComponents(p.Law),
+		padded: newRows(m, n+2), paddedNext: newRows(m, n+2), faces: newRows(m, n+1), forces: make(rows, m),
 	}
-	s := newGrid(p, settings.Cells)
-	s.settings, s.classic = settings, settings.Paper
-	if settings.Order == 2 {
-		s.muscl = newMUSCL(settings.Cells)
+	s.cells, s.next = unpadded(s.padded), unpadded(s.paddedNext)
+	s.startLines()
+	for _, side := range p.Ends() {
+		s.ends = append(s.ends, newEnd(s, side))
 	}
-	if p.Source != nil || p.Viscosity > 0 {
+	if system.LevelSource(p.Law) != nil {
+		s.source = newSource(s)
+	}
+	if s.source != nil || p.Viscosity > 0 {
 		s.implicit = newImplicit(s)
 	}
-	s.startClock()
-
-	var breaks []float64
-	if !s.classic {
-		breaks = law.Breaks(p.Initial, p.Domain.X)
-	}
-	s.average(p.Initial, breaks)
+	s.fillCells()
 	if err := s.checkCells(p.Domain.T.Min); err != nil {
 		return nil, err
 	}
-	lo, hi, err := p.Range()
-	if err != nil {
+	var err error
+	if s.flux, err = s.chooseFlux(); err != nil {
 		return nil, err
 	}
-	return s, s.admit(law.Interval{Min: min(lo, floats.Min(s.cells)), Max: max(hi, floats.Max(s.cells))})
+	s.measure()
+	return s, s.startClock()
 }
 
-// newGrid returns a scheme with its law, its ends and n empty cells.
-func newGrid(p law.Problem, n int) *scheme {
-	x := p.Domain.X
-	s := &scheme{
-		problem:   p,
-		flux:      p.FluxFunction(),
-		params:    law.Values(p.Params()),
-		dx:        x.Length() / float64(n),
-		centres:   field.Centres(x.Min, x.Max, n),
-		padded:    make([]float64, n+2),
-		next:      make([]float64, n),
-		junctions: make([]bool, n),
-		faces:     make([]float64, n+1),
-	}
-	s.cells = s.padded[1 : n+1]
-	for _, e := range p.Ends() {
-		s.ends = append(s.ends, newEnd(e, n))
-	}
-	if p.Source != nil {
-		s.source = newSource(s)
-	}
-	return s
-}
-
-// average fills the empty cells with the means of a state that has the given breaks.
-func (s *scheme) average(state law.Condition, breaks []float64) {
-	s.eachPiece(breaks, func(j int, from, to, share float64) { s.cells[j] += share * law.Mean(state, from, to) })
-}
-
-// face returns the position of the left face of cell j.
-func (s *scheme) face(j int) float64 {
-	x := s.problem.Domain.X
-	return min(x.Max, x.Min+x.Length()*float64(j)/float64(len(s.cells)))
-}
-
-// eachPiece cuts the cells at the rising breaks, and visits each piece with its share of cell j.
-func (s *scheme) eachPiece(breaks []float64, visit func(j int, from, to, share float64)) {
-	for j := range s.cells {
-		from, end := s.face(j), s.face(j+1)
-		width, rest := end-from, 1.0
-		for ; len(breaks) > 0 && breaks[0] < end; breaks = breaks[1:] {
-			if to := breaks[0]; to > from {
-				share := (to - from) / width
-				visit(j, from, to, share)
-				from, rest = to, rest-share
-			}
-		}
-		visit(j, from, end, rest)
-	}
-}
-
-// try moves the cells through the step dt, whose middle is at time t, unless it
-// finds the step too long. It has then shortened the one that is allowed. All but
-// the viscous ends take their data at t, which is of second order.
+// try moves the cells through the step dt, whose middle is at time t, unless it finds fault
+// with the step. It has then shortened the one that is allowed, or flattened some cells. All
+// but the viscous ends take their data at t, which is of second order.
 func (s *scheme) try(t, dt float64) (taken bool, err error) {
-	if err := s.fillEnds(t); err != nil {
-		return false, err
-	}
-	if s.source != nil {
-		if err := s.source.linearize(t, dt); err != nil {
-			return false, err
-		}
-	}
 	if s.tooLong(dt) {
 		return false, nil
 	}
-	left, right := s.padded[:len(s.faces)], s.padded[1:]
-	if s.muscl != nil {
-		left, right = s.reconstruct(t, dt)
-	}
-	if err := s.fillFaces(t, left, right); err != nil || s.tooLong(dt) {
+	s.meter.count(s, t)
+	if err := s.padEnds(t); err != nil {
 		return false, err
 	}
-	for _, e := range s.ends {
-		s.impose(e, t)
+	if s.source != nil {
+		if err := s.source.linearize(t, dt); err != nil || s.tooLong(dt) {
+			return false, err
+		}
 	}
-
-	gain := dt * (s.faces[0] - s.faces[len(s.cells)])
+	if err := s.flux.fill(t, dt); err != nil || s.unstable(dt) {
+		return false, err
+	}
+	gain := dt * (s.faces[0][0] - s.faces[0][s.n])
 	if s.implicit != nil {
 		gain += s.implicit.step(t, dt)
 	} else {
-		ratio := dt / s.dx
-		for j, u := range s.cells {
-			s.next[j] = u - ratio*(s.faces[j+1]-s.faces[j])
-		}
+		s.transport(s.next, s.cells, dt)
 	}
-	if !s.problem.KeepsRange() && !(s.source.stayedLinear(t, dt) && s.stayedStable(t, dt)) {
+	if !s.source.stayedLinear(t, dt) {
 		s.caution = dt / 2
+		return false, nil
+	}
+	if !s.flux.accepts(t, dt) {
+		s.retreat(dt)
 		return false, nil
 	}
 
 	for _, e := range s.ends {
-		s.watch(e, t, dt, left[e.face], right[e.face])
+		e.watch(t, dt)
 	}
-	s.probes.record(t+dt/2, dt, s.profile(s.cells), s.profile(s.next))
-	copy(s.cells, s.next)
+	s.probes.record(s, t+dt/2, dt, s.next)
+	s.padded, s.cells, s.paddedNext, s.next = s.paddedNext, s.next, s.padded, s.cells
+	s.flat, s.obstacle = s.flat[:0], nil
 	s.gained += gain
+	s.topSpeed = max(s.topSpeed, s.speed)
 	s.steps++
+	// The ranges serve only as sizes, and change slowly after the first steps.
+	if every := 16; s.steps < every || s.steps%every == 0 {
+		s.measure()
+	}
 	return true, nil
+}
+
+// transport sets to what the faces and the forces make of from in a step dt.
+func (s *scheme) transport(to, from rows, dt float64) {
+	ratio := dt / s.dx
+	for k, before := range from {
+		after, entering, leaving := to[k][:len(before)], s.faces[k][:len(before)], s.faces[k][1:][:len(before)]
+		if s.forces[k] == nil {
+			for j, u := range before {
+				after[j] = u - ratio*(leaving[j]-entering[j])
+			}
+			continue
+		}
+		forces := s.forces[k][:len(before)]
+		for j, u := range before {
+			after[j] = u - ratio*(leaving[j]-entering[j]-forces[j])
+		}
+	}
+}
+
+// measure widens the range of each variable to hold the cells.
+func (s *scheme) measure() {
+	for k, row := range s.cells {
+		if len(s.met) == k {
+			s.met = append(s.met, law.Interval{Min: row[0], Max: row[0]})
+		}
+		met := s.met[k]
+		for _, u := range row {
+			if u < met.Min {
+				met.Min = u
+			} else if u > met.Max {
+				met.Max = u
+			}
+		}
+		s.met[k] = met
+	}
+}
+
+// scaleOf returns the size of a large change among the given states.
+func scaleOf(states law.Interval) float64 {
+	switch {
+	case states.Length() > 1e-6*magnitude(states):
+		return states.Length()
+	case magnitude(states) > 0:
+		return magnitude(states)
+	}
+	return 1 // for as long as all are zero
 }
 
 // checkCells reports the first cell that is not finite.
 func (s *scheme) checkCells(t float64) error {
-	for j, u := range s.cells {
-		if !numeric.Finite(u) {
-			return fmt.Errorf("cell %d of %d (x = %.6g) is %g at t = %g; the conditions and the flux must be finite", j+1, len(s.cells), s.centres[j], u, t)
+	for _, row := range s.cells {
+		if finite(row) {
+			continue
+		}
+		for j, u := range row {
+			if !numeric.Finite(u) {
+				return fmt.Errorf("cell %d of %d (x = %.6g) is %g at t = %g; the conditions and the flux must be finite",
+					j+1, s.n, s.centres[j], u, t)
+			}
 		}
 	}
 	return nil
 }
 
-func clamp(v, a, b float64) float64 { return min(max(v, min(a, b)), max(a, b)) }
+// describe returns the components of a cell as text.
+func (s *scheme) describe(cells rows, j int) string {
+	w := column(make([]float64, s.m), cells, j)
+	s.law.Primitive(w, w)
+	return system.Describe(s.problem.Law, w)
+}
 
-func magnitude(i law.Interval) float64 { return max(math.Abs(i.Min), math.Abs(i.Max)) }
+// finite reports whether a row surely holds only finite numbers.
+func finite(row []float64) bool { return math.Abs(floats.Sum(row)) <= math.MaxFloat64 }

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// Solve refuses a grid past these limits before it allocates the field.
+// A run refuses a grid past these limits before it allocates the field.
 const (
 	maxCells   = 1_000_000
 	maxValues  = 100_000_000 // Cells × Times, which is 800 MB
@@ -25,7 +25,7 @@ type Settings struct {
 
 	// Order is 1 or 2. Zero means 1.
 	Order int
-	// Paper asks for the scheme of the paper's experiments: Godunov's at first
+	// Paper asks for the scheme of the paper's experiments, whatever Order is: Godunov's at first
 	// order, with steps that the waves alone set. It samples its data, heedless of their breaks.
 	Paper bool
 
@@ -33,16 +33,10 @@ type Settings struct {
 	Progress func(Progress)
 }
 
-// Progress tells how far the work has come.
-type Progress struct {
-	Cells   int     // of the grid that is being solved
-	Done    float64 // the share of the domain's time that this grid has covered
-	Updates float64 // cells × time steps so far, on all grids
-	Error   float64 // the last estimate of [SystemResult.Error], or NaN before the first
-}
+// DefaultSettings returns 500 cells, 201 times, a CFL number of 0.8 and second order.
+func DefaultSettings() Settings { return Settings{Cells: 500, Times: 201, CFL: 0.8, Order: 2} }
 
-// DefaultSettings returns 500 cells, 201 times, a CFL number of 0.8 and first order.
-func DefaultSettings() Settings { return Settings{Cells: 500, Times: 201, CFL: 0.8} }
+func (s Settings) secondOrder() bool { return s.Order == 2 && !s.Paper }
 
 // withCells returns the settings for another grid, with a fixed step in proportion.
 func (s Settings) withCells(cells int) Settings {
@@ -68,7 +62,8 @@ func (s Settings) Validate() error {
 	case s.Times < 2:
 		return fmt.Errorf("times is %d; keep at least 2, the first and the last", s.Times)
 	case s.Times > maxValues/s.Cells:
-		return fmt.Errorf("%d cells at %d times is past the limit of %d values; use fewer cells or times", s.Cells, s.Times, maxValues)
+		return fmt.Errorf("%d cells at %d times is past the limit of %d values; use fewer cells or times",
+			s.Cells, s.Times, maxValues)
 	case s.Order < 0 || s.Order > 2:
 		return fmt.Errorf("the order is %d; give 1 or 2", s.Order)
 	case !(s.Step >= 0) || math.IsInf(s.Step, 0):

@@ -117,7 +117,8 @@ func TestFastRelaxationGivesTheScalarLaw(t *testing.T) {
 func TestSystemNoticesAndErrors(t *testing.T) {
 	p := cases.NamedSystem("sod").Problem
 	p.Left = system.End{}
-	p.Initial["density"] = law.Piecewise{Breaks: []float64{0.5, 0.501}, Values: []float64{1, 5, 1}}
+	p.Initial["density"] = law.ConditionFunc(func(x float64) float64 { return 2 + math.Sin(800*math.Pi*x) })
+	p.Initial["pressure"] = law.Constant(1)
 	r := assessSystem(t, p, 40, 1)
 	for _, kind := range []notice.Kind{notice.GridTooCoarse, notice.UnresolvedDetail, notice.OpenEndInflow} {
 		if !r.Notices.Has(kind) {

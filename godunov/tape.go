@@ -32,7 +32,7 @@ type Tape struct {
 	// MostSteps is the most time steps that a run may take.
 	MostSteps int
 
-	scheme  *scheme  // for its grid, flux, source and ends
+	setup   *tapeSetup
 	polygon *polygon // nil if the flux varies
 	system  tridiagonal
 	initial []float64 // the problem's, if it has one
@@ -51,6 +51,43 @@ type Tape struct {
 	cells, attaining, speeds []float64
 }
 
+// tapeSetup is a problem on a tape's grid.
+type tapeSetup struct {
+	scalarLaw
+	problem law.Problem
+	ends    []*tapeEnd
+	nodes   [][]node  // of the source, in each cell
+	faces   []float64 // the flux through each face
+}
+
+// A tapeEnd of which nothing is known is of the kind GivenState, and has its states among the inputs.
+type tapeEnd struct {
+	law.End
+	endIndices
+	wall bool
+}
+
+func newTapeSetup(p law.Problem, cells int) *tapeSetup {
+	g := newGrid(p.Domain, cells)
+	s := &tapeSetup{scalarLaw: newScalarLaw(p, &g), problem: p, faces: make([]float64, cells+1)}
+	for _, e := range p.Ends() {
+		s.ends = append(s.ends, &tapeEnd{e, g.indicesOf(e.Inward), e.Kind == law.GivenFlux && e.Value == law.Constant(0)})
+	}
+	if p.Source != nil {
+		s.nodes = g.nodes(p.Source.BreaksX)
+	}
+	return s
+}
+
+// meanSource returns the source's mean over cell j for a state u, and its derivative in u.
+func (s *tapeSetup) meanSource(j int, t, u float64) (value, slope float64) {
+	for _, node := range s.nodes[j] {
+		v := s.problem.Source.At(dual.Number{Real: u, E1: 1}, dual.Const(t), dual.Const(node.x), s.params)
+		value, slope = value+node.share*v.Real, slope+node.share*v.E1
+	}
+	return value, slope
+}
+
 // ErrTooManySteps is the error of a run that needs more steps than its [Tape] allows.
 var ErrTooManySteps = errors.New("the waves or the source are too fast for the steps allowed")
 
@@ -63,20 +100,14 @@ func NewTape(p law.Problem, cells int, states law.Interval) (*Tape, error) {
 	if err := states.Validate(); err != nil {
 		return nil, fmt.Errorf("the range of the states: %w", err)
 	}
-	s := newGrid(p, cells)
+	s := newTapeSetup(p, cells)
 	s.scale = states.Length()
-	t := &Tape{MostSteps: 64 * cells, scheme: s, system: newTridiagonal(cells, p.Domain.Periodic), states: states, haste: 1}
+	t := &Tape{MostSteps: 64 * cells, setup: s, system: newTridiagonal(cells, p.Domain.Periodic), states: states, haste: 1}
 	if !p.FluxVaries() {
 		t.polygon = new(polygon)
 	}
-	for _, e := range s.ends {
-		if e.Value == nil {
-			e.Kind = law.GivenState
-		}
-	}
 	if p.Initial != nil {
-		s.average(p.Initial, law.Breaks(p.Initial, p.Domain.X))
-		t.initial = s.cells
+		t.initial = s.means(p.Initial, law.Breaks(p.Initial, p.Domain.X))
 	}
 	return t, nil
 }
@@ -87,16 +118,16 @@ func (t *Tape) Steps() int { return t.steps }
 // Run solves the problem from in. It panics if in lacks something that the problem does not give.
 func (t *Tape) Run(in Inputs) error {
 	const mostTries = 24
-	if len(in.Params) != len(t.scheme.params)+1 {
+	if len(in.Params) != len(t.setup.params)+1 {
 		panic("godunov: need each of the law's parameters, and the viscosity")
 	}
 	if in.Initial == nil {
 		in.Initial = t.initial
 	}
-	if len(in.Initial) != len(t.scheme.cells) {
+	if len(in.Initial) != t.setup.n {
 		panic("godunov: need a first state for each cell")
 	}
-	for i, e := range t.scheme.ends {
+	for i, e := range t.setup.ends {
 		if e.Value == nil && len(in.Ends[i]) == 0 {
 			panic("godunov: need the states at each end of which the problem says nothing")
 		}
@@ -130,7 +161,7 @@ func (t *Tape) reach() law.Interval { return widened(t.states, 0.25) }
 // last number while that serves, so that the result is continuous in the inputs.
 func (t *Tape) prepare(params []float64) error {
 	const courant, lowestCourant = 0.9, 0.8
-	s := t.scheme
+	s := t.setup
 	t.params, t.viscosity = append(t.params[:0], params...), params[len(s.params)]
 	for i := range s.params {
 		s.params[i] = dual.Const(params[i])
@@ -138,8 +169,8 @@ func (t *Tape) prepare(params []float64) error {
 	if t.polygon != nil && !t.polygon.set(s.curve(0, 0), t.reach()) {
 		return fmt.Errorf("the flux is not finite for any state in %v", t.reach())
 	}
-	duration, fewest := s.problem.Domain.T.Length(), len(s.cells)
-	if s.source == nil && t.viscosity == 0 {
+	duration, fewest := s.problem.Domain.T.Length(), s.n
+	if s.problem.Source == nil && t.viscosity == 0 {
 		fewest = (fewest + 1) / 2
 	}
 	t.rate = t.sampleRate()
@@ -170,7 +201,7 @@ const sourceCaution = 2
 
 // sampleRate returns the number of steps per unit of time that some states and places need.
 func (t *Tape) sampleRate() float64 {
-	s, states := t.scheme, field.Nodes(t.states.Min, t.states.Max, 9)
+	s, states := t.setup, field.Nodes(t.states.Min, t.states.Max, 9)
 	top := func(f *law.Function) (top float64) {
 		for _, at := range s.fewPoints(f) {
 			for _, u := range states {
@@ -187,14 +218,14 @@ func (t *Tape) sampleRate() float64 {
 	} else {
 		rate += top(s.flux) / s.dx
 	}
-	if s.source != nil {
+	if s.problem.Source != nil {
 		rate = max(rate, sourceCaution*top(s.problem.Source))
 	}
 	return rate
 }
 
 func (t *Tape) resize(steps int) {
-	s, n := t.scheme, len(t.scheme.cells)
+	s, n := t.setup, t.setup.n
 	t.steps, t.dt = steps, s.problem.Domain.T.Length()/float64(steps)
 	sized := func(v []float64, length int) []float64 { return slices.Grow(v[:0], length)[:length] }
 	t.cells, t.attaining, t.speeds = sized(t.cells, (steps+1)*(n+2)), sized(t.attaining, steps*(n+1)), sized(t.speeds, steps*(n+1))
@@ -208,18 +239,18 @@ func (t *Tape) resize(steps int) {
 
 // middle returns the time in the middle of a step.
 func (t *Tape) middle(step int) float64 {
-	return t.scheme.problem.Domain.T.Min + (float64(step)+0.5)*t.dt
+	return t.setup.problem.Domain.T.Min + (float64(step)+0.5)*t.dt
 }
 
 // padded returns the cells before a step, with the state outside each end.
 func (t *Tape) padded(step int) []float64 {
-	n := len(t.scheme.padded)
+	n := t.setup.n + 2
 	return t.cells[step*n : (step+1)*n]
 }
 
 // faces returns a step's record of the faces.
 func (t *Tape) faces(step int) (attaining, speeds []float64) {
-	n := len(t.scheme.faces)
+	n := t.setup.n + 1
 	return t.attaining[step*n : (step+1)*n], t.speeds[step*n : (step+1)*n]
 }
 
@@ -242,11 +273,11 @@ type stencil struct {
 }
 
 func (t *Tape) stencil(p field.Point) (s stencil) {
-	d, n := t.scheme.problem.Domain, len(t.scheme.cells)
+	d, n := t.setup.problem.Domain, t.setup.n
 	time := clamp((p.T-d.T.Min)/t.dt, 0, float64(t.steps))
 	s.step = min(int(time), t.steps-1)
 	s.later = time - float64(s.step)
-	place := (p.X-d.X.Min)/t.scheme.dx - 0.5
+	place := (p.X-d.X.Min)/t.setup.dx - 0.5
 	if s.left, s.right, s.toRight = straddle(place, n); d.Periodic && (place < 0 || place > float64(n-1)) {
 		s.left, s.right, s.toRight = n-1, 0, place-math.Floor(place)
 	}

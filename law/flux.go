@@ -39,6 +39,12 @@ type Bounded interface {
 	Bounds(params []float64) (lo, hi float64)
 }
 
+// Rowwise is implemented by a Flux that evaluates many states at once, faster than Eval would.
+type Rowwise interface {
+	// Rows is as in a [Function].
+	Rows(x []float64, params []dual.Number) RowFunc
+}
+
 // FluxFunc is a Flux with no parameters.
 type FluxFunc func(u dual.Number) dual.Number
 

@@ -20,7 +20,14 @@ type Function struct {
 	// function is known to jump or bend. They are optional, and keep a solver from
 	// stepping over a brief or narrow feature.
 	BreaksT, BreaksX []float64
+	// Rows is optional, and returns the same function at the positions x, for many states at once.
+	Rows func(x []float64, params []dual.Number) RowFunc
 }
+
+// RowFunc evaluates a flux or a source at fixed positions. It takes a row of values for each
+// of m conserved variables, and fills a row of out for each. Unless jacobian is nil, its row i·m + k
+// gets the derivative of output i in variable k. It must not allocate, and need not be safe for concurrent use.
+type RowFunc = func(out, jacobian, u [][]float64, t float64)
 
 // Eval returns NaN: a flux that varies has no value for a state alone.
 func (*Function) Eval(dual.Number, []dual.Number) dual.Number {

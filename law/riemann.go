@@ -47,6 +47,16 @@ func (r *Riemann) Fluxes(dst, states []float64) {
 	}
 }
 
+// FluxesBetween sets dst[i] to Godunov's flux between the states left[i] and right[i], whose
+// fluxes are known.
+func (r *Riemann) FluxesBetween(dst, left, right, leftFluxes, rightFluxes []float64) {
+	n := len(dst)
+	left, right, leftFluxes, rightFluxes = left[:n], right[:n], leftFluxes[:n], rightFluxes[:n]
+	for i := range dst {
+		dst[i] = r.atOrigin(fluxPoint{left[i], leftFluxes[i]}, fluxPoint{right[i], rightFluxes[i]}).f
+	}
+}
+
 // At returns the entropy solution along the ray x/t = xOverT. An infinite
 // ratio, as at t = 0, gives the state on that side.
 func (r *Riemann) At(left, right, xOverT float64) float64 {

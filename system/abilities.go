@@ -55,8 +55,8 @@ func WithFloor(l Law, floor float64) Law {
 	return l
 }
 
-// Bedded is implemented by a Law of a depth h and a discharge q, in that order,
-// whose source holds the force -g h b′(x) of a bed.
+// Bedded is implemented by a Law of a depth h and a discharge q, in that order, whose
+// flux is (q, q²/h + g h²/2), and whose source holds the force -g h b′(x) of a bed.
 type Bedded interface {
 	// Level reports whether no bed is given, so that b is zero.
 	Level() bool

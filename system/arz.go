@@ -15,7 +15,8 @@ import (
 //
 // Each vehicle carries y/ρ, its speed on an empty road. One for which that is
 // above V stops only at a density above J. A wall is a red light, and reflects
-// nothing. ARZ is [Hyperbolic], [Restricted], [Singular], [Stopping] and [Typified].
+// nothing. ARZ is [Hyperbolic], [Restricted], [Singular], [Stopping], [Typified],
+// [Rowwise] and [Upwinded].
 type ARZ struct {
 	FreeSpeed, JamDensity float64 // V and J
 	RelaxationTime        float64 // τ; zero for no relaxation

@@ -15,7 +15,7 @@ import (
 //	E_t + (v (E + p))_x = 0,  E = p/(γ - 1) + ρv²/2
 //
 // See Toro, Riemann Solvers and Numerical Methods for Fluid Dynamics, chapter 3.
-// It is [Hyperbolic], [Restricted] and [Singular].
+// It is [Hyperbolic], [Restricted], [Singular] and [Upwinded].
 type Euler struct {
 	Gamma float64 // γ, the ratio of specific heats
 

@@ -2,13 +2,10 @@ package system
 
 import (
 	"errors"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/numerics/spectrum"
 	"github.com/stackpinn/stackpinn/law"
 )
 
@@ -28,14 +25,16 @@ type Evaluator struct {
 	source          Func
 	in, out         []dual.Number
 	state, jacobian []float64
+	spectrum        *spectrum.Solver
 }
 
 // NewEvaluator returns an evaluator of l.
 func NewEvaluator(l Law) *Evaluator {
 	m := len(l.Components())
 	return &Evaluator{
-		Params: law.Values(l.Params()), law: l, source: l.Source(),
-		in: make([]dual.Number, m), out: make([]dual.Number, m), state: make([]float64, m), jacobian: make([]float64, m*m),
+		Params: law.Values(l.Params()), law: l, source: l.Source(), spectrum: spectrum.New(m),
+		in: make([]dual.Number, m), out: make([]dual.Number, m),
+		state: make([]float64, m), jacobian: make([]float64, m*m),
 	}
 }
 
@@ -106,56 +105,8 @@ func (e *Evaluator) Speeds(speeds, u []float64, t, x float64) error {
 	if !numeric.Finite(e.jacobian...) {
 		return errNoJacobian
 	}
-	return eigenvalues(speeds, e.jacobian)
-}
-
-// eigenvalues sets values to the rising real parts of the eigenvalues of a.
-func eigenvalues(values, a []float64) error {
-	var imaginary float64
-	switch m := len(values); m {
-	case 1:
-		values[0] = a[0]
-	case 2:
-		mean, half := (a[0]+a[3])/2, (a[0]-a[3])/2
-		square := half*half + a[1]*a[2]
-		apart := math.Sqrt(max(square, 0))
-		values[0], values[1], imaginary = mean-apart, mean+apart, math.Sqrt(max(-square, 0))
-	case 3:
-		imaginary = cubicEigenvalues(values, a)
-	default:
-		var eigen mat.Eigen
-		if !eigen.Factorize(mat.NewDense(m, m, a), mat.EigenNone) {
-			return errNoJacobian
-		}
-		for i, v := range eigen.Values(nil) {
-			values[i], imaginary = real(v), max(imaginary, imag(v))
-		}
-		slices.Sort(values)
-	}
-	// Rounding splits a triple eigenvalue by the cube root of the precision.
-	const rounding = 1e-4
-	if imaginary > rounding*max(-values[0], values[len(values)-1]) {
+	if !e.spectrum.Eigenvalues(speeds, e.jacobian) {
 		return ErrNotHyperbolic
 	}
 	return nil
-}
-
-// cubicEigenvalues is eigenvalues for three rows, by Viète's and Cardano's formulas,
-// which are far faster than iteration. It returns the largest imaginary part.
-func cubicEigenvalues(values, a []float64) (imaginary float64) {
-	// Less their mean, the eigenvalues are the roots of λ³ - 3pλ - 2q.
-	mean := (a[0] + a[4] + a[8]) / 3
-	d0, d1, d2 := a[0]-mean, a[4]-mean, a[8]-mean
-	p := (a[1]*a[3] + a[2]*a[6] + a[5]*a[7] - d0*d1 - d0*d2 - d1*d2) / 3
-	q := (d0*(d1*d2-a[5]*a[7]) - a[1]*(a[3]*d2-a[5]*a[6]) + a[2]*(a[3]*a[7]-d1*a[6])) / 2
-	if excess := q*q - p*p*p; excess > 0 {
-		first := math.Cbrt(q + math.Copysign(math.Sqrt(excess), q))
-		sum := first + p/first
-		values[0], values[1], values[2] = mean+min(sum, -sum/2), mean-sum/2, mean+max(sum, -sum/2)
-		return math.Sqrt(3) / 2 * math.Abs(first-p/first)
-	}
-	sin, cos := math.Sincos(math.Atan2(math.Sqrt(max(p*p*p-q*q, 0)), q) / 3)
-	radius := math.Sqrt(max(p, 0))
-	values[0], values[1], values[2] = mean-radius*(cos+math.Sqrt(3)*sin), mean-radius*(cos-math.Sqrt(3)*sin), mean+2*radius*cos
-	return 0
 }

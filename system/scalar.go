@@ -76,6 +76,37 @@ func (l *scalarLaw) Source() Func {
 	}
 }
 
+func (l *scalarLaw) FluxRows(x []float64, params []dual.Number) RowFunc {
+	own := params[:l.own]
+	switch flux := l.flux.(type) {
+	case *law.Function:
+		return functionRows(flux, x, params)
+	case law.Rowwise:
+		return flux.Rows(x, own)
+	}
+	return func(out, jacobian, u Rows, _ float64) {
+		values := out[0][:len(u[0])]
+		for j, state := range u[0] {
+			f := l.flux.Eval(dual.Number{Real: state, E1: 1}, own)
+			values[j] = f.Real
+			if jacobian != nil {
+				jacobian[0][j] = f.E1
+			}
+		}
+	}
+}
+
+func (l *scalarLaw) SourceRows(x []float64, params []dual.Number) RowFunc {
+	return functionRows(l.source, x, params)
+}
+
+func functionRows(f *law.Function, x []float64, params []dual.Number) RowFunc {
+	if f.Rows == nil {
+		return nil
+	}
+	return f.Rows(x, params)
+}
+
 func (*scalarLaw) Conserved(u, w, _ []dual.Number) { u[0] = w[0] }
 func (*scalarLaw) Primitive(w, u, _ []dual.Number) { w[0] = u[0] }
 

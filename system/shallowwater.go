@@ -14,7 +14,7 @@ import (
 //	h_t + q_x = 0
 //	q_t + (q²/h + g h²/2)_x = -g h b′ - g n² q |q| / h^(7/3)
 //
-// It is [Bedded], [Hyperbolic], [Restricted] and [Singular].
+// It is [Bedded], [Hyperbolic], [Restricted], [Rowwise] and [Singular].
 type ShallowWater struct {
 	Gravity float64       // g
 	Manning float64       // n, in s/m^(1/3) if lengths are metres; zero for no friction

@@ -82,10 +82,20 @@ func Reflect(l Law, state []float64) {
 	}
 }
 
+// negligible is a divisor below which derivatives overflow.
+const negligible = 1e-100
+
+// quotient returns a/b, or zero for a b that is as good as zero or less.
+func quotient(a, b float64) float64 {
+	if b < negligible {
+		return 0
+	}
+	return a / b
+}
+
 // reciprocal returns 1/a as [Singular] describes it. It has two continuous
 // derivatives at the floor.
 func reciprocal(a dual.Number, floor float64) dual.Number {
-	const negligible = 1e-100 // below which the derivatives overflow
 	switch {
 	case a.Real < floor && floor > 0:
 		return dual.Inv(dual.Shift(floor, dual.Scale(floor/2, dual.Tanh(dual.Scale(2/floor, dual.Shift(-floor, a))))))

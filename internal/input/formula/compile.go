@@ -56,7 +56,7 @@ func (c *compiler) number(node ast.Node, depth int) program {
 		case "+":
 			return c.number(node.Node, depth+1)
 		case "-":
-			return apply(instruction{op: applyUnary, unary: dual.Neg}, c.number(node.Node, depth+1))
+			return apply(instruction{op: applyUnary, name: "-", unary: dual.Neg}, c.number(node.Node, depth+1))
 		}
 	case *ast.BinaryNode:
 		if operator, ok := operators[node.Operator]; ok {
@@ -101,7 +101,7 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) 
 	switch {
 	case unary != nil && len(args) == 1:
 		a := c.number(args[0], depth+1)
-		code := apply(instruction{op: applyUnary, unary: unary}, a)
+		code := apply(instruction{op: applyUnary, name: lower, unary: unary}, a)
 		switch lower {
 		case "floor":
 			c.branches = append(c.branches, code)
@@ -114,7 +114,7 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) 
 		if lower == "min" || lower == "max" {
 			c.compare("<", a, b)
 		}
-		return apply(instruction{op: applyBinary, binary: binary}, a, b)
+		return apply(instruction{op: applyBinary, name: lower, binary: binary}, a, b)
 	case unary != nil:
 		c.fail(node, "%s takes one argument, not %d", name, len(args))
 	case binary != nil:
@@ -151,7 +151,7 @@ func (c *compiler) test(node ast.Node, depth int) program {
 // compare compiles a comparison, and records it as a branch.
 func (c *compiler) compare(operator string, a, b program) program {
 	holds := comparisons[operator]
-	code := apply(instruction{op: applyBinary, binary: func(a, b dual.Number) dual.Number {
+	code := apply(instruction{op: applyBinary, name: operator, binary: func(a, b dual.Number) dual.Number {
 		if holds(a.Real, b.Real) {
 			return dual.Const(1)
 		}

@@ -10,6 +10,7 @@ type instruction struct {
 	op     opcode
 	n      int // the index of a parameter, or the length of a skip
 	value  float64
+	name   string // of the function or the comparison that it applies
 	unary  func(dual.Number) dual.Number
 	binary func(a, b dual.Number) dual.Number
 }

@@ -14,7 +14,7 @@ var typeset = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*")
 
 var operators = map[string]instruction{
 	"+": {op: add}, "-": {op: subtract}, "*": {op: multiply}, "/": {op: divide},
-	"^": {op: applyBinary, binary: dual.Pow}, "**": {op: applyBinary, binary: dual.Pow},
+	"^": {op: applyBinary, name: "pow", binary: dual.Pow}, "**": {op: applyBinary, name: "pow", binary: dual.Pow},
 }
 
 var comparisons = map[string]func(a, b float64) bool{

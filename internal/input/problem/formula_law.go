@@ -37,6 +37,14 @@ func (l *formulaLaw) Source() system.Func {
 	return l.source.eval
 }
 
+func (l *formulaLaw) FluxRows(x []float64, params []dual.Number) system.RowFunc {
+	return l.flux.rows(x, params)
+}
+
+func (l *formulaLaw) SourceRows(x []float64, params []dual.Number) system.RowFunc {
+	return l.source.rows(x, params)
+}
+
 func (l *formulaLaw) Structure(d law.Domain) system.Structure {
 	return system.Structure{
 		Uniform: !slices.ContainsFunc(l.flux, (*formula.Formula).Varies),
@@ -80,7 +88,7 @@ func (l *formulaLaw) scalarSource(d law.Domain, ofFlux int) *law.Function {
 
 func (l *formulaLaw) function(one formulas, d law.Domain, params []law.Param) *law.Function {
 	breaks := l.breaks(one, d)
-	return &law.Function{At: one[0].EvalAt, Parameters: params, BreaksT: breaks.T, BreaksX: breaks.X}
+	return &law.Function{At: one[0].EvalAt, Rows: one.rows, Parameters: params, BreaksT: breaks.T, BreaksX: breaks.X}
 }
 
 // formulaFlux is a flux in u alone.
@@ -91,6 +99,10 @@ type formulaFlux struct {
 
 func (f formulaFlux) Params() []law.Param { return slices.Clone(f.params) }
 
+func (f formulaFlux) Rows(x []float64, params []dual.Number) law.RowFunc {
+	return formulas{f.Formula}.rows(x, params)
+}
+
 // formulas holds a flux or a source, with a formula for each component.
 type formulas []*formula.Formula
 
@@ -98,6 +110,10 @@ func (all formulas) eval(out, u []dual.Number, t, x dual.Number, params []dual.N
 	for k, f := range all {
 		out[k] = f.EvalSystem(u, t, x, params)
 	}
+}
+
+func (all formulas) rows(x []float64, params []dual.Number) law.RowFunc {
+	return formula.Rows(all, x, params)
 }
 
 // use reports whether the name appears in any of them.

@@ -10,7 +10,7 @@ import (
 // jumps reports whether the flux jumps in x between the centres on either side of
 // a face, for the states a and b that meet there. Since it asks at every step, the
 // jump may move, or come and go.
-func (s *scheme) jumps(before, face, after curve, a, b point) bool {
+func (s *scalarLaw) jumps(before, face, after curve, a, b point) bool {
 	// Across half a cell, a smooth flux changes as its derivative says. And over the
 	// whole cell it is nearly straight, while one that jumps is level on one half.
 	suspect := func(centre, onFace point, distance float64, beyond curve) bool {
@@ -34,7 +34,7 @@ func (s *scheme) jumps(before, face, after curve, a, b point) bool {
 // to climb to, the flow rises to the lesser of the demand on the left and the supply
 // on the right (Lebacque, 1996); likewise for two troughs. So for fluxes with one
 // extremum the result is always that of demand and supply.
-func (s *scheme) junction(before, after curve, left, right float64) (flux, speed float64, err error) {
+func (s *scalarLaw) junction(before, after curve, left, right float64) (flux, speed float64, err error) {
 	const widenings, farEnough = 40, 6
 	reach, searched := s.scale, 0
 	for range widenings {
@@ -66,7 +66,9 @@ func (s *scheme) junction(before, after curve, left, right float64) (flux, speed
 		}
 		searched++
 	}
-	return math.NaN(), 0, fmt.Errorf("at t = %.6g no state carries the flow across the jump in the flux near x = %.6g, so mass would pile up in a point; smooth the jump, or give the flux a state that stops the flow", after.t, after.x-s.dx/2)
+	return math.NaN(), 0, fmt.Errorf("at t = %.6g no state carries the flow across the jump in the flux near x = %.6g, "+
+		"so mass would pile up in a point; smooth the jump, or give the flux a state that stops the flow",
+		after.t, after.x-s.dx/2)
 }
 
 // A side is one of the two fluxes of a junction, over the part of a window of
@@ -150,7 +152,7 @@ func (s *side) nextTo(u float64) (below, above *point) {
 func balance(l, r *side) (middle float64, found bool) {
 	surplus := func(u float64) float64 { return l.flux(l.at(u), 1).f - r.flux(r.at(u), -1).f }
 	lo, hi := max(l.defined.Min, r.defined.Min), min(l.defined.Max, r.defined.Max)
-	slack := 1e-9 * (math.Abs(l.own.f) + math.Abs(r.own.f) + (math.Abs(l.own.speed)+math.Abs(r.own.speed))*l.scheme.scale)
+	slack := 1e-9 * (math.Abs(l.own.f) + math.Abs(r.own.f) + (math.Abs(l.own.speed)+math.Abs(r.own.speed))*l.law.scale)
 	if !(surplus(lo) >= -slack && surplus(hi) <= slack) {
 		return 0, false
 	}
