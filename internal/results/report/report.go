@@ -13,9 +13,11 @@ import (
 type Report struct {
 	Title, Subtitle string
 	Warnings        []string // reasons to distrust the results, shown first
-	Notes           []string
-	Sections        []Section
-	Footer          string
+	// AnswersFirst moves the warnings down to the notes, and leaves a link to them at the top.
+	AnswersFirst bool
+	Notes        []string // shown last
+	Sections     []Section
+	Footer       string
 }
 
 // A Section shows its paragraphs, then its tables, then its figures.
@@ -40,6 +42,7 @@ var page = template.Must(template.New("report").Funcs(template.FuncMap{
 		return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 	},
 	"numeric": Table.numeric,
+	"shade":   Table.shade,
 }).Parse(source))
 
 // WriteHTML writes the page.

@@ -14,6 +14,17 @@ type Table struct {
 	Caption string   // on the page only
 	Header  []string // may be nil
 	Rows    [][]string
+	// Shades, unless nil, colour each cell on the page: from 0 for none to 1 for the deepest.
+	Shades [][]float64
+}
+
+// shade returns a cell's in percent, or 0.
+func (t Table) shade(row, column int) int {
+	if t.Shades == nil || !(t.Shades[row][column] > 0) {
+		return 0
+	}
+	const deepest = 65 // on which dark text is still easy to read
+	return int(deepest * min(t.Shades[row][column], 1))
 }
 
 // Add appends a row.
