@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
 // A Bottleneck is a place that held the head of a queue, for one stretch of time.
 type Bottleneck struct {
 	Position float64
-	// Beyond says that the queue came in over the road's downstream end, which then stands for its Position.
+	// Beyond says that the queue came in past the last reading, or over the road's
+	// downstream end. That place then stands for its Position.
 	Beyond     bool
 	Start, End float64 // its queue may outlast it
 	// LongestQueue, in m, is a lower bound if the queue Spills over the road's upstream end.
@@ -32,7 +32,8 @@ type Kind string
 const (
 	// Recurring ones were active on several days, or discharged about the most that their place ever carried.
 	Recurring Kind = "recurring"
-	// OneOff ones discharged far less than that, as past an incident, or came on only one of three or more days.
+	// OneOff ones discharged far less than that, as past an incident, or came on
+	// only one of three or more days.
 	OneOff Kind = "one-off"
 	// Unknown is the kind where neither the days nor the flows tell.
 	Unknown Kind = "unknown"
@@ -40,9 +41,11 @@ const (
 
 const (
 	shortestActivation = 300 // s for which a head must stand
-	longestPause       = 900 // s without a head, within one activation
-	leastReach         = 400 // m by which a head may stray from its site
-	pastHead           = 200 // m over which vehicles gather speed
+	// One slow reading may be a passing wave, or a fault. It takes two to show a queue that stands.
+	fewestReadings = 2
+	longestPause   = 900 // s without a head, within one activation
+	leastReach     = 400 // m by which a head may stray from its site
+	pastHead       = 200 // m over which vehicles gather speed
 )
 
 // An activation is a Bottleneck with the traces that it is found from.
@@ -53,72 +56,38 @@ type activation struct {
 }
 
 // Bottlenecks returns the road's, the worst first: by DelayHours, or without flows by LostHours.
-func (r *Road) Bottlenecks() []Bottleneck {
-	var sheets []*sheet
-	var sources []*trace
-	for _, rows := range spans(r.Speed) {
-		s := r.newSheet(rows)
-		sheets, sources = append(sheets, s), append(sources, slices.Concat(s.traces...)...)
-	}
-	sources = slices.DeleteFunc(sources, func(c *trace) bool { return c.early })
-	slices.SortStableFunc(sources, func(a, b *trace) int { return cmp.Compare(a.t, b.t) })
+func (r *Road) Bottlenecks() []Bottleneck { return Ranked(r.Sites()) }
 
-	var sites [][]*activation
+// Ranked returns the bottlenecks of some sites, the worst first.
+func Ranked(sites []Site) []Bottleneck {
+	var all []Bottleneck
+	for _, s := range sites {
+		all = append(all, s.Bottlenecks...)
+	}
+	slices.SortStableFunc(all, func(a, b Bottleneck) int { return Severity(a.Totals, b.Totals) })
+	return all
+}
+
+// Severity orders totals, the worst first: by delay, or without flows by that of a steady
+// flow. Queues that are faster than the delay speed go by their size.
+func Severity(a, b Totals) int {
+	return cmp.Or(
+		cmp.Compare(b.DelayHours, a.DelayHours),
+		cmp.Compare(b.LostHours, a.LostHours),
+		cmp.Compare(b.QueueKmHours, a.QueueKmHours))
+}
+
+// activations cuts one place's sources at their pauses, and keeps the runs that are bottlenecks.
+func activations(sources []*trace) []*activation {
+	var site []*activation
 	for len(sources) > 0 {
-		var own []*trace
-		own, sources = r.busiestPlace(sources)
-		if site := activations(own); site != nil {
-			sites = append(sites, site)
+		s, n := sources[0].sheet, 1
+		for n < len(sources) && sources[n].sheet == s && sources[n].t-sources[n-1].t <= longestPause+s.step {
+			n++
 		}
-	}
-	for _, s := range sheets {
-		s.adoptStrays()
-	}
-	for _, site := range sites {
-		for _, a := range site {
-			a.measure()
-		}
-		r.classify(site)
-	}
-	return ranked(sites)
-}
-
-// busiestPlace parts the sources near the mode of their positions from the rest.
-func (r *Road) busiestPlace(sources []*trace) (near, rest []*trace) {
-	x, reach := r.Speed.X, max(leastReach, 0.6*r.Spacing)
-	weights, density := make([]float64, len(x)), make([]float64, len(x))
-	for _, c := range sources {
-		weights[c.head] += c.weight() + math.SmallestNonzeroFloat32
-	}
-	for j := range x {
-		for k, w := range weights {
-			density[j] += w * max(1-math.Abs(x[k]-x[j])/reach, 0)
-		}
-	}
-	mode := x[floats.MaxIdx(density)]
-	for _, c := range sources {
-		if math.Abs(x[c.head]-mode) <= reach {
-			near = append(near, c)
-		} else {
-			rest = append(rest, c)
-		}
-	}
-	return near, rest
-}
-
-// activations cuts one place's sources at their pauses, and keeps the runs that last.
-func activations(sources []*trace) (site []*activation) {
-	for from, to := 0, 0; from < len(sources); from = to {
-		s := sources[from].sheet
-		for to++; to < len(sources) && sources[to].sheet == s && sources[to].t-sources[to-1].t <= longestPause+s.step; to++ {
-		}
-		own := sources[from:to:to]
-		// A head that stands sends out wave after wave. One that travels upstream stays on its own.
-		waves := map[int]bool{}
-		for _, c := range own {
-			waves[c.wave] = true
-		}
-		if min(float64(len(waves))*s.step, own[len(own)-1].t-own[0].t+s.step) < shortestActivation {
+		own := sources[:n:n]
+		sources = sources[n:]
+		if !stands(own) || !shown(own) {
 			continue
 		}
 		a := &activation{sources: own, traces: own}
@@ -130,15 +99,28 @@ func activations(sources []*trace) (site []*activation) {
 	return site
 }
 
+// stands reports whether a head lasts. One that does sends out wave after wave,
+// and one that travels upstream stays on its own.
+func stands(sources []*trace) bool {
+	s, waves := sources[0].sheet, map[int]bool{}
+	for _, c := range sources {
+		waves[c.wave] = true
+	}
+	seconds := min(float64(len(waves))*s.step, sources[len(sources)-1].t-sources[0].t+s.step)
+	return seconds >= s.shortest()
+}
+
+// shortest returns the seconds for which a head must stand.
+func (r *Road) shortest() float64 { return max(shortestActivation, fewestReadings*r.Interval) }
+
 // measure sets all but the kind and the site.
-func (a *activation) measure() {
+func (a *activation) measure(h *history) {
 	s, x := a.sources[0].sheet, a.sources[0].Speed.X
-	a.Position = medianPlace(a.sources)
-	a.sources = a.sources[:a.clearance()]
-	a.Position = medianPlace(a.sources)
-	a.Beyond = a.Position == x[len(x)-1]
-	a.Start = max(a.sources[0].t-s.step/2, s.Speed.T[s.from])
-	a.End = min(a.sources[len(a.sources)-1].t+s.step/2, s.Speed.T[s.to-1])
+	a.Position, _ = medianPlace(a.sources)
+	a.sources = a.sources[:a.clearance(h)]
+	a.Position, a.Beyond = medianPlace(a.sources)
+	a.Start = max(a.sources[0].t-s.step/2, s.extent(s.span).Min)
+	a.End = min(a.sources[len(a.sources)-1].t+s.step/2, s.extent(s.span).Max)
 
 	queued := map[int]float64{} // m, by row
 	for _, c := range a.traces {
@@ -146,46 +128,48 @@ func (a *activation) measure() {
 		a.Spills = a.Spills || c.tail == 0
 		for j := c.tail; j <= c.head; j++ {
 			row := s.row(c.wave, j)
-			queued[row] += share(x, j, everywhere)
+			queued[row] += cell(x, j).Length()
 			a.LongestQueue = max(a.LongestQueue, queued[row])
 		}
 	}
 	a.Discharge = meanFlow(a.sources, s.column(a.Position+pastHead))
 }
 
-func medianPlace(sources []*trace) float64 {
+// medianPlace returns the sources' weighted median position, and whether their cause lies beyond it.
+func medianPlace(sources []*trace) (position float64, beyond bool) {
 	var places, weights []float64
 	for _, c := range sources {
 		places, weights = append(places, c.x), append(weights, c.weight())
 	}
 	stat.SortWeighted(places, weights)
-	return stat.Quantile(0.5, stat.Empirical, places, weights)
+	position = stat.Quantile(0.5, stat.Empirical, places, weights)
+	return position, slices.ContainsFunc(sources, func(c *trace) bool { return c.beyond && c.x == position })
 }
 
 // clearance returns how many of the sources came before a blockage was cleared: all, unless the
 // flow past it steps up from far below the road's peak shortly before the end. The head of the
 // queue that is left moves off upstream, but between two sensors it seems to stand for a while.
-func (a *activation) clearance() int {
+func (a *activation) clearance(h *history) int {
 	const longestAfter, leastRise, blocked = 1200, 1.25, 0.8
 	s, n := a.sources[0].sheet, len(a.sources)
 	if s.Flow == nil {
 		return n
 	}
 	column := s.column(a.Position + pastHead)
-	cut, sharpest, peak := n, 0.0, s.peakFlow(column)
-	for k := n - 1; k > 0 && a.sources[n-1].t-a.sources[k].t < longestAfter && a.sources[k-1].t-a.sources[0].t+s.step >= shortestActivation; k-- {
+	cut, sharpest := n, 0.0
+	for k := n - 1; k > 0; k-- {
+		lasted := a.sources[k-1].t - a.sources[0].t + s.step
+		if a.sources[n-1].t-a.sources[k].t >= longestAfter || lasted < s.shortest() {
+			break
+		}
 		before, after := meanFlow(a.sources[:k], column), meanFlow(a.sources[k:], column)
 		// This is the statistic of the likelihood-ratio test for a change of mean.
-		if step := (after - before) * math.Sqrt(float64(k*(n-k))); step > sharpest && after > leastRise*before && before < blocked*peak {
+		step := (after - before) * math.Sqrt(float64(k*(n-k)))
+		if step > sharpest && after > leastRise*before && before < blocked*h.peakFlows[column] {
 			cut, sharpest = k, step
 		}
 	}
 	return cut
-}
-
-// column returns the one nearest to a position.
-func (s *sheet) column(x float64) int {
-	return min(int(math.Round((x-s.Speed.X[0])/s.cell)), len(s.Speed.X)-1)
 }
 
 // meanFlow returns that in a column at the times of some sources, or NaN without flows.
@@ -199,28 +183,4 @@ func meanFlow(sources []*trace, column int) float64 {
 		flows[i], weights[i] = s.Flow.At(s.row(c.wave, c.head), column), c.weight()
 	}
 	return stat.Mean(flows, weights)
-}
-
-// severity orders totals, the worst first. Queues that are faster than the delay speed go by their size.
-func severity(a, b Totals) int {
-	return cmp.Or(cmp.Compare(b.DelayHours, a.DelayHours), cmp.Compare(b.LostHours, a.LostHours), cmp.Compare(b.QueueKmHours, a.QueueKmHours))
-}
-
-// ranked numbers the sites, and returns all their bottlenecks in order.
-func ranked(sites [][]*activation) (all []Bottleneck) {
-	sum := func(site []*activation) (t Totals) {
-		for _, a := range site {
-			t.add(1, a.Totals)
-		}
-		return t
-	}
-	slices.SortStableFunc(sites, func(a, b []*activation) int { return severity(sum(a), sum(b)) })
-	for n, site := range sites {
-		for _, a := range site {
-			a.Site = n
-			all = append(all, a.Bottleneck)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b Bottleneck) int { return severity(a.Totals, b.Totals) })
-	return all
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stackpinn/stackpinn/traffic"
 )
 
-// Any grid of speeds will do. For a trained model, NewRoad fills in all of this.
+// Any grid of speeds will do. For a trained model, FromReadings fills in all of this.
 func Example() {
 	speed := field.New(field.Nodes(0, 3600, 121), field.Nodes(0, 5000, 51))
 	for i, p := range speed.Points() {
@@ -17,9 +17,13 @@ func Example() {
 			speed.U[i] = 20
 		}
 	}
-	road := &congestion.Road{Fields: traffic.Fields{Speed: speed}, FreeSpeed: 100, QueueSpeed: 60, DelaySpeed: congestion.UsualDelaySpeed, WaveSpeed: 18}
+	road := &congestion.Road{
+		Fields:    traffic.Fields{Speed: speed},
+		FreeSpeed: 100, QueueSpeed: 60, DelaySpeed: congestion.UsualDelaySpeed, WaveSpeed: 18,
+	}
 	for _, b := range road.Bottlenecks() {
-		fmt.Printf("a queue of %.0f m behind %.0f m, for %.0f minutes\n", b.LongestQueue, b.Position, (b.End-b.Start)/60)
+		fmt.Printf("a queue of %.0f m behind %.0f m, for %.0f minutes\n",
+			b.LongestQueue, b.Position, (b.End-b.Start)/60)
 	}
 	trip, err := road.Trip(0, 5000)
 	if err != nil {

@@ -2,18 +2,18 @@ package congestion
 
 import (
 	"math"
-	"slices"
-	"time"
+	"sort"
+
+	"github.com/stackpinn/stackpinn/law"
 )
 
 // classify gives a site's bottlenecks their kinds. Other days decide where there are any, and flows where not.
-func (r *Road) classify(site []*activation) {
+func (h *history) classify(site []*activation) {
 	// A queue discharges 80 to 95 % of the flow before its breakdown, and a blocked lane takes a third or more.
 	const nearCapacity, farBelow = 0.8, 0.65
-	days := r.days()
 	for _, a := range site {
-		seen, active := a.otherDays(site, days)
-		switch use := a.use(); {
+		seen, active := h.otherDays(a, site)
+		switch use := h.use(a); {
 		case use < farBelow && !a.Beyond && 2*active < max(seen, 1):
 			a.Kind = OneOff
 		case active > 0:
@@ -28,48 +28,38 @@ func (r *Road) classify(site []*activation) {
 	}
 }
 
-// otherDays counts the other days that have an estimate at the bottleneck's time of day,
+// otherDays counts the days nearby that have an estimate at a bottleneck's time of day,
 // and those of them on which its site was active within an hour of its times.
-func (a *activation) otherDays(site []*activation, days []time.Time) (seen, active int) {
-	road := a.sources[0].Road
-	own, _ := road.wallClock(a.Start)
-	for _, midnight := range days {
-		shift := midnight.Sub(own).Seconds()
-		start, end := a.Start+shift, a.End+shift
-		if shift == 0 || !slices.ContainsFunc(spans(road.Speed), func(s span) bool { return road.Speed.T[s.from] < end && start < road.Speed.T[s.to-1] }) {
+func (h *history) otherDays(a *activation, site []*activation) (seen, active int) {
+	const nearby = 28 // days to each side, over which a road and its demand stay much the same
+	own, _ := h.wallClock(a.Start)
+	for days := -nearby; days <= nearby; days++ {
+		shift := own.AddDate(0, 0, days).Sub(own).Seconds()
+		when := law.Interval{Min: a.Start + shift, Max: a.End + shift}
+		if days == 0 || len(h.meeting(h.spans, when)) == 0 {
 			continue
 		}
 		seen++
-		if slices.ContainsFunc(site, func(b *activation) bool { return b != a && b.Start < end+hour && start-hour < b.End }) {
+		next := sort.Search(len(site), func(n int) bool { return site[n].End > when.Min-hour })
+		if next < len(site) && site[next] == a {
+			next++
+		}
+		if next < len(site) && site[next].Start < when.Max+hour {
 			active++
 		}
 	}
 	return seen, active
 }
 
-// use returns the flow past the bottleneck as a share of the highest that the road there ever
+// use returns the flow past a bottleneck as a share of the highest that the road there ever
 // carried, where that share is greatest on the way to the next sensor. It is NaN without flows.
-func (a *activation) use() float64 {
-	s, most := a.sources[0].sheet, 0.0
-	if s.Flow == nil {
+func (h *history) use(a *activation) float64 {
+	if h.Flow == nil {
 		return math.NaN()
 	}
-	for j := s.column(a.Position); j <= s.column(a.Position+max(leastReach, s.Spacing)); j++ {
-		most = max(most, meanFlow(a.sources, j)/s.peakFlow(j))
+	most := 0.0
+	for j := h.column(a.Position); j <= h.column(a.Position+max(leastReach, h.Spacing)); j++ {
+		most = max(most, meanFlow(a.sources, j)/h.peakFlows[j])
 	}
 	return most
-}
-
-// peakFlow returns a column's highest mean over ten minutes.
-func (s *sheet) peakFlow(column int) (peak float64) {
-	for _, rows := range spans(s.Speed) {
-		n, sum := min(int(math.Ceil(600/s.step)), rows.to-rows.from), 0.0
-		for i := rows.from; i < rows.to; i++ {
-			if sum += s.Flow.At(i, column); i-n >= rows.from {
-				sum -= s.Flow.At(i-n, column)
-			}
-			peak = max(peak, sum/float64(n))
-		}
-	}
-	return peak
 }

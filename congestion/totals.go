@@ -2,9 +2,7 @@ package congestion
 
 import (
 	"math"
-	"slices"
 	"sort"
-	"time"
 
 	"github.com/stackpinn/stackpinn/law"
 )
@@ -39,17 +37,14 @@ func (r *Road) rates(i, j int) Totals {
 	if r.Flow != nil {
 		k, q = r.Density.At(i, j), r.Flow.At(i, j)
 	}
-	t := Totals{VehicleKm: q, VehicleHours: k, DelayHours: max(k-q/r.DelaySpeed, 0), KmHours: 1, LostHours: max(1/max(v, creep)-1/r.DelaySpeed, 0)}
-	if v < r.QueueSpeed {
+	t := Totals{
+		VehicleKm: q, VehicleHours: k, DelayHours: max(k-q/r.DelaySpeed, 0),
+		KmHours: 1, LostHours: max(1/max(v, creep)-1/r.DelaySpeed, 0),
+	}
+	if v < r.queueSpeed(j) {
 		t.QueueKmHours = 1
 	}
 	return t
-}
-
-// share returns how much of an interval is nearest to node i. The nodes end at the first and the last.
-func share(nodes []float64, i int, within law.Interval) float64 {
-	from, to := (nodes[max(i-1, 0)]+nodes[i])/2, (nodes[i]+nodes[min(i+1, len(nodes)-1)])/2
-	return max(min(to, within.Max)-max(from, within.Min), 0)
 }
 
 var everywhere = law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
@@ -57,50 +52,46 @@ var everywhere = law.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
 // Totals returns those of the whole grid.
 func (r *Road) Totals() Totals { return r.TotalsIn(law.Domain{T: everywhere, X: everywhere}) }
 
-// TotalsIn returns those of the grid's part within d, by the trapezoidal rule.
-func (r *Road) TotalsIn(d law.Domain) (sum Totals) {
+// TotalsIn returns those of the grid's part within d. Each point of the grid
+// stands for what is nearest to it.
+func (r *Road) TotalsIn(d law.Domain) Totals { return r.totalsIn(spans(r.Speed), d) }
+
+func (r *Road) totalsIn(all []span, d law.Domain) Totals {
+	var sum Totals
 	if r.Flow == nil {
 		sum.VehicleKm, sum.VehicleHours, sum.DelayHours = math.NaN(), math.NaN(), math.NaN()
 	}
-	near := func(nodes []float64, within law.Interval) (from, to int) {
-		return max(sort.SearchFloat64s(nodes, within.Min)-1, 0), min(sort.SearchFloat64s(nodes, within.Max)+1, len(nodes))
-	}
 	left, right := near(r.Speed.X, d.X)
-	for _, s := range spans(r.Speed) {
-		times := r.Speed.T[s.from:s.to]
-		for i, end := near(times, d.T); i < end; i++ {
+	for _, s := range r.meeting(all, d.T) {
+		first, end := near(r.Speed.T[s.from:s.to], d.T)
+		for i := s.from + first; i < s.from+end; i++ {
+			hours := overlap(r.rowExtent(s, i), d.T) / hour
 			for j := left; j < right; j++ {
-				sum.add(share(times, i, d.T)/hour*share(r.Speed.X, j, d.X)/1000, r.rates(s.from+i, j))
+				sum.add(hours*overlap(cell(r.Speed.X, j), d.X)/1000, r.rates(i, j))
 			}
 		}
 	}
 	return sum
 }
 
-// A Day holds the totals from one midnight to the next.
-type Day struct {
-	Start float64 // its midnight
-	Totals
+// near returns the range of the nodes whose cells may reach into an interval.
+func near(nodes []float64, within law.Interval) (from, to int) {
+	from = sort.SearchFloat64s(nodes, within.Min) - 1
+	to = sort.SearchFloat64s(nodes, within.Max) + 1
+	return max(from, 0), min(to, len(nodes))
 }
 
-// Days returns those that have an estimate, in order.
-func (r *Road) Days() []Day {
-	var days []Day
-	for _, midnight := range r.days() {
-		whole := law.Interval{Min: float64(midnight.Unix()), Max: float64(midnight.AddDate(0, 0, 1).Unix())}
-		days = append(days, Day{whole.Min, r.TotalsIn(law.Domain{T: whole, X: everywhere})})
-	}
-	return days
-}
-
-// days returns their midnights.
-func (r *Road) days() (midnights []time.Time) {
-	for _, s := range spans(r.Speed) {
-		for midnight, _ := r.wallClock(r.Speed.T[s.from]); float64(midnight.Unix()) < r.Speed.T[s.to-1]; midnight = midnight.AddDate(0, 0, 1) {
-			if !slices.ContainsFunc(midnights, midnight.Equal) {
-				midnights = append(midnights, midnight)
+// QueueLengths returns the metres of road that are queued at each of the grid's times, or NaN in a gap.
+func (r *Road) QueueLengths() []float64 {
+	x, lengths := r.Speed.X, make([]float64, len(r.Speed.T))
+	for i := range lengths {
+		row := r.Speed.Row(i)
+		for j := 1; j < len(row); j++ {
+			a, b := row[j-1]-r.queueSpeed(j-1), row[j]-r.queueSpeed(j)
+			if slow, fast := min(a, b), max(a, b); !(slow >= 0) {
+				lengths[i] += (x[j] - x[j-1]) * min(-slow/(fast-slow), 1)
 			}
 		}
 	}
-	return midnights
+	return lengths
 }

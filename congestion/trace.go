@@ -21,9 +21,9 @@ const (
 type sheet struct {
 	*Road
 	span
-	step, cell float64 // s between rows, and m between columns
-	lags       []int
-	traces     [][]*trace // by wave
+	step   float64 // s between rows
+	lags   []int
+	traces [][]*trace // by wave
 }
 
 // A trace is the part of one wave that lies in one queue.
@@ -33,6 +33,8 @@ type trace struct {
 	tail, head int     // its first and last column
 	t, x       float64 // of its source, which is at its head
 	early      bool    // whether the real source lies before the sheet's first row
+	beyond     bool    // whether it lies further on than the readings reach
+	shownIn    []int   // the rows in which readings show it
 	totals     Totals
 	cause      *activation // nil until one is found
 }
@@ -41,23 +43,25 @@ func (s *sheet) row(wave, column int) int { return s.from + wave - s.lags[column
 
 func (r *Road) newSheet(rows span) *sheet {
 	t, x := r.Speed.T, r.Speed.X
-	s := &sheet{Road: r, span: rows, step: t[rows.from+1] - t[rows.from], cell: x[1] - x[0]}
-	for _, place := range x {
-		s.lags = append(s.lags, int(math.Round((place-x[0])*kmh/r.WaveSpeed/s.step)))
-	}
+	s := &sheet{Road: r, span: rows, step: t[rows.from+1] - t[rows.from]}
 	closed := make([][]float64, len(x))
-	for j := range closed {
+	for j := range x {
+		s.lags = append(s.lags, int(math.Round((x[j]-x[0])*kmh/r.WaveSpeed/s.step)))
 		closed[j] = s.withoutLulls(j)
 	}
 	s.traces = make([][]*trace, s.to-s.from+s.lags[len(x)-1])
 	speeds := make([]float64, len(x))
 	for wave := range s.traces {
 		for j := range speeds {
-			if speeds[j] = math.NaN(); 0 <= wave-s.lags[j] && wave-s.lags[j] < len(closed[j]) {
-				speeds[j] = closed[j][wave-s.lags[j]]
+			speeds[j] = math.NaN()
+			if i := wave - s.lags[j]; 0 <= i && i < len(closed[j]) {
+				speeds[j] = closed[j][i] / r.queueSpeed(j)
 			}
 		}
 		s.follow(wave, speeds)
+	}
+	if r.Readings != nil {
+		s.weighEvidence()
 	}
 	return s
 }
@@ -77,32 +81,37 @@ func (s *sheet) withoutLulls(column int) []float64 {
 	return speeds
 }
 
-// follow finds a wave's traces from its speeds, which are NaN outside the sheet.
+// follow finds a wave's traces from its speeds, which are in units of the queue
+// speed, and NaN outside the sheet.
 func (s *sheet) follow(wave int, speeds []float64) {
+	x := s.Speed.X
 	for j := 0; j < len(speeds); j++ {
-		if !(speeds[j] < s.QueueSpeed) {
+		if !(speeds[j] < 1) {
 			continue
 		}
 		c := &trace{sheet: s, wave: wave, tail: j}
-		for ; j < len(speeds) && speeds[j] < recovery*s.QueueSpeed; j++ {
-			if speeds[j] < s.QueueSpeed {
+		for ; j < len(speeds) && speeds[j] < recovery; j++ {
+			if speeds[j] < 1 {
 				c.head = j
 			}
 		}
-		c.t, c.x = s.Speed.T[s.row(wave, c.head)], s.Speed.X[c.head]
-		if next := c.head + 1; next < len(speeds) {
-			if c.early = math.IsNaN(speeds[next]); !c.early {
-				c.x += s.cell * (s.QueueSpeed - speeds[c.head]) / (speeds[next] - speeds[c.head])
-			}
+		c.t, c.x = s.Speed.T[s.row(wave, c.head)], x[c.head]
+		switch next := c.head + 1; {
+		case next == len(speeds):
+			c.beyond = true
+		case math.IsNaN(speeds[next]):
+			c.early = true
+		default:
+			c.x += (x[next] - c.x) * (1 - speeds[c.head]) / (speeds[next] - speeds[c.head])
 		}
 		// The slow road to each side of the queue belongs to it.
 		from := c.tail
-		for from > 0 && speeds[from-1] < recovery*s.QueueSpeed {
+		for from > 0 && speeds[from-1] < recovery {
 			from--
 		}
 		for k := from; k < j; k++ {
 			i := s.row(wave, k)
-			c.totals.add(share(s.Speed.T[s.from:s.to], i-s.from, everywhere)/hour*share(s.Speed.X, k, everywhere)/1000, s.rates(i, k))
+			c.totals.add(s.rowExtent(s.span, i).Length()/hour*cell(x, k).Length()/1000, s.rates(i, k))
 		}
 		s.traces[wave] = append(s.traces[wave], c)
 	}

@@ -2,16 +2,15 @@ package congestion
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/traffic"
 )
 
@@ -23,7 +22,7 @@ type Trip struct {
 	Times []float64
 	// Low and High are the edges of a 90 % band for them, or nil if the speeds have none.
 	Low, High []float64
-	// FreeTime is that at the free speed, or NaN if that is unknown.
+	// FreeTime is that at the free speeds, or NaN if those are unknown.
 	FreeTime float64
 
 	road *Road
@@ -35,10 +34,14 @@ func (r *Road) Trip(from, to float64) (*Trip, error) {
 	const slack = 0.1 // m, for rounding
 	x := r.Speed.X
 	if !(x[0]-slack <= from && from < to && to <= x[len(x)-1]+slack) {
-		return nil, fmt.Errorf("a trip from %g to %g m does not run along the road, which goes from %g to %g m", from, to, x[0], x[len(x)-1])
+		return nil, fmt.Errorf("a trip from %g to %g m does not run along the road, which goes from %g to %g m",
+			from, to, x[0], x[len(x)-1])
 	}
 	speed := between(r.Speed, from, to)
-	t := &Trip{From: from, To: to, Departures: speed.T, Times: traffic.TravelTimes(speed), FreeTime: (to - from) * kmh / r.FreeSpeed, road: r}
+	t := &Trip{From: from, To: to, Departures: speed.T, Times: traffic.TravelTimes(speed), road: r}
+	for j := range x {
+		t.FreeTime += overlap(cell(x, j), law.Interval{Min: from, Max: to}) * kmh / r.freeSpeed(j)
+	}
 	if r.High != nil {
 		t.addBand(speed, between(r.High, from, to))
 	}
@@ -63,17 +66,22 @@ func (t *Trip) addBand(speed, high *field.Field) {
 			}
 			v := max((speed.At(row, j-1)+speed.At(row, j))/2, creep)
 			seconds := (speed.X[j] - speed.X[j-1]) * kmh / v
-			parts[int((speed.X[j-1]-t.From)/stretch)] += seconds * math.Log(max((high.At(row, j-1)+high.At(row, j))/2/v, 1))
+			fastest := (high.At(row, j-1) + high.At(row, j)) / 2
+			parts[int((speed.X[j-1]-t.From)/stretch)] += seconds * math.Log(max(fastest/v, 1))
 			now += seconds
 		}
 		sum := floats.Sum(parts)
-		factor := math.Exp(math.Sqrt(correlation*sum*sum+(1-correlation)*floats.Dot(parts, parts)) / (now - t.Departures[i]))
+		spread := math.Sqrt(correlation*sum*sum + (1-correlation)*floats.Dot(parts, parts))
+		factor := math.Exp(spread / (now - t.Departures[i]))
 		t.Low[i], t.High[i] = total/factor, total*factor
 	}
 }
 
 // between returns the part of a field from one position to another.
 func between(f *field.Field, from, to float64) *field.Field {
+	if from == f.X[0] && to == f.X[len(f.X)-1] {
+		return f
+	}
 	inner := slices.DeleteFunc(slices.Clone(f.X), func(x float64) bool { return x <= from || x >= to })
 	part := field.New(f.T, slices.Concat([]float64{from}, inner, []float64{to}))
 	for i := range part.T {
@@ -82,45 +90,4 @@ func between(f *field.Field, from, to float64) *field.Field {
 		}
 	}
 	return part
-}
-
-// Reliability sums up some departures' travel times, in s.
-type Reliability struct {
-	Days           int // on which they were
-	Mean, Planning float64
-	// The travel time index and the planning time index are the mean and the
-	// planning time, which is the 95th percentile, over the trip's free time.
-	TravelTimeIndex, PlanningTimeIndex float64
-}
-
-// A Period is a part of every day.
-type Period struct {
-	Start float64 // s after midnight
-	Reliability
-}
-
-// Reliability returns that of all departures. Without any, it has no days and is NaN.
-func (t *Trip) Reliability() Reliability {
-	if periods := t.ByTimeOfDay(day); periods != nil {
-		return periods[0].Reliability
-	}
-	return Reliability{0, math.NaN(), math.NaN(), math.NaN(), math.NaN()}
-}
-
-// ByTimeOfDay returns the reliability in each period of the given seconds that has departures, in order.
-func (t *Trip) ByTimeOfDay(seconds float64) []Period {
-	times, days := map[float64][]float64{}, map[float64][]int64{}
-	for i, departure := range t.Departures {
-		if midnight, clock := t.road.wallClock(departure); !math.IsNaN(t.Times[i]) {
-			start := seconds * math.Floor(clock/seconds)
-			times[start], days[start] = append(times[start], t.Times[i]), append(days[start], midnight.Unix())
-		}
-	}
-	var periods []Period
-	for _, start := range slices.Sorted(maps.Keys(times)) {
-		slices.Sort(times[start])
-		mean, planning := stat.Mean(times[start], nil), stat.Quantile(0.95, stat.Empirical, times[start], nil)
-		periods = append(periods, Period{start, Reliability{len(slices.Compact(days[start])), mean, planning, mean / t.FreeTime, planning / t.FreeTime}})
-	}
-	return periods
 }

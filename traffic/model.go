@@ -61,9 +61,13 @@ func (m *Model) HasBand() bool { return m.estimate.Road.Band != nil }
 // points, in km/h. They are NaN where the model has no estimate, and if it has
 // no band. It panics if the lengths differ.
 func (m *Model) Band(low, high []float64, points []field.Point) {
-	states := make([]series.State, len(points))
-	m.Predict(states, points)
-	m.estimate.BandAround(low, high, points, states)
+	m.PredictWithBand(make([]State, len(points)), low, high, points)
+}
+
+// PredictWithBand is Predict and Band together, for the cost of one.
+func (m *Model) PredictWithBand(dst []State, low, high []float64, points []field.Point) {
+	m.Predict(dst, points)
+	m.estimate.BandAround(low, high, points, dst)
 }
 
 // Zone returns the name of the readings' time zone, for sensor.Format, or "" if they had none.

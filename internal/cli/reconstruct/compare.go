@@ -44,7 +44,8 @@ func (c *comparison) verdict(where string) string {
 	case other-best < 1e-6:
 		return fmt.Sprintf("%s, %s and %s tie on speed.", where, roadMethods[first].name, roadMethods[second].name)
 	}
-	return fmt.Sprintf("%s, %s won: its error in speed is %.1f %% below that of %s.", where, roadMethods[first].name, 100*(1-best/other), roadMethods[second].name)
+	return fmt.Sprintf("%s, %s won: its error in speed is %.1f %% below that of %s.",
+		where, roadMethods[first].name, 100*(1-best/other), roadMethods[second].name)
 }
 
 // bandVerdict says how the band did.

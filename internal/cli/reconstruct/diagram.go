@@ -62,29 +62,49 @@ func (o *roadOutcome) fittedDiagram() diagramSeries {
 
 func (o *roadOutcome) diagramPicture() command.Picture {
 	frame, read, fitted := o.job.set.Frame, o.readDiagram(), o.fittedDiagram()
-	speedAxis := figure.Axis{Label: frame.Speed.Label("speed")}
 	if !o.model.HasDensity() {
-		series := []figure.Series{{Name: read.name, X: field.Centres(0, 100, len(read.speed)), Y: slices.Sorted(slices.Values(read.speed))}}
-		if free := frame.Speed.FromNative(o.model.Diagram().FreeSpeed); !math.IsNaN(free) {
-			series = append(series, figure.Series{Name: "free speed", X: []float64{0, 100}, Y: []float64{free, free}, Style: figure.Reference})
-		}
-		return command.Picture{Name: diagramPNG, Caption: "Without densities the diagram cannot be drawn. This shows the speeds that were read, and the free speed if they determine it.",
-			Figure: figure.Chart{X: figure.Axis{Label: "share of the readings that are slower [%]"}, Y: speedAxis, Series: series}}
+		return o.speedsPicture(read)
 	}
 	// Flow over a crawling speed can give a density far beyond any jam's.
 	densityAxis := figure.Axis{Label: frame.Density.Label("density")}
 	if n := len(fitted.density); n > 0 {
 		densityAxis.Max = 1.25 * fitted.density[n-1]
 	}
-	panel := func(y figure.Axis, readValues, fittedValues []float64) figure.Chart {
-		chart := figure.Chart{X: densityAxis, Y: y, Series: []figure.Series{{Name: read.name, X: read.density, Y: readValues, Style: figure.Dots}}}
+	panel := func(label string, readValues, fittedValues []float64) figure.Chart {
+		series := []figure.Series{{Name: read.name, X: read.density, Y: readValues, Style: figure.Dots}}
 		if len(fittedValues) > 0 {
-			chart.Series = append(chart.Series, figure.Series{Name: fitted.name, X: fitted.density, Y: fittedValues, Style: figure.Reference})
+			line := figure.Series{Name: fitted.name, X: fitted.density, Y: fittedValues, Style: figure.Reference}
+			series = append(series, line)
 		}
-		return chart
+		return figure.Chart{X: densityAxis, Y: figure.Axis{Label: label}, Series: series}
 	}
-	return command.Picture{Name: diagramPNG, Caption: "The readings, and the smooth triangular diagram if they determine it. The estimate is not forced onto it.", Figure: figure.Charts{Panels: []figure.Chart{
-		panel(figure.Axis{Label: frame.Flow.Label("flow")}, read.flow, fitted.flow),
-		panel(speedAxis, read.speed, fitted.speed),
-	}}}
+	return command.Picture{
+		Name: diagramPNG,
+		Caption: "The readings, and the smooth triangular diagram if they determine it. " +
+			"The estimate is not forced onto it.",
+		Figure: figure.Charts{Panels: []figure.Chart{
+			panel(frame.Flow.Label("flow"), read.flow, fitted.flow),
+			panel(frame.Speed.Label("speed"), read.speed, fitted.speed),
+		}},
+	}
+}
+
+// speedsPicture stands in for the diagram on a road without densities.
+func (o *roadOutcome) speedsPicture(read diagramSeries) command.Picture {
+	unit, speeds := o.job.set.Frame.Speed, slices.Sorted(slices.Values(read.speed))
+	chart := figure.Chart{
+		X:      figure.Axis{Label: "share of the readings that are slower [%]"},
+		Y:      figure.Axis{Label: unit.Label("speed")},
+		Series: []figure.Series{{Name: read.name, X: field.Centres(0, 100, len(speeds)), Y: speeds}},
+	}
+	if free := unit.FromNative(o.model.Diagram().FreeSpeed); !math.IsNaN(free) {
+		chart.Series = append(chart.Series, figure.Series{
+			Name: "free speed", X: []float64{0, 100}, Y: []float64{free, free}, Style: figure.Reference,
+		})
+	}
+	return command.Picture{
+		Name: diagramPNG, Figure: chart,
+		Caption: "Without densities the diagram cannot be drawn. This shows the speeds that were read, " +
+			"and the free speed if they determine it.",
+	}
 }

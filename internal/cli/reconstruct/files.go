@@ -15,27 +15,45 @@ const (
 	travelBandCSV = "travel-time-band.csv"
 	queueCSV      = "queue.csv"
 
-	bottlenecksCSV = "bottlenecks.csv"
-	daysCSV        = "days.csv"
-	sectionsCSV    = "sections.csv"
-	reliabilityCSV = "travel-time-of-day.csv"
-	detectorsCSV   = "detectors.csv"
-	filledCSV      = "readings-filled.csv"
+	sitesCSV        = "sites.csv"
+	compareCSV      = "compare.csv"
+	detectorDaysCSV = "detectors-by-day.csv"
+	bottlenecksCSV  = "bottlenecks.csv"
+	daysCSV         = "days.csv"
+	sectionsCSV     = "sections.csv"
+	reliabilityCSV  = "travel-time-of-day.csv"
+	detectorsCSV    = "detectors.csv"
+	filledCSV       = "readings-filled.csv"
 )
 
-var roadTableFiles = []string{command.FieldCSVFile, command.FieldNPZFile, diagramCSV, travelTimeCSV, travelBandCSV, queueCSV,
-	bottlenecksCSV, daysCSV, sectionsCSV, reliabilityCSV, detectorsCSV, filledCSV}
+var roadTableFiles = []string{
+	command.FieldCSVFile, command.FieldNPZFile, diagramCSV, travelTimeCSV, travelBandCSV, queueCSV, sitesCSV,
+	bottlenecksCSV, daysCSV, sectionsCSV, reliabilityCSV, compareCSV, detectorsCSV, detectorDaysCSV, filledCSV,
+}
 
 // saveTables writes the numbers behind each picture.
 func (o *roadOutcome) saveTables() error {
 	native := map[string]*field.Field{}
-	for _, f := range o.fields {
+	for _, f := range o.fieldsOf(o.saved) {
 		native[f.name] = f.Field
 	}
-	for name, t := range map[string]dataTable{
-		bottlenecksCSV: o.bottlenecksTable(o.bottlenecks), daysCSV: o.daysTable(), sectionsCSV: o.sectionTotalsTable(),
-		reliabilityCSV: o.reliabilityTable(quarterHour), detectorsCSV: o.detectorsTable(),
-	} {
+	tables := map[string]dataTable{
+		sitesCSV:       o.sitesTable(o.sites),
+		bottlenecksCSV: o.bottlenecksTable(o.bottlenecks),
+		daysCSV:        o.daysTable(),
+		sectionsCSV:    o.sectionTotalsTable(),
+		reliabilityCSV: o.reliabilityTable(quarterHour),
+		detectorsCSV:   o.detectorsTable(),
+	}
+	if o.severalDays() && o.detectors != nil {
+		tables[detectorDaysCSV] = o.detectorDaysTable()
+	}
+	if o.changes != nil {
+		tables[compareCSV] = o.changesTable()
+	} else if err := o.job.folder.Remove(compareCSV); err != nil { // an earlier call's, before --resume
+		return err
+	}
+	for name, t := range tables {
 		if err := t.save(o.job.folder, name); err != nil {
 			return err
 		}
@@ -63,9 +81,9 @@ func estimateCell(v float64) string {
 }
 
 func (o *roadOutcome) saveField() error {
-	frame, grid := o.job.set.Frame, o.fields[0]
+	frame, grid, fields := o.job.set.Frame, o.saved.Speed, o.fieldsOf(o.saved)
 	header := []string{frame.TimeLabel(), frame.Position.Label("position")}
-	for _, f := range o.fields {
+	for _, f := range fields {
 		header = append(header, f.unit.Label(f.name))
 	}
 	return o.job.folder.WriteCSV(command.FieldCSVFile, header, func(yield func([]string) bool) {
@@ -74,7 +92,7 @@ func (o *roadOutcome) saveField() error {
 			row[0] = frame.FormatTime(t)
 			for j, x := range grid.X {
 				row[1] = output.Number(frame.Position.FromNative(x))
-				for k, f := range o.fields {
+				for k, f := range fields {
 					row[2+k] = estimateCell(f.unit.FromNative(f.At(i, j)))
 				}
 				if !yield(row) {
@@ -85,7 +103,7 @@ func (o *roadOutcome) saveField() error {
 	})
 }
 
-// A roadSeries is a value at each of the grid's times, in the user's units.
+// A roadSeries is a value at each of the road's times, in the user's units.
 type roadSeries struct {
 	label  string
 	values []float64
@@ -95,7 +113,8 @@ type roadSeries struct {
 func (o *roadOutcome) travelSeries() []roadSeries {
 	series := []roadSeries{{"travel time [s]", o.trip.Times}}
 	if o.model.HasBand() {
-		series = append(series, roadSeries{"travel time low [s]", o.trip.Low}, roadSeries{"travel time high [s]", o.trip.High})
+		series = append(series, roadSeries{"travel time low [s]", o.trip.Low})
+		series = append(series, roadSeries{"travel time high [s]", o.trip.High})
 	}
 	return series
 }
@@ -112,7 +131,7 @@ func (o *roadOutcome) saveSeries(name string, series ...roadSeries) error {
 		header = append(header, s.label)
 	}
 	return o.job.folder.WriteCSV(name, header, func(yield func([]string) bool) {
-		for i, t := range o.fields[0].T {
+		for i, t := range o.road.Speed.T {
 			row := []string{frame.FormatTime(t)}
 			for _, s := range series {
 				row = append(row, estimateCell(s.values[i]))
@@ -130,7 +149,8 @@ func (o *roadOutcome) saveDiagram() error {
 	return o.job.folder.WriteCSV(diagramCSV, header, func(yield func([]string) bool) {
 		for _, s := range []diagramSeries{o.fittedDiagram(), o.readDiagram()} {
 			for i := range s.speed {
-				if !yield([]string{s.name, estimateCell(s.density[i]), estimateCell(s.flow[i]), estimateCell(s.speed[i])}) {
+				row := []string{s.name, estimateCell(s.density[i]), estimateCell(s.flow[i]), estimateCell(s.speed[i])}
+				if !yield(row) {
 					return
 				}
 			}

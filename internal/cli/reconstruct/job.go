@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -40,6 +41,7 @@ type roadJob struct {
 	calibration *traffic.Calibration // may be nil
 	delaySpeed  float64
 	trip        law.Interval
+	compareAt   time.Time // zero without --compare
 
 	outdated atomic.Int64 // windows whose checkpoints come from another version of the method
 }
@@ -72,6 +74,11 @@ func newRoadJob(cmd *cobra.Command, args []string, flags *reconstructFlags) (*ro
 // prepare reads the job's other files and makes its plan. The layout serves unless --road names one.
 func (job *roadJob) prepare(cmd *cobra.Command, flags *reconstructFlags, road *layout.Road) (err error) {
 	job.notices = slices.Clone(job.set.Notices)
+	if cmd.Flags().Changed("compare") {
+		if job.compareAt, err = readCompareDate(flags.compare, job.set); err != nil {
+			return err
+		}
+	}
 	if flags.road != "" {
 		if road, err = job.readLayout(cmd, flags); err != nil {
 			return err

@@ -30,6 +30,7 @@ type reconstructFlags struct {
 
 	delaySpeed float64   // in the readings' unit, like the next
 	trip       []float64 // nil for the whole road
+	compare    string
 }
 
 // Command returns the reconstruct command.
@@ -46,6 +47,7 @@ To see how a file is understood first, give the same flags to inspect.`,
 		Example: `  stackpinn reconstruct
   stackpinn reconstruct readings.csv --validate --out road
   stackpinn reconstruct readings.csv --road road.toml --ramps ramps.csv
+  stackpinn reconstruct april.csv may.csv --compare 2025-05-01
   stackpinn reconstruct radar.csv --time time_unix_fix --stamp end --position milemarker:mi \
       --speed lane1_speed:mph --flow lane1_volume:veh/30s --direction falling`,
 		Args: command.Arguments(0, math.MaxInt),
@@ -55,14 +57,22 @@ To see how a file is understood first, give the same flags to inspect.`,
 	}
 	cmd.Flags().StringVar(&flags.road, "road", "", "the road's lanes and ramps, as a TOML `FILE`")
 	cmd.Flags().StringVar(&flags.ramps, "ramps", "", "the ramps' counts: a `FILE` of time, sensor and flow")
-	cmd.Flags().Var(&flags.vehicleLength, "vehicle-length", "of a vehicle and a loop together, such as 6.5m or 21ft, to turn occupancy into density (default: fitted)")
+	cmd.Flags().Var(&flags.vehicleLength, "vehicle-length",
+		"of a vehicle and a loop together, such as 6.5m or 21ft, "+
+			"to turn occupancy into density (default: fitted)")
 	cmd.Flags().StringVar(&flags.calibration, "calibration", "", "correct the speeds by what calibrate wrote to `DIR`")
 	cmd.MarkFlagDirname("calibration")
-	cmd.Flags().Float64Var(&flags.delaySpeed, "delay-speed", 0, "count delay below this `SPEED`, in the readings' unit (default 35 mph, or 56.3 km/h)")
-	cmd.Flags().Float64SliceVar(&flags.trip, "trip", nil, "give travel times between the positions `FROM,TO`, as the readings have them (default: the whole road)")
+	cmd.Flags().Float64Var(&flags.delaySpeed, "delay-speed", 0,
+		"count delay below this `SPEED`, in the readings' unit (default 35 mph, or 56.3 km/h)")
+	cmd.Flags().Float64SliceVar(&flags.trip, "trip", nil,
+		"give travel times between the positions `FROM,TO`, as the readings have them (default: the whole road)")
 	cmd.Flags().Lookup("trip").DefValue = ""
-	cmd.Flags().StringVar(&flags.truth, "truth", "", "score the estimate and the baselines against this `FILE`, native or like the readings")
-	cmd.Flags().BoolVar(&flags.validate, "validate", false, "score them on readings that are left out in turn; takes up to 11 times as long")
+	cmd.Flags().StringVar(&flags.compare, "compare", "",
+		"set the days before this `DATE`, such as 2025-04-14, against those from it on")
+	cmd.Flags().StringVar(&flags.truth, "truth", "",
+		"score the estimate and the baselines against this `FILE`, native or like the readings")
+	cmd.Flags().BoolVar(&flags.validate, "validate", false,
+		"score them on readings that are left out in turn; takes up to 11 times as long")
 	flags.AddTraining(cmd, fmt.Sprintf("train each window for N steps (default %d)", traffic.DefaultSettings().Steps))
 	flags.AddShard(cmd)
 	flags.columns.Add(cmd)
@@ -104,8 +114,9 @@ func reconstruct(cmd *cobra.Command, args []string, flags *reconstructFlags) err
 	job.folder, err = flags.Open(cmd, output.Run{
 		Fingerprint: job.plan.Fingerprint(),
 		Recognise:   job.recognise,
-		Inputs:      slices.Concat(args, []string{flags.truth, flags.road, flags.ramps, flags.calibrationPath()}, flags.columns.Inputs()),
-		Files:       slices.Concat([]string{command.RoadModelFile, windowFiles}, roadTableFiles, roadPictureFiles),
+		Inputs: slices.Concat(args, []string{flags.truth, flags.road, flags.ramps, flags.calibrationPath()},
+			flags.columns.Inputs()),
+		Files: slices.Concat([]string{command.RoadModelFile, windowFiles}, roadTableFiles, roadPictureFiles),
 	})
 	if err != nil {
 		return err

@@ -18,9 +18,11 @@ type roadSummary struct {
 	output.Summary
 	Measures    measuresSummary     `json:"measures"`
 	DelaySpeed  float64             `json:"delay_speed"`
+	Sites       []siteSummary       `json:"sites"`
 	Bottlenecks []bottleneckSummary `json:"bottlenecks"`
 	Days        []daySummary        `json:"days"`
 	Trip        tripSummary         `json:"trip"`
+	Compare     *compareSummary     `json:"compare"`
 	Detectors   []detectorSummary   `json:"detectors"`
 	Readings    int                 `json:"readings"`
 	Quantities  []string            `json:"quantities"`
@@ -49,7 +51,9 @@ type measuresSummary struct {
 }
 
 func measuresOf(t congestion.Totals) measuresSummary {
-	return measuresSummary{output.Float(t.VehicleKm), output.Float(t.VehicleHours), output.Float(t.DelayHours), t.QueueKmHours}
+	return measuresSummary{
+		output.Float(t.VehicleKm), output.Float(t.VehicleHours), output.Float(t.DelayHours), t.QueueKmHours,
+	}
 }
 
 type daySummary struct {
@@ -70,16 +74,6 @@ type bottleneckSummary struct {
 	Spills       bool            `json:"spills"`
 }
 
-type tripSummary struct {
-	From              float64      `json:"from"`
-	To                float64      `json:"to"`
-	FreeTime          output.Float `json:"free_time"`
-	MeanTime          output.Float `json:"mean_time"`
-	PlanningTime      output.Float `json:"planning_time"`
-	TravelTimeIndex   output.Float `json:"travel_time_index"`
-	PlanningTimeIndex output.Float `json:"planning_time_index"`
-}
-
 type detectorSummary struct {
 	Position  float64        `json:"position"`
 	Sensor    string         `json:"sensor,omitempty"`
@@ -89,26 +83,29 @@ type detectorSummary struct {
 
 // addAnswers leaves no list nil, which JSON would write as null.
 func (s *roadSummary) addAnswers(o *roadOutcome) {
-	s.Measures, s.DelaySpeed = measuresOf(o.road.Totals()), o.road.DelaySpeed
+	s.Measures, s.DelaySpeed = measuresOf(o.totals), o.road.DelaySpeed
 	s.Bottlenecks, s.Days, s.Detectors = []bottleneckSummary{}, []daySummary{}, []detectorSummary{}
 	for _, b := range o.bottlenecks {
-		s.Bottlenecks = append(s.Bottlenecks, bottleneckSummary{b.Position, b.Start, b.End, output.Float(b.DelayHours), b.LongestQueue, output.Float(b.Discharge), b.Kind, b.Site + 1, b.Beyond, b.Spills})
+		s.Bottlenecks = append(s.Bottlenecks, bottleneckSummary{
+			b.Position, b.Start, b.End, output.Float(b.DelayHours), b.LongestQueue, output.Float(b.Discharge),
+			b.Kind, b.Site + 1, b.Beyond, b.Spills,
+		})
 	}
-	for _, day := range o.road.Days() {
+	for _, day := range o.days {
 		s.Days = append(s.Days, daySummary{day.Start, measuresOf(day.Totals)})
 	}
 	for _, d := range o.detectors {
 		s.Detectors = append(s.Detectors, detectorSummary{d.Position, d.Name, d.Status, d.Available})
 	}
-	r := o.trip.Reliability()
-	s.Trip = tripSummary{o.trip.From, o.trip.To, output.Float(o.trip.FreeTime), output.Float(r.Mean), output.Float(r.Planning), output.Float(r.TravelTimeIndex), output.Float(r.PlanningTimeIndex)}
+	s.Sites, s.Trip, s.Compare = o.siteSummaries(), o.tripSummary(), o.compareSummary()
 }
 
 func (o *roadOutcome) summary(cmd *cobra.Command) roadSummary {
 	job := o.job
 	notices := slices.Concat(job.notices, o.notices)
 	if n := job.outdated.Load(); n > 0 {
-		notices.Notef(notice.RecomputedWindows, "%d windows came from another version of the method, and went on from their weights where those still served", n)
+		notices.Notef(notice.RecomputedWindows, "%d windows came from another version of the method, and "+
+			"went on from their weights where those still served", n)
 	}
 	s := roadSummary{
 		Summary:  command.NewSummary(cmd, nil, o.resumed, notices),
@@ -122,10 +119,13 @@ func (o *roadOutcome) summary(cmd *cobra.Command) roadSummary {
 		}
 	}
 	s.Sections = []sectionSummary{}
-	for _, c := range o.model.Sections() {
-		s.Sections = append(s.Sections, sectionSummary{c.From, c.To, c.Lanes, output.Float(c.FreeSpeed), output.Float(c.PeakFlow), output.Float(c.Capacity), measuresOf(o.totalsOf(c))})
+	for n, c := range o.model.Sections() {
+		s.Sections = append(s.Sections, sectionSummary{
+			c.From, c.To, c.Lanes, output.Float(c.FreeSpeed), output.Float(c.PeakFlow), output.Float(c.Capacity),
+			measuresOf(o.sections[n]),
+		})
 	}
-	for _, f := range o.fields {
+	for _, f := range o.fieldsOf(o.saved) {
 		s.Quantities = append(s.Quantities, f.name)
 	}
 	return s
