@@ -75,6 +75,8 @@ func TestSitesSumUpTheirDays(t *testing.T) {
 	checkClose(t, "position", worst.Position, 3050, 50)
 	checkClose(t, "start", worst.Start, 7*hour, 300)
 	checkClose(t, "end", worst.End, 9*hour, 300)
+	checkClose(t, "its second start", worst.Again.Min, 17*hour, 300)
+	checkClose(t, "the other's second time", other.Again.Length(), 0, 0)
 	checkClose(t, "delay", worst.DelayHours, 5*250+50, 1e-6)
 	checkClose(t, "delay a weekday", worst.DelayHoursPerWeekday, (5*250+50)/7.0, 1e-6)
 	checkClose(t, "Tuesday's delay", worst.DelayOn(road.Days()[1]), 250, 1e-6)

@@ -23,6 +23,8 @@ type Site struct {
 	DaysActive, Days int
 	// Start and End, in s after midnight, are its usual time. End may lie in the next day.
 	Start, End float64
+	// Again is a second such time, as in the other peak, if it is active then at least half as often. Else it is zero.
+	Again law.Interval
 
 	Totals // of its queues
 	// DelayHoursPerWeekday is the mean over those of its Days that are Monday to
@@ -128,7 +130,12 @@ func (h *history) siteOf(found []*activation) Site {
 	}
 	s.Position, s.Beyond = medianPlace(sources)
 	s.Upstream, s.Downstream = h.stationsAround(s.Position)
-	s.Start, s.End = h.usualTime(found)
+	usual := h.activityOf(found)
+	first, often := usual.takePeak()
+	s.Start, s.End = first.Min, first.Max
+	if second, alsoOften := usual.takePeak(); 2*alsoOften >= often {
+		s.Again = second
+	}
 	s.DaysActive = len(delays)
 
 	weekdays, weekdayDelay := 0.0, 0.0
@@ -148,51 +155,6 @@ func (h *history) siteOf(found []*activation) Site {
 		s.DelayHoursPerWeekday = math.NaN()
 	}
 	return s
-}
-
-// usualTime returns the run of minutes of the day, around a peak, in which a site is active
-// at least half as often as at that peak. Of several it takes the most frequent and harmful.
-func (h *history) usualTime(found []*activation) (start, end float64) {
-	const minutes = day / minute
-	var count, harm [minutes]float64
-	for _, a := range found {
-		weight := 0.0
-		for _, c := range a.traces {
-			weight += c.weight()
-		}
-		_, clock := h.wallClock(a.Start)
-		first := int(math.Round(clock / minute))
-		n := max(int(math.Round((a.End-a.Start)/minute)), 1)
-		for k := range n {
-			count[(first+k)%minutes]++
-			harm[(first+k)%minutes] += weight / float64(n)
-		}
-	}
-	worst := 0.0
-	for peak := range minutes {
-		if count[peak] == 0 {
-			continue
-		}
-		usual := func(k int) bool { return 2*count[(k+minutes)%minutes] >= count[peak] }
-		from, to, sum := peak, peak+1, harm[peak]
-		for to-from < minutes && usual(from-1) {
-			from--
-			sum += harm[(from+minutes)%minutes]
-		}
-		for to-from < minutes && usual(to) {
-			sum += harm[to%minutes]
-			to++
-		}
-		if to-from == minutes {
-			from, to = 0, minutes
-		}
-		if count[peak]*sum > worst {
-			worst = count[peak] * sum
-			start = float64((from + minutes) % minutes * minute)
-			end = start + float64((to-from)*minute)
-		}
-	}
-	return start, end
 }
 
 // DelayOn returns the DelayHours of the site's bottlenecks that began on a day.

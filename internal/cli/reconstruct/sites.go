@@ -11,10 +11,19 @@ import (
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/results/figure"
 	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/law"
 )
 
 // clockText writes seconds after a midnight as a clock shows them.
 func clockText(seconds float64) string { return time.Unix(int64(seconds), 0).UTC().Format("15:04") }
+
+// againText is empty for a site that has one usual time.
+func againText(s congestion.Site) string {
+	if s.Again.Length() == 0 {
+		return ""
+	}
+	return clockText(s.Again.Min) + " to " + clockText(s.Again.Max)
+}
 
 func (o *roadOutcome) sitesText() string {
 	if len(o.sites) == 0 {
@@ -24,6 +33,9 @@ func (o *roadOutcome) sitesText() string {
 	s := fmt.Sprintf("The worst site %s. It was active on %d of %d days, usually from %s to %s",
 		o.where(worst.Position, worst.Beyond), worst.DaysActive, worst.Days,
 		clockText(worst.Start), clockText(worst.End))
+	if again := againText(worst); again != "" {
+		s += " and from " + again
+	}
 	if worst.DelayHoursPerWeekday > 0 {
 		s += fmt.Sprintf(", and caused %s vehicle-hours of delay a weekday", threeDigits(worst.DelayHoursPerWeekday))
 	}
@@ -40,7 +52,7 @@ func (o *roadOutcome) sitesTable(sites []congestion.Site) dataTable {
 			"A position is sure only as far as the two working stations that it lies between.",
 		header: []string{
 			"site", frame.Position.Label("position"), "days active", "of days", "start", "end",
-			"delay a weekday [veh·h]", "delay [veh·h]", "remark",
+			"delay a weekday [veh·h]", "delay [veh·h]", "active again", "remark",
 		},
 	}
 	for i, s := range sites {
@@ -53,12 +65,12 @@ func (o *roadOutcome) sitesTable(sites []congestion.Site) dataTable {
 		}
 		t.add(count(i+1), text(place(frame, s.Position)), count(s.DaysActive), count(s.Days),
 			text(clockText(s.Start)), text(clockText(s.End)),
-			estimate(s.DelayHoursPerWeekday), estimate(s.DelayHours), text(remark))
+			estimate(s.DelayHoursPerWeekday), estimate(s.DelayHours), text(againText(s)), text(remark))
 	}
 	return t
 }
 
-// typicalPictures returns a map for each kind of day that the record has, with the sites of that kind of day.
+// typicalPictures returns a map for each kind of day that the record has.
 func (o *roadOutcome) typicalPictures() []command.Picture {
 	frame, scale := o.job.set.Frame, o.speedScale()
 	var pictures []command.Picture
@@ -97,11 +109,13 @@ func (o *roadOutcome) typicalPictures() []command.Picture {
 func (o *roadOutcome) usualSites(first, last float64) []figure.Span {
 	var marks []figure.Span
 	for i, s := range worstOf(o.sites) {
-		if 3*s.DaysActive >= s.Days && s.Start < last && first < s.End {
-			marks = append(marks, figure.Span{
-				Label: fmt.Sprint(i + 1), From: max(s.Start, first), To: min(s.End, last),
-				At: o.job.set.Frame.Position.FromNative(s.Position),
-			})
+		for _, when := range []law.Interval{{Min: s.Start, Max: s.End}, s.Again} {
+			if 3*s.DaysActive >= s.Days && when.Min < last && first < when.Max {
+				marks = append(marks, figure.Span{
+					Label: fmt.Sprint(i + 1), From: max(when.Min, first), To: min(when.Max, last),
+					At: o.job.set.Frame.Position.FromNative(s.Position),
+				})
+			}
 		}
 	}
 	return marks
@@ -116,6 +130,7 @@ type siteSummary struct {
 	Days                 int          `json:"days"`
 	Start                float64      `json:"start"`
 	End                  float64      `json:"end"`
+	Again                []float64    `json:"again"` // a start and an end, or null
 	DelayHours           output.Float `json:"delay_hours"`
 	DelayHoursPerWeekday output.Float `json:"delay_hours_per_weekday"`
 }
@@ -123,9 +138,13 @@ type siteSummary struct {
 func (o *roadOutcome) siteSummaries() []siteSummary {
 	summaries := []siteSummary{}
 	for _, s := range o.sites {
+		var again []float64
+		if s.Again.Length() > 0 {
+			again = []float64{s.Again.Min, s.Again.Max}
+		}
 		summaries = append(summaries, siteSummary{
 			s.Position, s.Beyond, output.Float(s.Upstream), output.Float(s.Downstream), s.DaysActive, s.Days,
-			s.Start, s.End, output.Float(s.DelayHours), output.Float(s.DelayHoursPerWeekday),
+			s.Start, s.End, again, output.Float(s.DelayHours), output.Float(s.DelayHoursPerWeekday),
 		})
 	}
 	return summaries
