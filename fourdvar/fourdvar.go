@@ -123,7 +123,11 @@ func Solve(ctx context.Context, p Problem, s Settings) (*Analysis, error) {
 }
 
 func validate(p Problem, s Settings) error {
-	if err := errors.Join(s.Validate(), inverse.Problem(p).Validate()); err != nil {
+	stated, err := inverse.FromScalar(p.Problem, p.Readings, p.Fit)
+	if err == nil {
+		err = stated.Validate()
+	}
+	if err := errors.Join(s.Validate(), err); err != nil {
 		return err
 	}
 	if len(p.Readings) == 0 {

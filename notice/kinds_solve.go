@@ -2,26 +2,14 @@ package notice
 
 // The warnings of a trained model's verdict. docs/method.md gives their thresholds.
 const (
-	// DataMisfit: the model misses the readings or the initial state.
+	// DataMisfit: the model misses the readings.
 	DataMisfit Kind = "data_misfit"
-	// InitialMisfit: the model misses some part of the initial state by far.
-	InitialMisfit Kind = "initial_misfit"
 	// ReferenceMismatch: the model is further from a finite-volume solution than that solution's error explains.
 	ReferenceMismatch Kind = "reference_mismatch"
 	// Unconfirmed: no finite-volume solution was accurate enough to check the model by.
 	Unconfirmed Kind = "unconfirmed"
-	// EndMisfit: the model misses the state, flux or gradient that an end imposes, on average or for a while.
-	EndMisfit Kind = "end_misfit"
 	// HeldBackMisfit: the model misses the readings that did not train it by far more than the others.
 	HeldBackMisfit Kind = "held_back_misfit"
-	// MassImbalance: the model gains or loses mass that neither the source nor the ends account for.
-	MassImbalance Kind = "mass_imbalance"
-	// LargeResidual: the model does not obey the law.
-	LargeResidual Kind = "large_residual"
-	// EntropyViolation: the model has a jump where the law makes a fan.
-	EntropyViolation Kind = "entropy_violation"
-	// Overshoot: the network leaves the range that the solution should keep to.
-	Overshoot Kind = "overshoot"
 	// UndeterminedParameter: the data cannot tell a fitted parameter.
 	UndeterminedParameter Kind = "undetermined_parameter"
 	// StrayReadings: a few readings lie so far from the rest that they hide the model's errors.
@@ -32,8 +20,6 @@ const (
 	NoClassical Kind = "no_classical"
 	// NoBand: a band or a standard error was wanted, and could not be made.
 	NoBand Kind = "no_band"
-	// ViscosityIgnored: the chosen form leaves out a viscosity that matters at ends and sensors.
-	ViscosityIgnored Kind = "viscosity_ignored"
 )
 
 // The notes on a problem and on how it was solved.
@@ -56,7 +42,7 @@ const (
 	Leaned Kind = "leaned"
 	// ClassicalBetter: 4D-Var predicted the held-back readings better than the network.
 	ClassicalBetter Kind = "classical_better"
-	// EarlierDefaults: a resumed run kept the defaults that it began with, which have changed since.
+	// EarlierDefaults: an earlier release began a resumed run, which kept its settings or trained its weights again.
 	EarlierDefaults Kind = "earlier_defaults"
 )
 

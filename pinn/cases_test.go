@@ -6,8 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
+	"github.com/stackpinn/stackpinn/internal/pinn/verdict"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/internal/testbed/roads"
 	"github.com/stackpinn/stackpinn/law"
@@ -59,8 +61,8 @@ func TestACaseOfEachKind(t *testing.T) {
 				}
 			}
 			v := r.Verdict
-			if v.Notices.Has(notice.EndMisfit) || v.Notices.Has(notice.IdleEnd) != (c.IdleEnd != "") || v.Notices.Has(notice.UndeterminedParameter) != (len(c.Fit) > len(c.Fitted)) {
-				t.Errorf("notes %q, warnings %q", v.Notes, v.Warnings)
+			if v.Notices.Has(notice.IdleEnd) != (c.IdleEnd != "") || v.Notices.Has(notice.UndeterminedParameter) != (len(c.Fit) > len(c.Fitted)) {
+				t.Error(v.Notices)
 			}
 		})
 	}
@@ -115,5 +117,32 @@ func TestSensorsBeatInterpolation(t *testing.T) {
 	ratio := field.RMSE(estimate(r, truth), truth.U) / field.RMSE(interpolated, truth.U)
 	if t.Logf("ratio %.2f", ratio); !(ratio < 0.6) {
 		t.Errorf("the error is %g of interpolation's", ratio)
+	}
+}
+
+func TestALawOfEachKind(t *testing.T) {
+	for name, steps := range map[string]int{"on-ramp": 500, "speed-limit": 1800, "manufactured": 24, "outlet": 500} {
+		t.Run(name, func(t *testing.T) {
+			c := cases.Named(name)
+			r, truth := trainBriefly(t, problemOf(name), steps), c.Truth(51, 200)
+			e := field.RelativeL1(estimate(r, truth), truth.U)
+			if t.Logf("relative L1 %.2g, distance %.2g", e, r.Verdict.Distance); !(e < 0.02) || !(r.Verdict.Distance < verdict.Right) || warnings(r.Verdict) != nil {
+				t.Errorf("relative L1 %g, distance %g, warnings %q", e, r.Verdict.Distance, warnings(r.Verdict))
+			}
+		})
+	}
+}
+
+func TestARampsFlowIsFittedFromASensorDownstream(t *testing.T) {
+	p := problemOf("on-ramp")
+	ramp := p.Source
+	p.Readings, p.Fit = sensed("on-ramp", 41, 0.8).Readings, []string{"share"}
+	p.Source = &law.Function{BreaksX: ramp.BreaksX, Parameters: []law.Param{{Name: "share", Value: 0.3, Positive: true}},
+		At: func(u, t, x dual.Number, params []dual.Number) dual.Number {
+			return dual.Mul(params[0], ramp.At(u, t, x, nil))
+		}}
+	r := trainBriefly(t, p, 600)
+	if got := r.Model.Parameters()["share"]; math.Abs(got-1) > 0.02 || r.Verdict.Notices.Has(notice.UndeterminedParameter) {
+		t.Errorf("the share is %g, want 1; warnings %q", got, warnings(r.Verdict))
 	}
 }

@@ -2,151 +2,148 @@ package pinn
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
+	"github.com/stackpinn/stackpinn/internal/inverse"
+	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/internal/training"
 	"github.com/stackpinn/stackpinn/train"
 )
 
 // ErrChanged is the error of a checkpoint that belongs to another run.
 var ErrChanged = errors.New("the problem or the settings have changed since the checkpoint; restore them, or start afresh")
 
-// Version 1 suffices while every setting that it lacks is in the fingerprint,
-// since an older release then refuses what it cannot continue.
-var checkpointKind = stored.Kind{Name: "checkpoint", Newest: 1}
+var checkpointKind = stored.Kind{Name: "checkpoint", Newest: 2}
 
-// defaults is a variable so that tests can stand in for a later release.
-var defaults = Sharp
+// methodVersion goes up with each release that changes the defaults or what the weights mean.
+const methodVersion = 1
 
+// checkpoint is the state of a run.
 type checkpoint struct {
-	Fingerprint string `json:"fingerprint"`
-	// Settings are the run's, and Defaults what Sharp gave when it began. The first
-	// release stored neither.
-	Settings *Settings   `json:"settings"`
-	Defaults *Settings   `json:"defaults"`
-	State    train.State `json:"state"`
-	Memory   memory      `json:"memory"`
-	// Finish is the state of a Gauss–Newton finish, once it has begun.
-	Finish *train.State `json:"finish,omitempty"`
-	// Start is what a run under Settings.Lean took from 4D-Var.
+	Method   int       `json:"method"`
+	Settings *Settings `json:"settings"`
+	Input    string    `json:"input"` // the hash of the problem
+	// Start is what a run under Settings.Lean took from a classical fit.
 	Start *classicalStart `json:"start,omitempty"`
-	// A run that marches has Windows. The fields above are then of the first that is not Finished.
-	Windows  []window         `json:"windows,omitempty"`
-	Finished []finishedWindow `json:"finished,omitempty"`
+
+	// The State is that of the window which begins at Position.
+	Finished []finishedWindow   `json:"finished,omitempty"`
+	Position *training.Position `json:"position,omitempty"`
+	training.State
+
+	migration
 }
 
-// openCheckpoint returns the checkpoint from which a run of p continues: that in
-// data or, if data is nil, a new one with no state.
-func openCheckpoint(p task, s Settings, data []byte) (*checkpoint, error) {
-	fingerprint, err := p.fingerprints()
-	if err != nil {
+// finishedWindow is what a checkpoint keeps of one.
+type finishedWindow struct {
+	Window plan.Window     `json:"window"`
+	Before int             `json:"before"` // the steps of the run until it began
+	Params []float64       `json:"params"`
+	Memory training.Memory `json:"memory"`
+	training.Course
+}
+
+func (w finishedWindow) state() *training.State {
+	main := train.State{Params: w.Params, Step: w.Steps, History: w.History}
+	return &training.State{Main: main, Memory: w.Memory.Clone()}
+}
+
+// openCheckpoint returns the one that the hooks resume, or else that of a new run.
+func openCheckpoint(task inverse.Task, s Settings, hooks Hooks) (*checkpoint, error) {
+	c := &checkpoint{Method: methodVersion, Settings: new(s.withOptionsOf(Settings{}))}
+	if hooks.Checkpoint != nil || hooks.Resume != nil {
+		c.Input = task.Hash()
+	}
+	switch {
+	case hooks.Resume != nil:
+		return c.resume(task, hooks.Resume)
+	case hooks.Checkpoint != nil:
+		return c, s.validate(bytesIfCheckpointed)
+	}
+	return c, s.validate(bytesIfNot)
+}
+
+// resume returns the checkpoint in data, if it belongs to the same run as c.
+func (c *checkpoint) resume(task inverse.Task, data []byte) (*checkpoint, error) {
+	var content json.RawMessage
+	if err := checkpointKind.Read(bytes.NewReader(data), &content); err != nil {
 		return nil, err
 	}
-	s.Threads = 0
-	today := p.defaults()
-	if data == nil {
-		return &checkpoint{Fingerprint: fingerprint(s), Settings: &s, Defaults: &today}, nil
+	found := new(checkpoint)
+	if err := json.Unmarshal(content, found); err != nil {
+		return nil, fmt.Errorf("the checkpoint is malformed: %w", err)
 	}
-	c := new(checkpoint)
-	if err := checkpointKind.Read(bytes.NewReader(data), c); err != nil {
-		return nil, err
+	if found.Method < methodVersion {
+		if err := found.migrate(c, task.Domain, content); err != nil {
+			return nil, err
+		}
 	}
-	if scalar, ok := p.(Problem); ok && c.Defaults == nil {
-		c.Defaults = new(SharpFormat1(scalar))
-	} else if c.Defaults == nil {
+	switch {
+	case found.Method > methodVersion:
+		return nil, errors.New("the checkpoint is from a newer stackpinn; upgrade, or start afresh")
+	case found.Input != c.Input || found.Settings == nil:
 		return nil, ErrChanged
+	case found.Settings.Seed != c.Settings.Seed:
+		return nil, fmt.Errorf("the run began with Seed = %d: %w", found.Settings.Seed, ErrChanged)
 	}
-	if !revertDefaults(&s, today, *c.Defaults, func() bool { return s.validateRanges() == nil && fingerprint(s) == c.Fingerprint }) {
-		return nil, cmp.Or(s.validateRanges(), c.refuse(s))
+	if began := found.Settings.differences(*c.Settings); began != "" && !found.Migrated {
+		return nil, fmt.Errorf("the run began with %s: %w", began, ErrChanged)
 	}
-	c.Settings = &s
-	return c, nil
+	return found, found.Settings.validateRanges()
 }
 
-// revertDefaults looks for the settings that the caller who now gives s would have
-// given under earlier defaults. A setting that is at today's default may have been
-// left alone or chosen, so each whose default has changed is tried both ways, until
-// found returns true. If it never does, s is left as it was.
-func revertDefaults(s *Settings, today, earlier Settings, found func() bool) bool {
-	given, now, then := fieldsOf(s), fieldsOf(&today), fieldsOf(&earlier)
-	var try func(i int) bool
-	try = func(i int) bool {
-		if i == len(given) {
-			return found()
-		}
-		if given[i].equal(now[i]) && !given[i].equal(then[i]) {
-			if given[i].Set(then[i].Value); try(i + 1) {
-				return true
-			}
-			given[i].Set(now[i].Value)
-		}
-		return try(i + 1)
+// step returns how many steps the run has taken.
+func (c *checkpoint) step() int {
+	steps := c.Position.Spent + stepsOf(c.State)
+	for _, w := range c.Inherited {
+		steps += stepsOf(w.State)
 	}
-	return try(0)
+	return steps
 }
 
-// refuse returns ErrChanged, with the recorded settings that differ from s.
-func (c *checkpoint) refuse(s Settings) error {
-	if c.Settings == nil || c.Settings.Fingerprint() == s.Fingerprint() {
-		return ErrChanged
+func stepsOf(state training.State) int {
+	if state.Finish == nil {
+		return state.Main.Step
 	}
-	return fmt.Errorf("the run began with %s: %w", c.Settings.differences(s), ErrChanged)
+	return state.Main.Step + state.Finish.Step
+}
+
+func (c *checkpoint) save(hooks Hooks) error {
+	if hooks.Checkpoint == nil {
+		return nil
+	}
+	var data bytes.Buffer
+	if err := checkpointKind.Write(&data, checkpointKind.Newest, c); err != nil {
+		return err
+	}
+	return hooks.Checkpoint(data.Bytes())
+}
+
+// withOptionsOf returns s with those of other's settings that have no part in the training.
+func (s Settings) withOptionsOf(other Settings) Settings {
+	s.Threads, s.Compare, s.Bands = other.Threads, other.Compare, other.Bands
+	return s
 }
 
 // differences lists the settings in which s is not like other.
 func (s Settings) differences(other Settings) string {
 	var list []string
-	others := fieldsOf(&other)
-	for i, f := range fieldsOf(&s) {
-		if !f.equal(others[i]) {
-			list = append(list, fmt.Sprintf("%s = %v", f.name, f.Value))
+	var compare func(own, others reflect.Value)
+	compare = func(own, others reflect.Value) {
+		for f, value := range own.Fields() {
+			switch theirs := others.FieldByIndex(f.Index); {
+			case value.Kind() == reflect.Struct:
+				compare(value, theirs)
+			case !reflect.DeepEqual(value.Interface(), theirs.Interface()):
+				list = append(list, fmt.Sprintf("%s = %v", f.Name, value))
+			}
 		}
 	}
+	compare(reflect.ValueOf(s), reflect.ValueOf(other))
 	return strings.Join(list, ", ")
-}
-
-// settingField is one number, flag, name or list of the settings.
-type settingField struct {
-	reflect.Value
-	name string
-}
-
-func (f settingField) equal(g settingField) bool {
-	return reflect.DeepEqual(f.Interface(), g.Interface())
-}
-
-// fieldsOf returns the fields of the struct that pointer points to, and of the structs in it.
-func fieldsOf(pointer any) (fields []settingField) {
-	for f, value := range reflect.ValueOf(pointer).Elem().Fields() {
-		if value.Kind() == reflect.Struct {
-			fields = append(fields, fieldsOf(value.Addr().Interface())...)
-		} else {
-			fields = append(fields, settingField{value, f.Name})
-		}
-	}
-	return fields
-}
-
-// restore brings a new trainer to where the checkpoint left it.
-func (c *checkpoint) restore(t *trainer) error {
-	fits := func(params []float64) bool { return params == nil || len(params) == t.loss.Len() }
-	if len(c.State.Params) != t.loss.Len() || !fits(c.Memory.Updated) || !fits(c.Memory.Adapted) || c.Finish != nil && len(c.Finish.Params) != t.loss.Len() {
-		return ErrChanged
-	}
-	t.restoreLagged(c.Memory)
-	return nil
-}
-
-// save passes the checkpoint, with the trainer's memory, to write.
-func (c *checkpoint) save(m memory, write func([]byte) error) error {
-	var data bytes.Buffer
-	c.Memory = m
-	if err := checkpointKind.Write(&data, 1, c); err != nil {
-		return err
-	}
-	return write(data.Bytes())
 }

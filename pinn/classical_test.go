@@ -27,7 +27,7 @@ func TestFarGuessesFindTheSpeed(t *testing.T) {
 			t.Fatal(err)
 		}
 		b, spread := r.Model.Parameters()["b"], r.StandardErrors["b"]
-		if math.Abs(b-30) > 0.03 || !(spread > 0 && spread < 0.03) || len(r.Verdict.Warnings) > 0 || !r.Classical.Started {
+		if math.Abs(b-30) > 0.03 || !(spread > 0 && spread < 0.03) || len(warnings(r.Verdict)) > 0 || !r.Classical.Started {
 			t.Errorf("from %g, b is %g ± %g, with %v", guess, b, spread, r.Verdict.Notices)
 		}
 	}

@@ -3,6 +3,7 @@ package pinn
 import (
 	"fmt"
 
+	"github.com/stackpinn/stackpinn/internal/training"
 	"github.com/stackpinn/stackpinn/mlp"
 )
 
@@ -23,8 +24,8 @@ func (s Settings) footprint(each float64) (network, optimizer, points float64) {
 		float   = 8
 		threads = 8 // the most that stack.Loss uses on a large network
 	)
-	s = s.resolved()
-	stack := newNetwork(s, true, 0, 0).build()
+	s.Optimizer = s.optimizer()
+	stack := s.shape().Build()
 	for _, shape := range stack.Shapes() {
 		rows, cols := float64(shape.Rows), float64(shape.Cols)
 		weights, jets := rows*cols, 4*mlp.TilePoints*cols
@@ -47,7 +48,7 @@ func (s Settings) footprint(each float64) (network, optimizer, points float64) {
 		weights := float64(stack.Len())
 		optimizer += float*weights*(2*weights+rows) + 2*each*weights
 		// A collocation point has its candidates, and up to two readings.
-		numbers += (4*candidatesPerPoint+2*4)*max(g.FirstPoints, g.Points) + 8*g.ConditionPoints
+		numbers += (4*training.CandidatesPerPoint+2*4)*max(g.FirstPoints, g.Points) + 8*g.ConditionPoints
 	}
 	return network, optimizer, growth * float * float64(numbers)
 }

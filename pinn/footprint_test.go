@@ -20,9 +20,9 @@ func TestMemoryIsLimited(t *testing.T) {
 		"wide under L-BFGS":    {func(s *Settings) { s.BaseWidths, s.Optimizer, s.LBFGS = wide, Adam, 1 }, true},
 		"few weights":          {func(s *Settings) { s.BaseWidths = slices.Repeat([]int{1024, 1}, 16) }, true},
 		"wide outputs":         {func(s *Settings) { s.Blocks, s.BlockWidths, s.Kinks, s.Optimizer = 32, []int{1024}, 255, Adam }, true},
-		"most points":          {func(s *Settings) { s.PhysicsPoints, s.DataPoints = maxPoints, maxPoints }, false},
+		"most points":          {func(s *Settings) { s.PhysicsPoints, s.DataPoints = mostPoints, mostPoints }, false},
 	} {
-		s := SharpFormat1(Problem{})
+		s := forShocks()
 		s.Blocks = 0
 		c.change(&s)
 		if err := s.Validate(); (err != nil) != c.refused || c.refused && !strings.Contains(err.Error(), "past the limit of 4 GB") {
@@ -33,7 +33,7 @@ func TestMemoryIsLimited(t *testing.T) {
 
 func TestARunWithoutCheckpointsMayBeLarger(t *testing.T) {
 	p := problemOf("shock-speed")
-	s := SharpFormat1(p)
+	s := forShocks()
 	s.Blocks, s.BaseWidths = 0, []int{1024, 1024, 1024}
 	if err := s.validate(bytesIfNot); err != nil {
 		t.Error(err)
@@ -44,25 +44,25 @@ func TestARunWithoutCheckpointsMayBeLarger(t *testing.T) {
 }
 
 func TestTheFootprintCoversSOAPsState(t *testing.T) {
-	s := SharpFormat1(Problem{})
+	s := forShocks()
 	s.BaseWidths = []int{200, 64, 300}
 	_, optimizer, _ := s.footprint(1)
-	numbers := len(optim.NewSOAP(newNetwork(s, true, 0, 0).build().Shapes()).State())
+	numbers := len(optim.NewSOAP(s.shape().Build().Shapes()).State())
 	if ratio := optimizer / float64(numbers); ratio < 0.9 || ratio > 1.1 {
 		t.Errorf("the estimate counts %.2f of SOAP's %d numbers", ratio, numbers)
 	}
 }
 
 func TestAStoredModelTooLargeToTrainStillOpens(t *testing.T) {
-	s := SharpFormat1(Problem{})
+	s := forShocks()
 	s.Blocks, s.BaseWidths = 0, slices.Repeat([]int{1024, 1}, 16)
 	if s.Validate() == nil {
 		t.Fatal("the network is not too large")
 	}
-	content := loadFixture(t, "potential.json").content
-	content.network, content.Viscosities = newNetwork(s, false, 1, 0), []float64{0}
-	content.Weights = make([]float64, content.network.build().Len())
-	if _, err := Load(strings.NewReader(saved(t, &Model{content: content, stack: content.network.build()}))); err != nil {
+	f := loadFixture(t, "potential.json").windows[0].file()
+	f.Shape, f.Viscosities = s.shape(), []float64{0}
+	f.Weights = make([]float64, f.Shape.Build().Len())
+	if _, err := reload(t, f); err != nil {
 		t.Error(err)
 	}
 }

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
@@ -39,8 +36,8 @@ func briefly(p Problem) Settings {
 func TestGaussNewtonSolvesAViscousFront(t *testing.T) {
 	p, truth := problemOf("viscous-front"), cases.Named("viscous-front").Truth(21, 100)
 	r := mustTrain(t, p, briefly(p), Hooks{})
-	if e := field.RelativeL2(estimate(r, truth), truth.U); !(e < 5e-5) || r.Iterations != r.Steps || len(r.Verdict.Warnings) > 0 {
-		t.Errorf("relative L2 %g after %d iterations in %d steps; warnings %q", e, r.Iterations, r.Steps, r.Verdict.Warnings)
+	if e := field.RelativeL2(estimate(r, truth), truth.U); !(e < 5e-5) || r.Iterations != r.Steps || len(warnings(r.Verdict)) > 0 {
+		t.Errorf("relative L2 %g after %d iterations in %d steps; warnings %q", e, r.Iterations, r.Steps, warnings(r.Verdict))
 	}
 	s := briefly(p)
 	s.GaussNewton.Goal = 0.01
@@ -54,15 +51,15 @@ func TestViscosityIsFitted(t *testing.T) {
 	p.Flux, p.Viscosity, p.Fit = convection{Name: "c", Value: 0.001}, 0.01, []string{"viscosity", "c"}
 	r := mustTrain(t, p, briefly(p), Hooks{})
 	got := r.Model.Parameters()
-	if math.Abs(got["c"]-1) > 1e-3 || math.Abs(got["viscosity"]/0.1-1) > 2e-3 || r.Model.Viscosities()[0] != got["viscosity"] || len(r.Verdict.Warnings) > 0 {
-		t.Errorf("fitted %v, with the warnings %q", got, r.Verdict.Warnings)
+	if math.Abs(got["c"]-1) > 1e-3 || math.Abs(got["viscosity"]/0.1-1) > 2e-3 || r.Model.Viscosities()[0] != got["viscosity"] || len(warnings(r.Verdict)) > 0 {
+		t.Errorf("fitted %v, with the warnings %q", got, warnings(r.Verdict))
 	}
 
 	for i, at := range p.Readings {
 		p.Readings[i].U = at.X / (1 + at.T) // which solves the law under any viscosity
 	}
-	if v := mustTrain(t, p, briefly(p), Hooks{}).Verdict; !v.Notices.Has(notice.UndeterminedParameter) || !says(v.Warnings, "viscosity cannot") {
-		t.Errorf("straight profiles gave the warnings %q", v.Warnings)
+	if v := mustTrain(t, p, briefly(p), Hooks{}).Verdict; !v.Notices.Has(notice.UndeterminedParameter) || !says(warnings(v), "viscosity cannot") {
+		t.Errorf("straight profiles gave the warnings %q", warnings(v))
 	}
 
 	p.Viscosity = 0
@@ -114,36 +111,18 @@ func TestWhereGaussNewtonIsTheDefault(t *testing.T) {
 	step := problemOf("shock-speed")
 	step.Viscosity = 0.1
 	for i, p := range []Problem{front, corner, step, problemOf("periodic")} {
-		if s := Sharp(p); (s.resolved().Optimizer == LevenbergMarquardt) != (i == 0) || s.Mixed == (i == 0) || Precise(p).Mixed {
-			t.Errorf("problem %d gets %s, mixed %t", i, s.resolved().Optimizer, s.Mixed)
+		if s := Sharp(p); (s.optimizer() == LevenbergMarquardt) != (i == 0) || s.Mixed == (i == 0) || Precise(p).Mixed {
+			t.Errorf("problem %d gets %s, mixed %t", i, s.optimizer(), s.Mixed)
 		}
 	}
 	s := Sharp(front)
 	s.BaseWidths = []int{64, 64, 64, 64}
-	if err := s.Validate(); err != nil || s.resolved().Optimizer != SOAP {
-		t.Errorf("a large network gets %s, and the error %v", s.resolved().Optimizer, err)
+	if err := s.Validate(); err != nil || s.optimizer() != SOAP {
+		t.Errorf("a large network gets %s, and the error %v", s.optimizer(), err)
 	}
 	s.Optimizer = LevenbergMarquardt
 	if err := s.Validate(); err == nil || !strings.Contains(err.Error(), "the limit is 8192") {
 		t.Errorf("error %v", err)
-	}
-}
-
-func TestThinningWithoutFocusKeepsTheMean(t *testing.T) {
-	for focus, want := range map[float64]float64{0: 0.25, 1: 0.625} {
-		var s sampler
-		rng := rand.New(rand.NewPCG(1, 1))
-		s.draw(40_000, rng)
-		inQuarter := func() (marks []float64) {
-			for _, p := range s.points {
-				marks = append(marks, math.Floor(p.X+0.5)*math.Floor(p.X+1))
-			}
-			return marks
-		}
-		s.thin(10_000, inQuarter(), focus, rng)
-		if got := floats.Dot(inQuarter(), s.weights); math.Abs(got-want) > 0.01 || math.Abs(float64(len(s.points)-10_000)) > 1 {
-			t.Errorf("focus %g: %d points, of which those with a residual weigh %g", focus, len(s.points), got)
-		}
 	}
 }
 

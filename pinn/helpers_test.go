@@ -5,26 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
-	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/notice"
 )
 
 func problemOf(name string) Problem {
 	c := cases.Named(name)
 	return Problem{Problem: c.Problem, Readings: c.Readings, Fit: c.Fit}
-}
-
-// sensed returns a case with no conditions, only sensors at the given places.
-func sensed(name string, times int, places ...float64) Problem {
-	c := cases.Named(name)
-	p := Problem{Problem: law.Problem{Flux: c.Problem.Flux, Domain: c.Problem.Domain}}
-	for _, t := range field.Nodes(p.Domain.T.Min, p.Domain.T.Max, times) {
-		for _, x := range places {
-			p.Readings = append(p.Readings, law.Reading{T: t, X: x, U: c.Exact(t, x)})
-		}
-	}
-	return p
 }
 
 // tiny shrinks settings until a step costs next to nothing.
@@ -54,3 +41,19 @@ func saved(t *testing.T, m *Model) string {
 }
 
 func says(lines []string, text string) bool { return strings.Contains(strings.Join(lines, "\n"), text) }
+
+// sensed returns a case with no conditions, only sensors at the given places.
+func sensed(name string, times int, places ...float64) Problem {
+	c := cases.Sensed(name, times, places...)
+	return Problem{Problem: c.Problem, Readings: c.Readings}
+}
+
+func warnings(v Verdict) []string { return v.Notices.Texts(notice.Warning) }
+
+// collect returns hooks that keep every checkpoint.
+func collect(checkpoints *[][]byte) Hooks {
+	return Hooks{Checkpoint: func(data []byte) error {
+		*checkpoints = append(*checkpoints, data)
+		return nil
+	}}
+}

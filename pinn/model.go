@@ -1,105 +1,117 @@
 package pinn
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
+	"sort"
 
-	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
-	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
-	"github.com/stackpinn/stackpinn/internal/stored"
+	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/law"
-	"github.com/stackpinn/stackpinn/stack"
-	"github.com/stackpinn/stackpinn/system"
 )
 
-var modelKind = stored.Kind{Name: "model", Newest: 2}
+// Method names what made a model.
+type Method string
 
-// Model is a trained solution, in the problem's own units. It is safe for concurrent
-// use. A zero Model cannot be saved, and panics if it is evaluated.
+// The methods.
+const (
+	Network       Method = "network"
+	FiniteVolumes Method = "finite-volumes"
+	FourDVar      Method = "4d-var"
+)
+
+// Model is a solution, in the problem's own units. It is safe for concurrent use. A zero
+// Model cannot be saved, and panics if it is evaluated.
 type Model struct {
-	content modelContent
-	stack   *stack.Stack
-	later   []*Model // the windows after the first, which is content
+	method     Method
+	domain     law.Domain
+	names      []string // of the components
+	parameters map[string]float64
 
-	law       system.Law // that gives a system's components
-	component int        // the one that is predicted
+	// A model has networks, one after another in time, or else a grid.
+	windows []modelWindow
+	grid    *grid
+
+	lean *lean // or nil
+	band *band // or nil
+
+	component int // the one that is predicted
 }
 
-// modelContent is what a model file holds. docs/model-format.md describes it.
-type modelContent struct {
-	frame
-	network
-	Slope       float64            `json:"slope"`
-	Gain        *meanGain          `json:"gain,omitempty"`
-	Clip        *law.Interval      `json:"clip"`
-	Viscosities []float64          `json:"viscosities"`
-	Parameters  map[string]float64 `json:"parameters"`
-	Weights     []float64          `json:"weights"`
-	Lean        *lean              `json:"lean,omitempty"`
-	Band        *band              `json:"band,omitempty"`
-	System      *systemScaling     `json:"system,omitempty"`
-
-	// The rest is for a model that marches. Its first window has the Whole domain and
-	// the Later windows, and one that is narrower than that has the states Beside it.
-	Beside *[2]float64    `json:"beside,omitempty"`
-	Whole  *law.Domain    `json:"whole,omitempty"`
-	Later  []modelContent `json:"later,omitempty"`
-}
-
-// slopeAt returns the mean state of a ring at a scaled time.
-func (c *modelContent) slopeAt(time float64) float64 {
-	if c.Gain == nil {
-		return c.Slope
-	}
-	return c.Slope + numeric.Polyline(c.Gain.Times, c.Gain.Values, time)
-}
-
-// version returns the lowest that can hold the content.
-func (c *modelContent) version() int {
-	if c.Gain != nil || len(c.Folds) > 0 || c.Whole != nil || c.Lean != nil || c.Band != nil || c.System != nil {
-		return 2
-	}
-	return 1
+type modelWindow struct {
+	*network.Network
+	// beside is nil unless the window is narrower than the domain. It holds the components to
+	// its left, and then those to its right.
+	beside []float64
 }
 
 var errEmptyModel = errors.New("pinn: the Model is empty; get one from Solve, Train or Load")
 
-// trained returns the model's stack, or panics before any work is shared out.
-func (m *Model) trained() *stack.Stack {
-	if m.stack == nil {
-		panic(errEmptyModel)
-	}
-	return m.stack
-}
+// Method returns what made the model.
+func (m *Model) Method() Method { return m.method }
 
 // Domain returns the times and positions at which the model is defined.
-func (m *Model) Domain() law.Domain { return *cmp.Or(m.content.Whole, &m.content.Domain) }
+func (m *Model) Domain() law.Domain { return m.domain }
 
 // Windows returns the number of networks that share the domain, one after another in time.
-func (m *Model) Windows() int { return 1 + len(m.later) }
+func (m *Model) Windows() int { return len(m.windows) }
 
-// Stages returns the number of stages, which is one more than that of blocks.
-func (m *Model) Stages() int { return m.trained().Stages() }
+// Stages returns the number of stages, which is one more than that of blocks. A classical model has one.
+func (m *Model) Stages() int { return len(m.Viscosities()) }
 
 // Alphas returns |α| of each block, in the first window.
-func (m *Model) Alphas() []float64 { return m.trained().Alphas(m.content.Weights) }
+func (m *Model) Alphas() []float64 {
+	if m.Stages() == 1 {
+		return nil
+	}
+	return m.windows[0].Alphas()
+}
 
 // Viscosities returns the viscosity of each stage, the equation's own included, in the first window.
-func (m *Model) Viscosities() []float64 { return slices.Clone(m.content.Viscosities) }
+func (m *Model) Viscosities() []float64 {
+	switch {
+	case m.grid != nil:
+		return []float64{m.grid.Viscosity}
+	case len(m.windows) == 0:
+		panic(errEmptyModel)
+	}
+	return slices.Clone(m.windows[0].Viscosities)
+}
 
 // Parameters returns the law's parameters, the fitted ones at their fitted values,
 // and the viscosity if it was fitted.
-func (m *Model) Parameters() map[string]float64 { return maps.Clone(m.content.Parameters) }
+func (m *Model) Parameters() map[string]float64 { return maps.Clone(m.parameters) }
+
+// Components returns the names of a system's components, or "u" alone for one equation.
+func (m *Model) Components() []string { return slices.Clone(m.names) }
+
+// Component returns the model with the given one of [Model.Components] as the state that
+// it predicts. Without this call that is the first. It panics if there is no such component.
+func (m *Model) Component(index int) *Model {
+	if index < 0 || index >= len(m.names) {
+		panic("pinn: no such component")
+	}
+	chosen := *m
+	chosen.component = index
+	return &chosen
+}
+
+// batch is the most points that are evaluated together.
+const batch = 1 << 14
 
 // Predict stores the state at each point, or NaN for a point outside the domain.
 // It works in constant memory, and panics if the lengths differ.
-func (m *Model) Predict(dst []float64, points []field.Point) { m.predict(dst, points, m.Stages()-1) }
+func (m *Model) Predict(dst []float64, points []field.Point) { m.estimate(dst, points, m.component) }
+
+// estimate is Predict for any component.
+func (m *Model) estimate(dst []float64, points []field.Point, component int) {
+	if len(dst) != len(points) {
+		panic("pinn: destination does not match the points")
+	}
+	m.predict(dst, points, m.Stages()-1, component)
+}
 
 // Field returns one stage's estimate on a grid, with NaN outside the domain.
 // It panics if there is no such stage.
@@ -107,7 +119,6 @@ func (m *Model) Field(stage int, t, x []float64) *field.Field {
 	if stage < 0 || stage >= m.Stages() {
 		panic("pinn: no such stage")
 	}
-	const batch = 1 << 14
 	f := field.New(t, x)
 	points := make([]field.Point, min(len(f.U), batch))
 	for first := 0; first < len(f.U); first += batch {
@@ -115,96 +126,70 @@ func (m *Model) Field(stage int, t, x []float64) *field.Field {
 		for i := range dst {
 			points[i] = field.Point{T: t[(first+i)/len(x)], X: x[(first+i)%len(x)]}
 		}
-		m.predict(dst, points[:len(dst)], stage)
+		m.predict(dst, points[:len(dst)], stage, m.component)
 	}
 	return f
 }
 
-func (m *Model) predict(dst []float64, points []field.Point, stage int) {
-	if len(dst) != len(points) {
-		panic("pinn: destination does not match the points")
-	}
+// covers reports whether the model reaches the last time, as it may not after training diverged.
+func (m *Model) covers() bool {
+	return m.grid != nil || m.windows[len(m.windows)-1].Domain.T.Max == m.domain.T.Max
+}
+
+func (m *Model) predict(dst []float64, points []field.Point, stage, component int) {
 	switch {
-	case m.content.System != nil:
-		m.predictComponent(dst, points, stage)
-	case m.content.Whole != nil:
-		m.predictInWindows(dst, points, stage)
+	case m.grid != nil:
+		for i, at := range points {
+			dst[i] = m.grid.fields[component].Interpolate(at)
+		}
+	case m.windows[0].Domain == m.domain:
+		first := m.windows[0].Network
+		first.Predict(dst, points, stage, component)
+		if m.lean != nil && stage == first.Blocks {
+			m.lean.apply(dst, points, first)
+		}
 	default:
-		m.predictOwn(dst, points, stage)
+		for first := 0; first < len(points); first += batch {
+			last := min(first+batch, len(points))
+			m.predictInWindows(dst[first:last], points[first:last], stage, component)
+		}
 	}
-}
-
-// predictOwn evaluates the network of content alone.
-func (m *Model) predictOwn(dst []float64, points []field.Point, stage int) {
-	c, form := &m.content, formulations[m.content.Form]
-	evaluation{
-		stack: m.stack, params: c.Weights, stage: stage, channels: form.traits().channels,
-		scale: func(p field.Point) field.Point { return c.point(p.T, p.X) },
-		value: func(out dual.Jet, at field.Point) float64 { return c.unscale(stateOf(form, out, c.slopeAt(at.T))) },
-	}.into(dst, points)
-	for i, p := range points {
-		if !c.Domain.Contains(p.T, p.X) {
+	for i, at := range points {
+		if !m.domain.Contains(at.T, at.X) {
 			dst[i] = math.NaN()
-		} else if c.Clip != nil {
-			dst[i] = clamp(dst[i], *c.Clip)
-		}
-		if c.Lean != nil && stage == c.Blocks && !math.IsNaN(dst[i]) {
-			if dst[i] += c.Lean.Weight.at(c.Domain, p) * (c.unscale(c.Lean.Mean.at(c.Domain, p)) - dst[i]); c.Clip != nil {
-				dst[i] = clamp(dst[i], *c.Clip)
-			}
 		}
 	}
 }
 
-// Save writes the model in the format of docs/model-format.md.
-func (m *Model) Save(w io.Writer) error {
-	if m.stack == nil {
-		return errEmptyModel
-	}
-	return modelKind.Write(w, m.content.version(), m.content)
-}
-
-// Load reads a model that Save wrote. One that is cut off, altered or of a
-// newer format is an error.
-func Load(r io.Reader) (*Model, error) {
-	m := new(Model)
-	if err := modelKind.Read(r, &m.content); err != nil {
-		return nil, err
-	}
-	if err := m.build(); err != nil {
-		return nil, fmt.Errorf("the model is malformed: %w", err)
-	}
-	return m, nil
-}
-
-// build makes the stack of a loaded model, if its content is consistent.
-func (m *Model) build() error {
-	const mostFeatures = 64
-	c := &m.content
-	shape := Settings{Form: c.Form, Blocks: c.Blocks, Howard: c.Howard, Kinks: c.Kinks, BaseWidths: c.BaseWidths, BlockWidths: c.BlockWidths}
-	if err := cmp.Or(c.Domain.Validate(), shape.validateNetwork(), c.validateTables(), m.buildSystem()); err != nil {
-		return err
-	}
-	if len(c.Features) < 1 || len(c.Features) > mostFeatures {
-		return fmt.Errorf("it has %d features, not from 1 to %d", len(c.Features), mostFeatures)
-	}
-	if len(c.Folds) > mostJunctions {
-		return fmt.Errorf("it has %d folds, past the limit of %d", len(c.Folds), mostJunctions)
-	}
-	if c.Gain != nil {
-		if err := (law.Sampled{Knots: c.Gain.Times, Values: c.Gain.Values}).Validate(); err != nil {
-			return fmt.Errorf("its gain: %w", err)
+// predictInWindows gives each point to the first window that lasts until its time.
+func (m *Model) predictInWindows(dst []float64, points []field.Point, stage, component int) {
+	indices := make([][]int, len(m.windows))
+	for i, at := range points {
+		n := sort.Search(len(m.windows), func(n int) bool { return m.windows[n].Domain.T.Max >= at.T })
+		if n == len(m.windows) {
+			dst[i] = math.NaN()
+			continue
+		}
+		switch w := m.windows[n]; {
+		case w.beside != nil && at.X < w.Domain.X.Min:
+			dst[i] = w.beside[component]
+		case w.beside != nil && at.X > w.Domain.X.Max:
+			dst[i] = w.beside[len(m.names)+component]
+		default:
+			indices[n] = append(indices[n], i)
 		}
 	}
-	if c.Unit <= 0 {
-		return fmt.Errorf("its unit is %g, not above zero", c.Unit)
+	for n, own := range indices {
+		if len(own) == 0 {
+			continue
+		}
+		states, at := make([]float64, len(own)), make([]field.Point, len(own))
+		for k, i := range own {
+			at[k] = points[i]
+		}
+		m.windows[n].Predict(states, at, stage, component)
+		for k, i := range own {
+			dst[i] = states[k]
+		}
 	}
-	if c.Clip != nil && c.Clip.Min > c.Clip.Max {
-		return fmt.Errorf("its clip %v is reversed", *c.Clip)
-	}
-	m.stack = c.network.build()
-	if len(c.Weights) != m.stack.Len() || len(c.Viscosities) != m.Stages() {
-		return fmt.Errorf("it has %d weights and %d viscosities, where its network needs %d and %d", len(c.Weights), len(c.Viscosities), m.stack.Len(), m.Stages())
-	}
-	return m.buildLater()
 }

@@ -19,7 +19,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/stack"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // The files in testdata must never be rewritten. These were stored in format 1.
@@ -59,7 +62,7 @@ func TestFormat1ModelsOpen(t *testing.T) {
 // storedStates returns each component at two points, and the edges of any band there.
 func storedStates(m *Model) (states []float64) {
 	d := m.Domain()
-	points := []field.Point{{T: fromSide(-0.9, d.T), X: fromSide(-0.4, d.X)}, {T: fromSide(0.5, d.T), X: fromSide(0.1, d.X)}}
+	points := []field.Point{{T: network.FromSide(-0.9, d.T), X: network.FromSide(-0.4, d.X)}, {T: network.FromSide(0.5, d.T), X: network.FromSide(0.1, d.X)}}
 	u, v := make([]float64, len(points)), make([]float64, len(points))
 	for k := range m.Components() {
 		m.Component(k).Predict(u, points)
@@ -84,25 +87,6 @@ func TestVersion2ModelsOpen(t *testing.T) {
 		if got := storedStates(loadFixture(t, "version2/"+name+".json")); !floats.EqualApprox(got, want, 1e-10) {
 			t.Errorf("%s gives %v, want %v", name, got, want)
 		}
-	}
-}
-
-func TestAFormat1CheckpointResumes(t *testing.T) {
-	data, err := os.ReadFile("testdata/checkpoint.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, s := checkpointFixture()
-	if r := mustTrain(t, p, s, Hooks{Resume: data}); r.ResumedFrom != 2 || r.Steps != 20 {
-		t.Errorf("went from step %d to %d, want 2 to 20", r.ResumedFrom, r.Steps)
-	}
-}
-
-// checkpointFixture spells out its settings, so that the presets may change.
-func checkpointFixture() (Problem, Settings) {
-	return problemOf("corner-mismatch"), Settings{
-		Form: Potential, Blocks: 1, BaseWidths: []int{2}, BlockWidths: []int{2}, Kinks: 1, Lambda: 0.1,
-		Optimizer: SOAP, Rate: 0.01, FinalRate: 0.001, Steps: 20, PhysicsPoints: 16, DataPoints: 16,
 	}
 }
 
@@ -133,30 +117,6 @@ func TestASavedModelLoadsWhole(t *testing.T) {
 	loaded, err := Load(strings.NewReader(text))
 	if err != nil || saved(t, loaded) != text {
 		t.Errorf("the loaded model differs; error %v", err)
-	}
-}
-
-func TestAnInconsistentModelIsRefused(t *testing.T) {
-	for want, spoil := range map[string]func(*modelContent){
-		"weights":      func(c *modelContent) { c.Weights = c.Weights[1:] },
-		"features":     func(c *modelContent) { c.Features = nil },
-		"blocks is -1": func(c *modelContent) { c.Blocks = -1 },
-		"width":        func(c *modelContent) { c.BaseWidths = []int{1e9} },
-		"its gain":     func(c *modelContent) { c.Gain = &meanGain{Times: []float64{0}} },
-		"unit is 0":    func(c *modelContent) { c.Unit = 0 },
-		"reversed":     func(c *modelContent) { c.Clip = &law.Interval{Min: 1} },
-		"domain t":     func(c *modelContent) { *c = modelContent{} },
-		"empty":        func(c *modelContent) { c.Domain.T.Max = c.Domain.T.Min },
-	} {
-		content := loadFixture(t, "potential.json").content
-		spoil(&content)
-		var file bytes.Buffer
-		if err := modelKind.Write(&file, 1, content); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := Load(&file); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("error %v, want one with %q", err, want)
-		}
 	}
 }
 
@@ -205,5 +165,73 @@ func TestAZeroModelFailsPlainly(t *testing.T) {
 	}
 	if err := m.Save(io.Discard); !errors.Is(err, errEmptyModel) {
 		t.Errorf("Save: error %v", err)
+	}
+}
+
+// reload stores the content of a model, and loads it.
+func reload(t *testing.T, f modelFile) (*Model, error) {
+	var file bytes.Buffer
+	if err := modelKind.Write(&file, modelKind.Newest, f); err != nil {
+		t.Fatal(err)
+	}
+	return Load(&file)
+}
+
+func TestAnInconsistentModelIsRefused(t *testing.T) {
+	lone := grid{Components: []string{"u"}, Times: 2, Cells: 1, Least: []float64{0}, Step: []float64{1}}
+	for want, spoil := range map[string]func(*modelFile){
+		"weights":        func(f *modelFile) { f.Weights = f.Weights[1:] },
+		"features":       func(f *modelFile) { f.Features = nil },
+		"blocks is -1":   func(f *modelFile) { f.Blocks = -1 },
+		"width":          func(f *modelFile) { f.BaseWidths = []int{1e9} },
+		"its gain":       func(f *modelFile) { f.Gain = &network.Gain{Times: []float64{0}} },
+		"unit is 0":      func(f *modelFile) { f.Unit = 0 },
+		"reversed":       func(f *modelFile) { f.Clip = &law.Interval{Min: 1} },
+		"domain t":       func(f *modelFile) { *f = modelFile{} },
+		"empty":          func(f *modelFile) { f.Domain.T.Max = f.Domain.T.Min },
+		"its system":     func(f *modelFile) { f.System = new(systemFile) },
+		"beside":         func(f *modelFile) { f.Beside = []float64{0} },
+		"its grid":       func(f *modelFile) { f.Grid = new(lone) },
+		"past the limit": func(f *modelFile) { f.Grid = new(lone); f.Grid.Times = 1e9 },
+	} {
+		f := loadFixture(t, "potential.json").windows[0].file()
+		spoil(&f)
+		if _, err := reload(t, f); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}
+
+func TestAModelTakesTheLowestVersion(t *testing.T) {
+	for name, want := range map[string]string{"on-ramp": "1", "kynch": "1", "speed-limit": "2"} {
+		p := problemOf(name)
+		if text := saved(t, mustTrain(t, p, tiny(Sharp(p), 1), Hooks{}).Model); !strings.Contains(text, `"version":`+want) {
+			t.Errorf("%s is not of version %s: %.60s", name, want, text)
+		}
+	}
+}
+
+// The model has two opposite kinks side by side, at x = 0.5, and so a state of 1 between two of 0.
+func TestASpikeBetweenTwoKinksIsRemovedAndAPlateauKept(t *testing.T) {
+	for width, want := range map[float64]float64{1e-4: 0, 1e-2: 1} {
+		f := modelFile{
+			Shape: network.Shape{
+				Form: network.Potential, Features: stack.Waves{{T: 1}, {X: 1}}, BaseWidths: []int{1}, Kinks: 1, Outputs: 1,
+				Anchors: []stack.Anchor{{T: -1, X: -width}, {T: -1, X: width}},
+			},
+			System:      &systemFile{Components: []system.Component{{Name: "a"}}, Centres: []float64{0}, Units: []float64{1}},
+			Viscosities: []float64{0},
+		}
+		f.Domain = law.Domain{T: law.Interval{Max: 1}, X: law.Interval{Max: 1}}
+		f.Weights = make([]float64, f.Shape.Build().Len())
+		copy(f.Weights[len(f.Weights)-10:], []float64{0, 0.5, -0.5, 0, 0, 0, -30, -30}) // the sizes, the plane and each ln δ
+		m, err := reload(t, f)
+		if err != nil {
+			t.Fatal(err)
+		}
+		u := make([]float64, 2)
+		if m.Predict(u, []field.Point{{T: 0.5, X: 0.5}, {T: 2, X: 0.5}}); math.Abs(u[0]-want) > 1e-6 || !math.IsNaN(u[1]) {
+			t.Errorf("a feature %g wide gives %v, want %g and NaN", width, u, want)
+		}
 	}
 }

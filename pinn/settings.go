@@ -1,13 +1,6 @@
 package pinn
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-
-	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
-	"github.com/stackpinn/stackpinn/stack"
-)
+import "github.com/stackpinn/stackpinn/stack"
 
 // Form is what the stack outputs, and so which residual it is trained on.
 type Form string
@@ -32,16 +25,6 @@ const (
 	LevenbergMarquardt Optimizer = "levenberg-marquardt"
 	// Auto is LevenbergMarquardt for a strong form of up to 2,500 weights, and otherwise SOAP.
 	Auto Optimizer = "auto"
-)
-
-// Settings past these limits are refused before anything is allocated.
-const (
-	maxBlocks     = 32
-	maxLayers     = 32
-	maxWidth      = 1024
-	maxKinks      = 255
-	maxParameters = 5_000_000
-	maxPoints     = 10_000_000
 )
 
 // Settings are the hyperparameters of the network and its training.
@@ -112,6 +95,9 @@ type Settings struct {
 	// windows of time. Each gets a network of its own, which starts from the last
 	// one's final state. They share the Steps.
 	March bool `json:",omitzero"`
+	// Tolerance is the mean residual, as a share of the range, that each window aims at. One that is
+	// far off is tried again at half the length, while the steps allow. Zero keeps the planned windows.
+	Tolerance float64 `json:",omitzero"`
 	// EndShare adds that share of physics points close to each end of which something
 	// is given, at full weight. A thin layer there would otherwise cost too little.
 	EndShare float64 `json:",omitzero"`
@@ -130,101 +116,25 @@ type Settings struct {
 	Bands bool `json:",omitzero"`
 }
 
-// Validate reports the first setting that is out of range, or that training with
-// checkpoints would take more than 4 GB of memory. Without them, [Train] accepts
-// larger networks, up to the same limit.
-func (s Settings) Validate() error { return s.validate(bytesIfCheckpointed) }
+// GaussNewton holds the settings of the Levenberg–Marquardt method, whose
+// iterations each cost about the points times the square of the weights.
+type GaussNewton struct {
+	// Iterations is the most to take. If the method is the optimizer, each counts
+	// as a step, so Settings.Steps limits them too.
+	Iterations int
+	// Finish lets the method follow Adam or SOAP.
+	Finish bool
 
-func (s Settings) validate(bytesPerNumber float64) error {
-	if err := s.validateRanges(); err != nil {
-		return err
-	}
-	return s.validateFootprint(bytesPerNumber)
-}
-
-func (s Settings) validateRanges() error {
-	if err := s.validateNetwork(); err != nil {
-		return err
-	}
-	negative := func(v float64) bool { return v < 0 || !numeric.Finite(v) }
-	switch {
-	case s.Viscosities != nil && len(s.Viscosities) != s.Blocks+1:
-		return fmt.Errorf("there are %d viscosities for %d blocks; give %d, one for each stage", len(s.Viscosities), s.Blocks, s.Blocks+1)
-	case slices.ContainsFunc(s.Viscosities, negative):
-		return fmt.Errorf("the viscosities are %v; give zero or positive numbers", s.Viscosities)
-	case negative(s.ShockViscosity) || negative(s.Confinement):
-		return fmt.Errorf("the shock viscosity is %g and the confinement %g; give zero or positive numbers", s.ShockViscosity, s.Confinement)
-	case negative(s.EndShare) || s.EndShare > 1:
-		return fmt.Errorf("the ends' share of the points is %g; give from 0 to 1", s.EndShare)
-	case negative(s.Lambda):
-		return fmt.Errorf("lambda is %g; give zero or a positive number", s.Lambda)
-	case negative(s.Entropy) || negative(s.Background):
-		return fmt.Errorf("the entropy and background weights are %g and %g; give zero or positive numbers", s.Entropy, s.Background)
-	case negative(s.Penalty.Weight) || s.Penalty.Weight > 0 && negative(s.Penalty.Power-1):
-		return fmt.Errorf("the penalty has weight %g and power %g; give a weight of at least 0 and a power of at least 1", s.Penalty.Weight, s.Penalty.Power)
-	case !slices.Contains([]Optimizer{Adam, SOAP, LevenbergMarquardt, Auto}, s.Optimizer):
-		return fmt.Errorf("unknown optimizer %q; use %s, %s, %s or %s", s.Optimizer, Adam, SOAP, LevenbergMarquardt, Auto)
-	case negative(s.Rate) || s.Rate == 0:
-		return fmt.Errorf("the learning rate is %g; give a number above zero", s.Rate)
-	case negative(s.FinalRate) || s.FinalRate == 0:
-		return fmt.Errorf("the final learning rate is %g; give a number above zero", s.FinalRate)
-	case s.Steps < 1:
-		return fmt.Errorf("steps is %d; give at least 1", s.Steps)
-	case s.LBFGS < 0:
-		return fmt.Errorf("the L-BFGS finish has %d iterations; give zero or more", s.LBFGS)
-	case s.PhysicsPoints < 1 || s.PhysicsPoints > maxPoints:
-		return fmt.Errorf("there are %d physics (collocation) points; give from 1 to %d", s.PhysicsPoints, maxPoints)
-	case s.DataPoints < 1 || s.DataPoints > maxPoints:
-		return fmt.Errorf("there are %d data points; give from 1 to %d", s.DataPoints, maxPoints)
-	case negative(s.HoldBack) || s.HoldBack > 0.5:
-		return fmt.Errorf("the share of readings held back is %g; give from 0 to 0.5", s.HoldBack)
-	case s.Threads < 0:
-		return fmt.Errorf("threads is %d; give a count, or zero for all processors", s.Threads)
-	case s.usesGaussNewton():
-		return s.GaussNewton.validate(s.weights())
-	}
-	return nil
-}
-
-func (s Settings) validateNetwork() error {
-	if formulations[s.Form] == nil {
-		return fmt.Errorf("unknown form %q; use %s or %s", s.Form, Strong, Potential)
-	}
-	if s.Blocks < 0 || s.Blocks > maxBlocks {
-		return fmt.Errorf("blocks is %d; give from 0 to %d", s.Blocks, maxBlocks)
-	}
-	if s.Kinks < 0 || s.Kinks > maxKinks {
-		return fmt.Errorf("kinks is %d; give from 0 to %d", s.Kinks, maxKinks)
-	}
-	if s.Howard && s.Kinks > 0 {
-		return errors.New("there are no kinks in Howard's stages; set kinks to 0")
-	}
-	if !numeric.Finite(s.Start.Alpha, s.Start.Widen) {
-		return errors.New("the first α and the widening must be finite")
-	}
-	weights, err := countWeights("base", s.BaseWidths)
-	if err == nil && s.Blocks > 0 {
-		var each int
-		each, err = countWeights("block", s.BlockWidths)
-		weights += s.Blocks * each
-	}
-	if err == nil && weights > maxParameters {
-		return fmt.Errorf("the network has about %d weights, past the limit of %d; use fewer or narrower layers", weights, maxParameters)
-	}
-	return err
-}
-
-// countWeights returns the number of weights between the hidden layers.
-func countWeights(name string, widths []int) (int, error) {
-	if len(widths) < 1 || len(widths) > maxLayers {
-		return 0, fmt.Errorf("the %s widths list %d layers; give from 1 to %d", name, len(widths), maxLayers)
-	}
-	weights, before := 0, 0
-	for _, width := range widths {
-		if width < 1 || width > maxWidth {
-			return 0, fmt.Errorf("a %s layer has width %d; give from 1 to %d", name, width, maxWidth)
-		}
-		weights, before = weights+before*width, width
-	}
-	return weights, nil
+	// The collocation points grow by a constant factor, from FirstPoints to Points.
+	// ConditionPoints are shared by the initial state and the ends, and the tracks
+	// get as many. Readings are all taken, up to twice the collocation points.
+	FirstPoints, Points, ConditionPoints int
+	// RedrawEvery is the number of iterations on one set of points and of lagged coefficients.
+	RedrawEvery int
+	// Focus, from 0 to 1, is for Settings.Adaptive, which draws more points where the slope
+	// or the residual is large. At 0 their weights undo that, and at 1 all weigh the same.
+	Focus float64
+	// Goal ends a run under Settings.StopEarly, once the mean residual and the mean
+	// misfit, as shares of the data's range, are both below it.
+	Goal float64
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
-	"github.com/stackpinn/stackpinn/stack"
 	"github.com/stackpinn/stackpinn/system"
 )
 
@@ -64,25 +63,6 @@ func TestBriefRunsOnSystemsComeCloseAndSurviveStorage(t *testing.T) {
 	}
 }
 
-func TestSystemLossHasTheGradientOfFiniteDifferences(t *testing.T) {
-	_, p := systemCase("walls")
-	p.Law = system.ShallowWater{Gravity: 1, Manning: 0.3, Bed: law.Sampled{Knots: []float64{0.6, 0.8}, Values: []float64{0, 0.1}}}
-	p.Left, p.Fit = system.End{State: system.State{"q": law.Constant(0.1)}}, []string{"gravity", "manning"}
-	p.Readings = []system.Reading{{T: 0.5, X: 0.3, Component: "q", Value: 0.2}}
-	s := briefSystem(p, 10)
-	s.Blocks = 1
-	o, err := newSystemObjective(t.Context(), p, s, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	params := o.start()
-	o.updateLagged(params, 0)
-	o.drawAbout(64)
-	if err := o.loss.CheckGradient(params); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestSystemResumesWithTheSameBits(t *testing.T) {
 	_, p := systemCase("arz-shock")
 	s := briefSystem(p, 20)
@@ -93,7 +73,7 @@ func TestSystemResumesWithTheSameBits(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Threads = 1
-	if resumed := trainSystem(t, p, s, Hooks{Resume: saved}); resumed.ResumedFrom == 0 || !slices.Equal(resumed.Model.content.Weights, whole.Model.content.Weights) {
+	if resumed := trainSystem(t, p, s, Hooks{Resume: saved}); resumed.ResumedFrom == 0 || !slices.Equal(resumed.Model.windows[0].Weights, whole.Model.windows[0].Weights) {
 		t.Errorf("the run that resumed from %d differs", resumed.ResumedFrom)
 	}
 	p.Law = system.ARZ{FreeSpeed: 1.1, JamDensity: 1}
@@ -115,7 +95,7 @@ func TestSystemFitsAParameterFromFar(t *testing.T) {
 	}
 	p.Law, p.Fit = system.ARZ{FreeSpeed: 1, JamDensity: 1, RelaxationTime: 5}, []string{"relaxation_time"}
 	r := trainSystem(t, p, briefSystem(p, 80), Hooks{})
-	if value, spread := r.Model.Parameters()[p.Fit[0]], r.StandardErrors[p.Fit[0]]; math.Abs(value-0.4) > 0.01 || !(spread < 0.02) || len(r.Verdict.Warnings) > 0 || !r.Verdict.Notices.Has(notice.NoClassical) {
+	if value, spread := r.Model.Parameters()[p.Fit[0]], r.StandardErrors[p.Fit[0]]; math.Abs(value-0.4) > 0.01 || !(spread < 0.02) || len(warnings(r.Verdict)) > 0 || !r.Verdict.Notices.Has(notice.NoClassical) {
 		t.Errorf("got %g ± %g, with %v", value, spread, r.Verdict.Notices)
 	}
 }
@@ -126,7 +106,7 @@ func TestSystemWarnsWhenItIsWrongOrOpen(t *testing.T) {
 	s := briefSystem(p, 2)
 	s.Bands = true
 	notices := trainSystem(t, p, s, Hooks{}).Verdict.Notices
-	for _, kind := range []notice.Kind{notice.ReferenceMismatch, notice.Underdetermined, notice.NoBand} {
+	for _, kind := range []notice.Kind{notice.ReferenceMismatch, notice.OpenEndInflow, notice.NoBand} {
 		if !notices.Has(kind) {
 			t.Errorf("no %s in %v", kind, notices)
 		}
@@ -139,8 +119,7 @@ func TestSystemRefusals(t *testing.T) {
 			p.Law = system.ShallowWater{Gravity: 1, Bed: law.Piecewise{Breaks: []float64{0.7}, Values: []float64{0, 0.1}}}
 		},
 		`reading 1: the law has no component "u"`: func(p *SystemProblem, _ *Settings) { p.Readings = []system.Reading{{Component: "u"}} },
-		"no readings and no initial state":        func(p *SystemProblem, _ *Settings) { p.Initial = nil },
-		"potential form alone":                    func(_ *SystemProblem, s *Settings) { s.Form = Strong },
+		"no readings and no conditions":           func(p *SystemProblem, _ *Settings) { p.Initial = nil },
 	} {
 		_, p := systemCase("dam-wet")
 		s := briefSystem(p, 1)
@@ -151,23 +130,61 @@ func TestSystemRefusals(t *testing.T) {
 	}
 }
 
-// The model has two opposite kinks side by side, at x = 0.5, and so a state of 1 between two of 0.
-func TestASpikeBetweenTwoKinksIsRemovedAndAPlateauKept(t *testing.T) {
-	for width, want := range map[float64]float64{1e-4: 0, 1e-2: 1} {
-		m := &Model{content: modelContent{
-			frame: frame{Domain: law.Domain{T: law.Interval{Max: 1}, X: law.Interval{Max: 1}}, Unit: 1},
-			network: network{
-				Form: Potential, Features: stack.Waves{{T: 1}, {X: 1}}, BaseWidths: []int{1}, Kinks: 1, Outputs: 1,
-				Anchors: []stack.Anchor{{T: -1, X: -width}, {T: -1, X: width}},
-			},
-			System: &systemScaling{Components: []system.Component{{Name: "a"}}, Centres: []float64{0}, Units: []float64{1}},
-		}}
-		m.stack, m.law = m.content.network.build(), &system.Custom{Variables: m.content.System.Components}
-		m.content.Weights = make([]float64, m.stack.Len())
-		copy(m.content.Weights[m.stack.Len()-10:], []float64{0, 0.5, -0.5, 0, 0, 0, -30, -30}) // the sizes, the plane and each ln δ
-		u := make([]float64, 2)
-		if m.Predict(u, []field.Point{{T: 0.5, X: 0.5}, {T: 2, X: 0.5}}); math.Abs(u[0]-want) > 1e-6 || !math.IsNaN(u[1]) {
-			t.Errorf("a feature %g wide gives %v, want %g and NaN", width, u, want)
+// ownGas is Euler's, but no built-in law by its name.
+type ownGas struct{ system.Euler }
+
+func TestALawOfYourOwnKeepsItsComponentsWhenStored(t *testing.T) {
+	c, p := systemCase("sod")
+	p.Law = ownGas{system.Euler{Gamma: 1.4}}
+	m := trainSystem(t, p, briefSystem(p, 10), Hooks{}).Model
+	loaded, err := Load(strings.NewReader(saved(t, m)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	at := c.Truth(0, 11, 100)
+	for k, name := range loaded.Components() {
+		want := m.Component(k).Field(0, at.T, at.X).U
+		if e := field.RelativeL1(loaded.Component(k).Field(0, at.T, at.X).U, want); !(e < 0.002) || loaded.Method() != Network {
+			t.Errorf("the stored %s differs by %g", name, e)
 		}
+	}
+}
+
+// With viscosity, each of the two waves of sound decays as exp(-4π²νt).
+func TestASystemHasViscosity(t *testing.T) {
+	const viscosity = 0.05
+	_, p := systemCase("acoustics")
+	p.Domain.T.Max, p.Viscosity = 0.25, viscosity
+	p.Initial = system.State{"p": law.ConditionFunc(func(x float64) float64 { return math.Sin(2 * math.Pi * x) }), "v": law.Constant(0)}
+	r := trainSystem(t, p, briefSystem(p, 60), Hooks{})
+	truth := field.New(field.Nodes(0, 0.25, 11), field.Centres(0, 1, 50))
+	for i, at := range truth.Points() {
+		truth.U[i] = math.Sin(2*math.Pi*at.X) * math.Cos(4*math.Pi*at.T) * math.Exp(-4*math.Pi*math.Pi*viscosity*at.T)
+	}
+	if e := field.RelativeL1(estimate(r, truth), truth.U); !(e < 0.002) || !r.Verdict.Passed() {
+		t.Errorf("relative L1 %g, with %v", e, r.Verdict.Notices)
+	}
+}
+
+func TestASystemMarchesAndResumes(t *testing.T) {
+	c, p := systemCase("acoustics")
+	p.Domain.T.Max = 1.5 // three times around
+	s := briefSystem(p, 80)
+	var checkpoints [][]byte
+	r := trainSystem(t, p, s, collect(&checkpoints))
+	loaded, err := Load(strings.NewReader(saved(t, r.Model)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Problem.Domain = p.Domain
+	for k := range 2 {
+		truth := c.Truth(k, 51, 100)
+		if e := field.RelativeL1(loaded.Component(k).Field(0, truth.T, truth.X).U, truth.U); !(e < 0.03) || loaded.Windows() < 3 {
+			t.Errorf("component %d is off by %g, in %d windows", k, e, loaded.Windows())
+		}
+	}
+	resumed := trainSystem(t, p, s, Hooks{Resume: checkpoints[len(checkpoints)-2]})
+	if saved(t, resumed.Model) != saved(t, r.Model) || resumed.ResumedFrom == 0 {
+		t.Errorf("the run that resumed from %d differs", resumed.ResumedFrom)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/lwr"
+	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/train"
 )
 
@@ -64,7 +65,7 @@ func TestUnitsChangeOnlyTheRounding(t *testing.T) {
 	doubled := Problem{Problem: law.Problem{
 		Flux:    lwr.Greenshields{FreeSpeed: 2 * 30, JamDensity: 16 * 0.12},
 		Domain:  law.Domain{T: law.Interval{Max: 4 * 200}, X: law.Interval{Max: 8 * 5000}},
-		Initial: law.ConditionFunc(func(x float64) float64 { return 16 * metres.Initial.At(x/8) }),
+		Initial: law.Piecewise{Breaks: []float64{8 * 3000}, Values: []float64{16 * 0.024, 16 * 0.108}},
 		Left:    law.Constant(16 * metres.Left.At(0)), Right: law.Constant(16 * metres.Right.At(0)),
 	}}
 	want := train(metres, s)
@@ -92,7 +93,7 @@ func TestEveryCheckpointResumesToTheSameBits(t *testing.T) {
 				s.Steps, s.LBFGS, s.Adaptive = 50, 0, false
 			}
 			var checkpoints [][]byte
-			want := mustTrain(t, p, s, Hooks{Checkpoint: func(data []byte) error { checkpoints = append(checkpoints, data); return nil }})
+			want := mustTrain(t, p, s, collect(&checkpoints))
 			if early := want.Steps < s.Steps; early != (name == "early stop") && !testing.Short() {
 				t.Fatalf("took %d of %d steps", want.Steps, s.Steps)
 			}
@@ -102,7 +103,7 @@ func TestEveryCheckpointResumesToTheSameBits(t *testing.T) {
 					t.Errorf("resuming at step %d gave another model", got.ResumedFrom)
 				}
 				got.ResumedFrom, got.Model = 0, want.Model
-				if diff := cmp.Diff(want, got, cmpopts.EquateNaNs(), cmp.Comparer(func(a, b *Model) bool { return a == b })); diff != "" {
+				if diff := cmp.Diff(want, got, cmpopts.EquateNaNs(), cmp.AllowUnexported(Result{}), cmp.Comparer(func(a, b *Model) bool { return a == b })); diff != "" {
 					t.Errorf("checkpoint %d gave another result:\n%s", i, diff)
 				}
 			}
@@ -165,7 +166,7 @@ func TestTheFinishLowersTheLossAndSaysWhyItStopped(t *testing.T) {
 		t.Skip("the finish takes many points")
 	}
 	p := problemOf("viscous-front")
-	s := tiny(SharpFormat1(p), 50)
+	s := tiny(forViscousFronts(), 50)
 	s.LBFGS = 15
 	f := mustTrain(t, p, s, Hooks{}).Finish
 	if f.Loss > f.Start/2 || f.Iterations != 15 || !strings.Contains(f.Reason, "limit") {
@@ -187,7 +188,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"only free_speed, jam_density": func(p *Problem, _ *Settings) { p.Fit = []string{"speed"} },
 		"fitted twice":                 func(p *Problem, _ *Settings) { p.Fit = append(p.Fit, p.Fit[0]) },
 		"has no parameters":            func(p *Problem, _ *Settings) { p.Flux = law.Burgers{} },
-		"initial state is NaN": func(p *Problem, _ *Settings) {
+		"initial state: u is NaN": func(p *Problem, _ *Settings) {
 			p.Initial = law.ConditionFunc(func(float64) float64 { return math.NaN() })
 		},
 		"not finite at u": func(p *Problem, _ *Settings) {
@@ -208,5 +209,71 @@ func TestBadInputIsNamed(t *testing.T) {
 		if _, err := Train(t.Context(), p, s, Hooks{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
+	}
+}
+
+func TestPaperViscositiesOnThePapersRoad(t *testing.T) {
+	p := Problem{Problem: law.Problem{
+		Flux:    lwr.Greenshields{FreeSpeed: 1.5, JamDensity: 1},
+		Domain:  law.Domain{T: law.Interval{Max: 2}, X: law.Interval{Max: 5}},
+		Initial: law.Piecewise{Breaks: []float64{2}, Values: []float64{1, 0.2}},
+	}}
+	s := tiny(Paper(p), 1)
+	s.Blocks = 3
+	got := mustTrain(t, p, s, Hooks{}).Model.Viscosities()
+	if want := []float64{0.1, 0.1 * 8 / 9, 0.1 * 5 / 9, 0}; !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("viscosities %v, want %v", got, want)
+	}
+	p.Viscosity, s.Viscosities = 0.5, []float64{4, 3, 2, 0}
+	got = mustTrain(t, p, s, Hooks{}).Model.Viscosities()
+	if want := []float64{4.5, 3.5, 2.5, 0.5}; !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("given viscosities became %v, want %v", got, want)
+	}
+}
+
+func TestAFluxUndefinedBeyondTheDataStillTrains(t *testing.T) {
+	p := problemOf("corner-mismatch")
+	p.Flux = law.FluxFunc(func(u dual.Number) dual.Number { return dual.Mul(u, dual.Sqrt(u)) })
+	for _, s := range []Settings{Sharp(p), Paper(p)} {
+		if misfit := mustTrain(t, p, tiny(s, 30), Hooks{}).Verdict.Misfit; !numeric.Finite(misfit) {
+			t.Errorf("%s form: misfit %g", s.Form, misfit)
+		}
+	}
+}
+
+func TestNoParameterIsDeterminedWithoutTheLaw(t *testing.T) {
+	p := mixed()
+	s := tiny(Paper(p), 1)
+	s.Lambda = 0
+	if got := warnings(mustTrain(t, p, s, Hooks{}).Verdict); !says(got, "raise lambda") {
+		t.Errorf("warnings %q", got)
+	}
+}
+
+func TestAnUntrainedModelIsWarnedOf(t *testing.T) {
+	p := sensed("shock-upstream", 101, 0, 0.45, 1)
+	p.Readings = append(p.Readings, law.Reading{T: 2, X: 0, U: 0.2})
+	v := mustTrain(t, p, tiny(Sharp(p), 1), Hooks{}).Verdict
+	if v.Passed() || !v.Notices.Has(notice.DataMisfit) || !v.Notices.Has(notice.ReadingsOutsideDomain) {
+		t.Error(v.Notices)
+	}
+	if v.HeldBack != 16 || !(v.HeldBackMisfit > 0.05) {
+		t.Errorf("%d held back with misfit %g", v.HeldBack, v.HeldBackMisfit)
+	}
+}
+
+func TestHeldBackReadingsDoNotTrain(t *testing.T) {
+	p := sensed("shock-upstream", 101, 0, 1)
+	s := tiny(Sharp(p), 20)
+	want := mustTrain(t, p, s, Hooks{})
+	_, heldBack := cases.Case{Problem: p.Problem, Readings: p.Readings}.Task().HoldBack(s.HoldBack)
+	for i, r := range p.Readings {
+		if r.T == heldBack[3].T && r.X == heldBack[3].X {
+			p.Readings[i].U = 0.5
+		}
+	}
+	got := mustTrain(t, p, s, Hooks{})
+	if saved(t, got.Model) != saved(t, want.Model) || got.Verdict.HeldBackMisfit == want.Verdict.HeldBackMisfit {
+		t.Error("a held-back reading must change the verdict, and not the model")
 	}
 }

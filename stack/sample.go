@@ -19,7 +19,17 @@ type Sample struct {
 	// Unknowns holds those of the term, in its order.
 	Unknowns []dual.Number
 
-	params []dual.Number // scratch for Slope
+	params  []dual.Number // scratch for Slope
+	scratch []dual.Number
+}
+
+// Scratch returns n numbers of working memory, which hold anything, and which the next
+// call reuses. It lets a residual hand slices to an interface without allocating.
+func (s *Sample) Scratch(n int) []dual.Number {
+	if len(s.scratch) < n {
+		s.scratch = make([]dual.Number, n)
+	}
+	return s.scratch[:n]
 }
 
 // Lift returns a function of the unknowns alone as a number, given its value

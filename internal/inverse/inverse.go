@@ -1,5 +1,5 @@
-// Package inverse checks a conservation law with readings and unknown parameters,
-// for the solvers that take one.
+// Package inverse states a problem: a law with its conditions, readings and unknown
+// parameters. A [Problem] is checked once, and is then a [Task] that every later step trusts.
 package inverse
 
 import (
@@ -10,13 +10,23 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// Problem has the fields of each solver's own, which therefore converts to it.
+// Viscosity is the name by which Fit means the viscosity, unless the law has a parameter of that name.
+const Viscosity = "viscosity"
+
+// Problem is a law and what is known of its solution.
 type Problem struct {
-	law.Problem
-	Readings []law.Reading
+	system.Problem
+	Readings []system.Reading
 	Fit      []string
+}
+
+// FromScalar returns the problem of one equation. It reports a law that is not valid,
+// in the terms in which it was given.
+func FromScalar(p law.Problem, readings []law.Reading, fit []string) (Problem, error) {
+	return Problem{system.FromScalar(p), system.FromScalarReadings(readings), fit}, p.Validate()
 }
 
 // Validate reports the first thing that keeps p from being solved.
@@ -24,66 +34,68 @@ func (p Problem) Validate() error {
 	if err := p.Problem.Validate(); err != nil {
 		return err
 	}
-	inside := 0
-	for i, r := range p.Readings {
-		if !numeric.Finite(r.T, r.X, r.U) {
-			return fmt.Errorf("reading %d is u = %g at t = %g, x = %g; give finite numbers or leave it out", i+1, r.U, r.T, r.X)
-		}
-		if p.Domain.Contains(r.T, r.X) {
-			inside++
-		}
+	inside, err := p.validateReadings()
+	if err != nil {
+		return err
 	}
+	givesState := func(e system.Side) bool { return e.Kind == law.GivenState && len(e.State) > 0 }
 	switch {
-	case inside == 0 && len(p.Readings) > 0:
-		return fmt.Errorf("all %d readings lie outside the domain t = %v, x = %v; check their units or widen it", len(p.Readings), p.Domain.T, p.Domain.X)
-	case inside == 0 && p.Initial == nil && !slices.ContainsFunc(p.Ends(), givesState):
+	case inside > 0:
+	case len(p.Readings) > 0:
+		return fmt.Errorf("all %d readings lie outside the domain t = %v, x = %v; check their units or widen it",
+			len(p.Readings), p.Domain.T, p.Domain.X)
+	case len(p.Initial) == 0 && !slices.ContainsFunc(p.Ends(), givesState):
 		return errors.New("there are no readings and no conditions to train on; give readings or an initial state")
-	case inside == 0 && len(p.Fit) > 0:
+	case len(p.Fit) > 0:
 		return fmt.Errorf("there are no readings to fit %s to; give readings or fit nothing", p.Fit[0])
 	}
 	return p.validateFit()
 }
 
-func givesState(e law.End) bool { return e.Kind == law.GivenState && e.Value != nil }
+// validateReadings returns how many lie in the domain.
+func (p Problem) validateReadings() (inside int, err error) {
+	names := system.Names(p.Law)
+	for i, r := range p.Readings {
+		if !slices.Contains(names, r.Component) {
+			_, err := system.Index(p.Law, r.Component)
+			return 0, fmt.Errorf("reading %d: %w", i+1, err)
+		}
+		if !numeric.Finite(r.T, r.X, r.Value) {
+			return 0, fmt.Errorf("reading %d is %s = %g at t = %g, x = %g; give finite numbers or leave it out",
+				i+1, r.Component, r.Value, r.T, r.X)
+		}
+		if p.Domain.Contains(r.T, r.X) {
+			inside++
+		}
+	}
+	return inside, nil
+}
 
 func (p Problem) validateFit() error {
-	params, owner := p.Params(), "flux"
-	if p.Source != nil {
-		owner = "law"
+	var names []string
+	for _, param := range p.Params() {
+		names = append(names, param.Name)
 	}
-	if p.FitsViscosity() {
+	if fitsViscosity(p.Problem, p.Fit) {
 		if p.Viscosity == 0 {
 			return errors.New("cannot fit a viscosity from zero; give a first guess above it")
 		}
-		params = append(slices.Clone(params), law.Param{Name: Viscosity})
+		names = append(names, Viscosity)
 	}
-	return CheckFit(p.Fit, params, owner)
-}
-
-// CheckFit reports a name in fit that is there twice, or is none of the owner's parameters.
-func CheckFit(fit []string, params []law.Param, owner string) error {
-	var names []string
-	for _, param := range params {
-		names = append(names, param.Name)
-	}
-	for i, name := range fit {
+	for i, name := range p.Fit {
 		switch {
-		case slices.Contains(fit[:i], name):
+		case slices.Contains(p.Fit[:i], name):
 			return fmt.Errorf("%q is to be fitted twice; name it once", name)
 		case len(names) == 0:
-			return fmt.Errorf("cannot fit %q: the %s has no parameters", name, owner)
+			return fmt.Errorf("cannot fit %q: the law has no parameters", name)
 		case !slices.Contains(names, name):
-			return fmt.Errorf("cannot fit %q: the %s has only %s", name, owner, strings.Join(names, ", "))
+			return fmt.Errorf("cannot fit %q: the law has only %s", name, strings.Join(names, ", "))
 		}
 	}
 	return nil
 }
 
-// Viscosity is the name by which Fit means the viscosity, unless the law has a parameter of that name.
-const Viscosity = "viscosity"
-
-// FitsViscosity reports whether the viscosity is unknown.
-func (p Problem) FitsViscosity() bool {
-	return slices.Contains(p.Fit, Viscosity) &&
-		!slices.ContainsFunc(p.Params(), func(param law.Param) bool { return param.Name == Viscosity })
+func fitsViscosity(p system.Problem, fit []string) bool {
+	own := slices.ContainsFunc(p.Law.Params(), func(param law.Param) bool { return param.Name == Viscosity })
+	return slices.Contains(fit, Viscosity) && !own
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Finite reports whether none of the values is NaN or infinite.
@@ -33,11 +35,31 @@ func Interpolate(n int, v float64, knot, value func(int) float64) float64 {
 		return value(n - 1)
 	default:
 		share := (v - knot(i-1)) / (knot(i) - knot(i-1))
-		return value(i-1) + share*(value(i)-value(i-1)) // rounded so in the digests of stored checkpoints
+		return value(i-1) + share*(value(i)-value(i-1))
 	}
 }
 
 // Polyline is [Interpolate] over slices.
 func Polyline(knots, values []float64, v float64) float64 {
 	return Interpolate(len(knots), v, func(i int) float64 { return knots[i] }, func(i int) float64 { return values[i] })
+}
+
+// MeanSize returns the mean absolute value, or NaN without values.
+func MeanSize(values []float64) float64 { return floats.Norm(values, 1) / float64(len(values)) }
+
+// RootMeanSquare returns NaN without values.
+func RootMeanSquare(values []float64) float64 {
+	return floats.Norm(values, 2) / math.Sqrt(float64(len(values)))
+}
+
+// Thin returns at most the given number of evenly spread items, the first and the last among them.
+func Thin[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	kept := make([]T, most)
+	for i := range kept {
+		kept[i] = items[i*(len(items)-1)/(most-1)]
+	}
+	return kept
 }

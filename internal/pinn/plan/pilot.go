@@ -1,0 +1,103 @@
+package plan
+
+import (
+	"context"
+	"math"
+
+	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/godunov"
+	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
+)
+
+const pilotCells = 256
+
+// pilot is a solution on a coarse grid.
+type pilot struct {
+	variables []*field.Field // the conserved ones
+}
+
+// runPilot returns nil if finite volumes fail, or would take long even on a few cells. With no
+// initial state, it starts from the data's mean.
+func (s *Survey) runPilot(ctx context.Context, cells int) *pilot {
+	const (
+		mostCrossings = 60 // on the full number of cells, which takes under a second
+		fewestCells   = 32
+		rowsEach      = 16 // crossing
+	)
+	crossings := s.Crossings()
+	if crossings > mostCrossings {
+		cells = int(float64(cells) * math.Sqrt(mostCrossings/crossings))
+	}
+	if cells < fewestCells {
+		return nil
+	}
+	p, e := s.Problem, s.Evaluator()
+	if len(p.Initial) == 0 {
+		w := make([]float64, len(s.mean))
+		e.Primitive(w, s.mean)
+		p.Initial = system.State{}
+		for k, name := range system.Names(p.Law) {
+			p.Initial[name] = law.Constant(w[k])
+		}
+	}
+	settings := godunov.DefaultSettings()
+	settings.Cells, settings.Order = cells, 2
+	settings.Times = min(max(int(rowsEach*crossings), 256), 2048) + 1
+	solution, err := godunov.SolveSystem(ctx, p, settings, nil)
+	if err != nil {
+		return nil
+	}
+
+	result, u := &pilot{solution.Fields}, make([]float64, len(s.mean))
+	for i := range solution.Fields[0].U {
+		for k, f := range solution.Fields {
+			u[k] = f.U[i]
+		}
+		e.Conserved(u, u)
+		for k, f := range solution.Fields {
+			f.U[i] = u[k]
+		}
+	}
+	return result
+}
+
+// at stores the state of cell j at time i in u, and returns that.
+func (p *pilot) at(u []float64, i, j int) []float64 {
+	for k, f := range p.variables {
+		u[k] = f.At(i, j)
+	}
+	return u
+}
+
+// roughness returns the largest second difference between cells, in the given units.
+func (p *pilot) roughness(units []float64) (largest float64) {
+	for k, f := range p.variables {
+		for i := range f.T {
+			row := f.Row(i)
+			for j := 2; j < len(row); j++ {
+				largest = max(largest, math.Abs(row[j]-2*row[j-1]+row[j-2])/units[k])
+			}
+		}
+	}
+	return largest
+}
+
+// departure returns how far each variable gets from its initial state. It also returns the total
+// variation in x of that departure, as a share of the solution's own, in the given units.
+func (p *pilot) departure(units []float64) (farthest []float64, share float64) {
+	farthest = make([]float64, len(units))
+	var ofDeparture, ofSolution float64
+	for k, f := range p.variables {
+		first := f.Row(0)
+		for i := range f.T {
+			row := f.Row(i)
+			for j := 1; j < len(row); j++ {
+				farthest[k] = max(farthest[k], math.Abs(row[j]-first[j]))
+				ofDeparture += math.Abs(row[j]-first[j]-row[j-1]+first[j-1]) / units[k]
+				ofSolution += math.Abs(row[j]-row[j-1]) / units[k]
+			}
+		}
+	}
+	return farthest, ofDeparture / ofSolution
+}
