@@ -17,10 +17,10 @@ type givenPart struct {
 	givenState
 	indices []int // of the given components
 
-	spectrum                   *spectrum.Solver
-	flux, conserved, primitive system.Func
-	matrices                   rows
-	speeds, change             []float64
+	spectrum                       *spectrum.Solver
+	function, conserved, primitive system.Func
+	matrices                       rows
+	speeds, change                 []float64
 }
 
 // A completer is a numerical flux that knows the waves of its law in closed form.
@@ -33,7 +33,7 @@ func newGivenPart(e *end) *givenPart {
 	l, m := e.scheme.problem.Law, e.scheme.m
 	b := &givenPart{
 		givenState: givenState{e}, spectrum: spectrum.New(m), matrices: newRows(3, m*m),
-		speeds: make([]float64, m), change: make([]float64, m), flux: l.Flux,
+		speeds: make([]float64, m), change: make([]float64, m), function: l.Flux,
 		conserved: func(u, w []dual.Number, _, _ dual.Number, params []dual.Number) { l.Conserved(u, w, params) },
 		primitive: func(w, u []dual.Number, _, _ dual.Number, params []dual.Number) { l.Primitive(w, u, params) },
 	}
@@ -106,7 +106,7 @@ func (b *givenPart) follow(t float64) (holds bool) {
 func (b *givenPart) direct(w []float64, t float64) bool {
 	s, count := b.scheme, len(b.indices)
 	jacobian, projector, spare := b.matrices[0], b.matrices[1], b.matrices[2]
-	s.law.Jacobian(jacobian, b.flux, b.outside, t, b.place())
+	s.law.Jacobian(jacobian, b.function, b.outside, t, b.place())
 	if !s.direct {
 		s.law.Jacobian(projector, b.conserved, w, t, b.place())
 		b.spectrum.Multiply(spare, jacobian, projector)

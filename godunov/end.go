@@ -51,6 +51,9 @@ type end struct {
 	middle, inside, outside []float64
 	spare                   rows // a few more states
 
+	// Views of the scheme's rows at the face: the flux, and the values on each side.
+	flux, left, right rows
+
 	entered bool    // a wave came in
 	ignored bool    // the prescribed state differed from the cell's, to no effect
 	example float64 // its first component, at one such time
@@ -66,6 +69,7 @@ func newEnd(s *scheme, side system.Side) *end {
 		Side: side, endIndices: s.indicesOf(side.Inward), scheme: s, given: side.State.Ordered(s.problem.Law),
 		values: states[0], middle: states[1], inside: states[2], outside: states[3], spare: states[4:],
 	}
+	e.flux, e.left, e.right = faceOf(s.faces, e.face), faceOf(s.left, e.face), faceOf(s.right, e.face)
 	e.boundary = e.chooseBoundary()
 	return e
 }
@@ -76,6 +80,14 @@ func (e *end) at(k int, t float64) float64 {
 		return 0
 	}
 	return e.given[k].At(t)
+}
+
+// sides returns the views of the values outside and inside the face.
+func (e *end) sides() (outside, inside rows) {
+	if e.Inward > 0 {
+		return e.left, e.right
+	}
+	return e.right, e.left
 }
 
 // place returns the position at which the law is taken on the end's face.

@@ -24,10 +24,10 @@ type exactFlux struct {
 
 	junctions []bool // whether the flux jumped at the left face of each cell, in the last step
 
-	// Rows of one variable. Those of the faces hold the states on their two sides, and the fluxes of those.
-	left, right, leftFluxes, rightFluxes rows
-	speeds, drifts, unused               rows
-	onFaces, atCentres                   system.RowFunc
+	leftFluxes, rightFluxes       rows // of the states on the two sides of each face
+	speeds, drifts, centralFluxes rows
+	onFaces, atCentres            system.RowFunc
+	plain                         *plainFaces // nil unless the flux varies
 }
 
 // waves is what is known of the flux over the states that were met.
@@ -41,12 +41,17 @@ type waves struct {
 func newExactFlux(s *scheme, p law.Problem) (*exactFlux, error) {
 	f := &exactFlux{
 		scheme: s, scalar: p, curves: newScalarLaw(p, &s.grid), varying: p.FluxVaries(), ranged: p.KeepsRange(),
-		junctions: make([]bool, s.n),
-		left:      newRows(1, s.n+1), right: newRows(1, s.n+1), leftFluxes: newRows(1, s.n+1), rightFluxes: newRows(1, s.n+1),
-		speeds: newRows(1, s.n), drifts: newRows(1, s.n+2), unused: newRows(1, s.n),
+		junctions:  make([]bool, s.n),
+		leftFluxes: newRows(1, s.n+1), rightFluxes: newRows(1, s.n+1),
+		speeds: newRows(1, s.n), drifts: newRows(1, s.n+2), centralFluxes: newRows(1, s.n),
 	}
-	if !f.varying {
-		f.onFaces, f.atCentres = s.law.FluxRows(make([]float64, s.n+1)), s.law.FluxRows(s.centres)
+	places := make([]float64, s.n+1)
+	for j := range places {
+		places[j] = s.insideFace(j)
+	}
+	f.onFaces, f.atCentres = s.law.FluxRows(places), s.law.FluxRows(s.centres)
+	if f.varying {
+		f.plain = newPlainFaces(s)
 	}
 	lo, hi, err := p.Range()
 	if err != nil {
@@ -68,7 +73,7 @@ func (f *exactFlux) courant() float64 {
 
 func (f *exactFlux) effort() float64 {
 	if f.varying {
-		return 8
+		return 3
 	}
 	return 1
 }
@@ -154,7 +159,14 @@ func (f *exactFlux) fillFaces(t float64) error {
 			return nil
 		}
 	}
+	others := f.plain.fill(f, t)
 	for j := range faces {
+		if f.varying {
+			if len(others) == 0 || others[0] != j {
+				continue
+			}
+			others = others[1:]
+		}
 		flux, speed, err := f.faceFlux(t, j, left[j], right[j])
 		if math.IsNaN(flux + speed) { // Second order may overshoot the states at which the flux is defined.
 			flux, speed, err = f.faceFlux(t, j, f.admitted(f.padded[0][j]), f.admitted(f.padded[0][j+1]))
@@ -250,23 +262,16 @@ func (f *exactFlux) predict(t, dt float64) {
 	cells := f.cells[0]
 	n, ratio := len(cells), dt/2/f.dx
 	rises, middles, drifts := f.rises[0][1:][:n], f.middles[0][1:][:n], f.drifts[0][:n]
+	f.atCentres(f.centralFluxes, f.speeds, f.cells, t)
+	for j, speed := range f.speeds[0][:n] {
+		drift := -ratio * speed * rises[j]
+		if math.IsNaN(drift) {
+			drift = 0
+		}
+		drifts[j], middles[j] = drift, cells[j]+drift
+	}
 	if f.varying {
-		for j, u := range cells {
-			drifts[j], middles[j] = 0, u
-			if p := f.curves.curve(t, f.centres[j]).at(u); !math.IsNaN(p.speed + p.inX) {
-				drifts[j] = -ratio * p.speed * rises[j]
-				middles[j] += drifts[j] - dt/2*p.inX
-			}
-		}
-	} else {
-		f.atCentres(f.unused, f.speeds, f.cells, t)
-		for j, speed := range f.speeds[0][:n] {
-			drift := -ratio * speed * rises[j]
-			if math.IsNaN(drift) {
-				drift = 0
-			}
-			drifts[j], middles[j] = drift, cells[j]+drift
-		}
+		f.plain.addChangeInX(f, middles, t, ratio)
 	}
 	f.addImplicit(f.middles, t, dt)
 	before, after := f.padded[0][:n], f.padded[0][2:][:n]

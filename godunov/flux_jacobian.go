@@ -3,7 +3,6 @@ package godunov
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -30,10 +29,11 @@ type jacobianFlux struct {
 
 	lower, upper faceStates // on the left and the right face of each cell
 
-	function                       system.Func // the law's flux
-	innerJacobians, unused, shares rows
-	before, after                  rows // the components, if they are not the conserved variables
-	matrices, vectors              rows
+	function                                    system.Func // the law's flux
+	innerJacobians, innerSpeeds, unused, shares rows
+	polynomial                                  polynomial
+	before, after                               rows // the components, if they are not the conserved variables
+	matrices, vectors                           rows
 }
 
 // faceStates holds padded states on one side of the cells, with their fluxes.
@@ -63,7 +63,8 @@ func newJacobianFlux(s *scheme) *jacobianFlux {
 		jacobians: newRows(s.m*s.m, s.n+2), speeds: newRows(s.m, s.n+2), unused: newRows(s.m, s.n),
 		matrices: newRows(4, s.m*s.m), vectors: newRows(6, s.m), shares: newRows(2, s.n+1), function: s.problem.Law.Flux,
 	}
-	f.innerJacobians = unpadded(f.jacobians)
+	f.innerJacobians, f.innerSpeeds = unpadded(f.jacobians), unpadded(f.speeds)
+	f.polynomial = newPolynomial(s.m)
 	f.findJunctions()
 	f.lower, f.upper = f.newFaceStates(0), f.newFaceStates(1)
 	if !s.direct {
@@ -81,29 +82,7 @@ func (f *jacobianFlux) effort() float64 { return float64(f.m*f.m) / 2 }
 func (f *jacobianFlux) findSpeeds(cells rows, t float64) bool {
 	f.atCentres(f.unused, f.innerJacobians, cells, t)
 	count := len(f.troubled)
-	general := func(j int) {
-		if !f.spectrum.Eigenvalues(f.vectors[0], column(f.matrices[0], f.jacobians, j+1)) {
-			f.troubled = append(f.troubled, j)
-		}
-		setColumn(f.speeds, j+1, f.vectors[0])
-	}
-	if f.m == 2 {
-		a, b, c, d := f.innerJacobians[0], f.innerJacobians[1], f.innerJacobians[2], f.innerJacobians[3]
-		b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
-		slow, fast := f.speeds[0][1:][:len(a)], f.speeds[1][1:][:len(a)]
-		for j := range a {
-			mean, square := spectrum.Pair(a[j], b[j], c[j], d[j])
-			apart := math.Sqrt(square)
-			slow[j], fast[j] = mean-apart, mean+apart
-			if !(apart <= math.MaxFloat64) {
-				general(j)
-			}
-		}
-	} else {
-		for j := range f.n {
-			general(j)
-		}
-	}
+	f.troubled = f.spectrum.EigenvaluesOfRows(f.innerSpeeds, f.innerJacobians, f.troubled)
 	f.wrap(f.jacobians)
 	f.wrap(f.speeds)
 	f.fresh = len(f.troubled) == count
@@ -216,53 +195,10 @@ func (f *jacobianFlux) upwind(first, last int) (speed float64) {
 			faces[j] = leftF[j] + ofFlux[j]*(rightF[j]-leftF[j]) + ofState[j]*(rightU[j]-leftU[j])
 		}
 	}
-	for j := 0; j < count && f.m > 2; j++ {
-		if face := first + j; ofState[j] != 0 && !f.isFlat((face+f.n-1)%f.n) && !f.isFlat(face%f.n) {
-			f.sharpen(face)
-		}
+	for from := first; from < last && f.m > 2; from += polynomialBlock {
+		f.sharpen(from, min(from+polynomialBlock, last))
 	}
 	return speed
-}
-
-// sharpen adds the polynomial's further terms on a face, in Newton's form.
-func (f *jacobianFlux) sharpen(face int) {
-	m := f.m
-	lo, hi := min(f.speeds[0][face], f.speeds[0][face+1]), max(f.speeds[m-1][face], f.speeds[m-1][face+1])
-	term, spare, still := f.vectors[0], f.vectors[1], true
-	for k := range term {
-		// The jump in the flux stands for A times that in the state.
-		term[k] = f.lower.f[k][face+1] - f.upper.f[k][face] - lo*(f.lower.u[k][face+1]-f.upper.u[k][face])
-		still = still && term[k] == 0
-	}
-	if still {
-		return
-	}
-	nodes, weights := append(f.vectors[2][:0], lo, hi), append(f.vectors[3][:0], -lo, (hi+lo)/(hi-lo))
-	for i := 1; i < m-1; i++ {
-		left, right := f.speeds[i][face], f.speeds[i][face+1]
-		node := (left + right) / 2
-		// Nodes that are close would make the polynomial swing.
-		const near = 0.02
-		if slices.ContainsFunc(nodes, func(other float64) bool { return math.Abs(node-other) < near*(hi-lo) }) {
-			continue
-		}
-		// The greater of the two speeds keeps a fan from holding a jump.
-		weight := max(math.Abs(left), math.Abs(right))
-		for l, other := range nodes {
-			weight = (weight - weights[l]) / (node - other)
-		}
-		shift := nodes[len(nodes)-1]
-		for k := range spare {
-			sum := 0.0
-			for l, jacobian := range f.jacobians[k*m:][:m] {
-				sum += (jacobian[face] + jacobian[face+1]) * term[l]
-			}
-			spare[k] = sum/2 - shift*term[k]
-			f.faces[k][face] -= weight / 2 * spare[k]
-		}
-		term, spare = spare, term
-		nodes, weights = append(nodes, node), append(weights, weight)
-	}
 }
 
 func (f *jacobianFlux) speedsIn(speeds []float64, j int) { column(speeds, f.speeds, j+1) }

@@ -16,15 +16,12 @@ type ownFlux struct {
 	inner, innerNext rows // the same without their ends
 	moved            rows
 	components       []float64
-
-	pair, pairRises, pairFlux rows // for the face at an end
 }
 
 func newOwnFlux(s *scheme, solver system.Upwinded) *ownFlux {
 	f := &ownFlux{
 		scheme: s, solver: solver, params: s.law.Params, components: make([]float64, s.m),
 		means: newRows(s.m, s.n+2), meansNext: newRows(s.m, s.n+2), moved: newRows(s.m, s.n+2),
-		pair: newRows(s.m, 2), pairRises: newRows(s.m, 2), pairFlux: newRows(s.m, 1),
 	}
 	f.inner, f.innerNext = unpadded(f.means), unpadded(f.meansNext)
 	solver.PrimitiveRows(f.inner, s.cells, f.params)
@@ -47,14 +44,13 @@ func (f *ownFlux) fill(t, dt float64) error {
 		f.predict(t, dt)
 		middles = f.middles
 	}
-	f.speed = f.solver.Upwind(f.faces, middles, f.rises, f.params)
+	f.reachFaces(middles)
+	f.speed = f.solver.Upwind(f.faces, f.left, f.right, f.params)
 	f.spreadSlowShocks(f, t)
 	for _, e := range f.ends {
 		f.law.Conserved(e.middle, column(e.middle, middles, e.cell+1))
-		for k := range e.inside {
-			e.inside[k] = middles[k][e.cell+1] - e.Inward*f.rises[k][e.cell+1]/2
-		}
-		f.law.Conserved(e.inside, e.inside)
+		_, inside := e.sides()
+		f.law.Conserved(e.inside, column(e.inside, inside, 0))
 	}
 	f.closeEnds(t)
 	return nil
@@ -79,28 +75,17 @@ func (f *ownFlux) speedsIn(speeds []float64, j int) {
 }
 
 func (f *ownFlux) sides(left, right []float64, face int) bool {
-	for k, middles := range f.middles {
-		left[k], right[k] = middles[face]+f.rises[k][face]/2, middles[face+1]-f.rises[k][face+1]/2
-	}
-	f.law.Conserved(left, left)
-	f.law.Conserved(right, right)
+	f.law.Conserved(left, column(left, f.left, face))
+	f.law.Conserved(right, column(right, f.right, face))
 	return true
 }
 
 func (f *ownFlux) through(e *end, _ float64) float64 {
-	outer := min(e.face, 1)
-	f.law.Primitive(e.spare[0], e.outside)
-	setColumn(f.pair, outer, e.spare[0])
-	f.law.Primitive(e.spare[0], e.inside)
-	setColumn(f.pair, 1-outer, e.spare[0])
-	for k, c := range f.problem.Law.Components() {
-		if c.Positive {
-			f.pair[k][0], f.pair[k][1] = max(f.pair[k][0], 0), max(f.pair[k][1], 0)
-		}
-	}
-	speed := f.solver.Upwind(f.pairFlux, f.pair, f.pairRises, f.params)
-	setColumn(f.faces, e.face, column(e.spare[0], f.pairFlux, 0))
-	return speed
+	outside, _ := e.sides()
+	copy(f.components, e.outside)
+	f.toComponents(f.components)
+	setColumn(outside, 0, f.components)
+	return f.solver.Upwind(e.flux, e.left, e.right, f.params)
 }
 
 func (f *ownFlux) accepts(_, dt float64) bool {

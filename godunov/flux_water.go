@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/system"
 )
@@ -28,7 +29,6 @@ type waterFlux struct {
 
 	velocities, levels []float64 // padded: of the cells
 	paddedForces       []float64
-	climbing           float64 // the top speed at the foot of a step
 	moved              rows
 	drained            []int      // the cells that were dry before this step, or lose half their water in it
 	froude             [2]float64 // the most that each end's inflow may have, if only a part of it is given
@@ -87,11 +87,12 @@ func (f *waterFlux) fill(t, dt float64) error {
 		f.pushDownhill()
 	}
 	f.padLines(f.middles, f.rises)
+	f.reachFaces(f.middles)
+	f.speed = 0
 	if f.bed != nil {
 		f.crossSteps()
-	} else {
-		f.upwind()
 	}
+	f.speed = max(f.speed, kernel.WaterFluxes(f.faces, f.left, f.right, f.gravity))
 	f.spreadSlowShocks(f, t)
 	for _, e := range f.ends {
 		h, v := f.middles[depth], f.middles[velocity]
@@ -165,7 +166,7 @@ func (f *waterFlux) predict(t, dt float64) {
 	}
 	if f.implicit != nil {
 		discharges := f.moved[1][:n]
-		floats.MulTo(discharges, newDepths, newVelocities)
+		kernel.Multiply(discharges, newDepths, newVelocities)
 		f.addImplicit(f.moved, t, dt)
 		for j, h := range newDepths {
 			// A film that has all but drained keeps the velocity that the waves gave it.
@@ -184,51 +185,10 @@ func (f *waterFlux) predict(t, dt float64) {
 	}
 }
 
-// upwind sets the fluxes over a level bed.
-func (f *waterFlux) upwind() {
-	depths := f.middles[depth]
-	n, gravity, speed := len(depths), f.gravity, 0.0
-	velocities, ofDepth, ofVelocity := f.middles[velocity][:n], f.rises[depth][:n], f.rises[velocity][:n]
-	mass, momentum := f.faces[0][:n-1], f.faces[1][:n-1]
-	for j := 1; j < n; j++ {
-		i := j - 1
-		h, v := depths[i]+0.5*ofDepth[i], velocities[i]+0.5*ofVelocity[i]
-		rightH, rightV := depths[j]-0.5*ofDepth[j], velocities[j]-0.5*ofVelocity[j]
-		var top float64
-		mass[i], momentum[i], top = hll(gravity, h, v, rightH, rightV)
-		if top > speed {
-			speed = top
-		}
-	}
-	f.speed = speed
-}
-
-// hll returns the fluxes between two depths and velocities, and the top speed, with Davis's (1988) bounds.
-func hll(gravity, h, v, rightH, rightV float64) (mass, momentum, speed float64) {
-	celerity, rightCelerity := math.Sqrt(gravity*h), math.Sqrt(gravity*rightH)
-	lo, negativeHi := min(v-celerity, rightV-rightCelerity), min(-v-celerity, -rightV-rightCelerity)
-	q, rightQ := h*v, rightH*rightV
-	thrust, rightThrust := q*v+0.5*gravity*h*h, rightQ*rightV+0.5*gravity*rightH*rightH
-	switch {
-	case lo >= 0:
-		return q, thrust, -negativeHi
-	case negativeHi >= 0:
-		return rightQ, rightThrust, -lo
-	}
-	share := lo / (lo + negativeHi)
-	damping := share * negativeHi
-	mass = q + share*(rightQ-q) + damping*(rightH-h)
-	return mass, thrust + share*(rightThrust-thrust) + damping*(rightQ-q), -min(lo, negativeHi)
-}
-
 func (f *waterFlux) through(e *end, _ float64) (speed float64) {
-	left, right := e.outside, e.inside
-	if e.Inward < 0 {
-		left, right = right, left
-	}
-	f.faces[0][e.face], f.faces[1][e.face], speed = hll(f.gravity,
-		max(left[0], 0), f.velocityOf(left[0], left[1]), max(right[0], 0), f.velocityOf(right[0], right[1]))
-	return speed
+	outside, _ := e.sides()
+	outside[depth][0], outside[velocity][0] = max(e.outside[0], 0), f.velocityOf(e.outside[0], e.outside[1])
+	return kernel.WaterFluxes(e.flux, e.left, e.right, f.gravity)
 }
 
 func (f *waterFlux) speedsIn(speeds []float64, j int) {
@@ -239,23 +199,10 @@ func (f *waterFlux) speedsIn(speeds []float64, j int) {
 // sides takes the states on top of any step between them, unless that is so high that it is a weir.
 func (f *waterFlux) sides(left, right []float64, face int) bool {
 	const weir = 0.2 // of the greater depth
-	at := func(row int) (left, right float64) {
-		return f.middles[row][face] + f.rises[row][face]/2, f.middles[row][face+1] - f.rises[row][face+1]/2
-	}
-	h, rightH := at(depth)
-	v, rightV := at(velocity)
-	if f.bed != nil {
-		level, rightLevel := at(surface)
-		height, rightHeight := level-h, rightLevel-rightH
-		top := max(height, rightHeight, f.bed.crests[face])
-		if top-min(height, rightHeight) > weir*max(h, rightH) {
-			return false
-		}
-		h, v, _ = f.climb(h, v, top-height)
-		rightH, rightV, _ = f.climb(rightH, rightV, top-rightHeight)
-	}
-	left[0], left[1], right[0], right[1] = h, h*v, rightH, rightH*rightV
-	return true
+	h, rightH := f.left[depth][face], f.right[depth][face]
+	left[0], left[1], right[0], right[1] = h, h*f.left[velocity][face], rightH, rightH*f.right[velocity][face]
+	below := max(f.middles[depth][face]+f.rises[depth][face]/2-h, f.middles[depth][face+1]-f.rises[depth][face+1]/2-rightH)
+	return below <= weir*max(h, rightH)
 }
 
 // limitOutflows lets no more leave a cell in a step than it holds (Bollermann, Noelle and Lukáčová, 2011).
@@ -263,19 +210,20 @@ func (f *waterFlux) limitOutflows(dt float64) {
 	depths := f.cells[0]
 	ratio, before, after := dt/f.dx, f.faces[0][:len(depths)], f.faces[0][1:][:len(depths)]
 	f.drained = f.drained[:0]
+	bound := 0.25 / ratio
 	for j, h := range depths {
-		// Twice the outflow, without a branch.
-		twice := math.Abs(after[j]) + after[j] + math.Abs(before[j]) - before[j]
-		if ratio*twice <= h && h > f.dry {
+		quarter := h * bound // the flow that would take that much of the water
+		if after[j] < quarter && -before[j] < quarter && h > f.dry {
 			continue
 		}
-		if twice > 0 || h > 0 || before[j] != after[j] {
+		outflow := ratio * (max(after[j], 0) - min(before[j], 0))
+		if (2*outflow > h || h <= f.dry) && (h > 0 || before[j] != after[j]) {
 			f.drained = append(f.drained, j)
 		}
-		if ratio*twice <= 2*h {
+		if outflow <= h {
 			continue
 		}
-		withheld := 1 - 2*h/(ratio*twice)
+		withheld := 1 - h/outflow
 		for face := j; face <= j+1; face++ {
 			if flow := f.faces[0][face]; flow > 0 == (face > j) {
 				f.withhold(face, withheld*flow, f.middles[velocity][j+1])

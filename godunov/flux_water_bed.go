@@ -143,44 +143,35 @@ func (f *waterFlux) pushDownhill() {
 	}
 }
 
-// crossSteps sets the fluxes over a bed. Where the beds under two lines do not meet, or a crest lies
-// between, it adds the force of each step to its cell.
+// crossSteps lifts the water on each side of a face to the higher of their beds, or to a crest
+// between them. It adds the force of each step to its cell.
 func (f *waterFlux) crossSteps() {
-	depths := f.middles[depth]
-	n := len(depths)
-	velocities, ofDepth, ofVelocity := f.middles[velocity][:n], f.rises[depth][:n], f.rises[velocity][:n]
-	levels, ofLevel, crests := f.middles[surface][:n], f.rises[surface][:n], f.bed.crests[:n-1]
-	forces, speed := f.paddedForces[:n], 0.0
-	f.climbing = 0
-	for j := 1; j < n; j++ {
-		i := j - 1
-		h, v := depths[i]+0.5*ofDepth[i], velocities[i]+0.5*ofVelocity[i]
-		rightH, rightV := depths[j]-0.5*ofDepth[j], velocities[j]-0.5*ofVelocity[j]
-		height, rightHeight := levels[i]+0.5*ofLevel[i]-h, levels[j]-0.5*ofLevel[j]-rightH
+	depths := f.left[depth]
+	n, gravity := len(depths), f.gravity
+	rightDepths, crests := f.right[depth][:n], f.bed.crests[:n]
+	levels, ofLevel, forces := f.middles[surface][:n+1], f.rises[surface][:n+1], f.paddedForces[:n+1]
+	for j, h := range depths {
+		rightH := rightDepths[j]
+		height, rightHeight := levels[j]+0.5*ofLevel[j]-h, levels[j+1]-0.5*ofLevel[j+1]-rightH
 		top := max(height, rightHeight)
-		if crests[i] > top {
-			top = crests[i]
+		if crests[j] > top {
+			top = crests[j]
 		}
-		var held, rightHeld, fastest float64
-		if step := top - height; step <= gentle*h {
-			held, h = f.gravity*step*(h-0.5*step), h-step
-		} else {
-			h, v, held = f.climb(h, v, step)
+		step, rightStep := top-height, top-rightHeight
+		held, rightHeld := gravity*step*(h-0.5*step), gravity*rightStep*(rightH-0.5*rightStep)
+		depths[j], rightDepths[j] = h-step, rightH-rightStep
+		if step > gentle*h {
+			v := &f.left[velocity][j]
+			depths[j], *v, held = f.climb(h, *v, step)
 		}
-		if step := top - rightHeight; step <= gentle*rightH {
-			rightHeld, rightH = f.gravity*step*(rightH-0.5*step), rightH-step
-		} else {
-			rightH, rightV, rightHeld = f.climb(rightH, -rightV, step)
-			rightV = -rightV
+		if rightStep > gentle*rightH {
+			v := &f.right[velocity][j]
+			rightDepths[j], *v, rightHeld = f.climb(rightH, -*v, rightStep)
+			*v = -*v
 		}
-		forces[i] -= held
-		forces[j] += rightHeld
-		f.faces[0][i], f.faces[1][i], fastest = hll(f.gravity, h, v, rightH, rightV)
-		if fastest > speed {
-			speed = fastest
-		}
+		forces[j] -= held
+		forces[j+1] += rightHeld
 	}
-	f.speed = max(speed, f.climbing)
 }
 
 // gentle is the share of the depth up to which a step is taken as if the water were at rest.
@@ -195,7 +186,7 @@ func (f *waterFlux) climb(h, v, step float64) (topH, topV, force float64) {
 	}
 	g, q := f.gravity, h*v
 	celerity := math.Sqrt(g * h)
-	f.climbing = max(f.climbing, math.Abs(v)+celerity)
+	f.speed = max(f.speed, math.Abs(v)+celerity)
 	energy, head := h-step+v*v/(2*g), q*q/(2*g) // The velocity's share of the energy is head/h².
 	switch critical := 2 * energy / 3; {
 	case energy <= 0:

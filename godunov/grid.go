@@ -29,6 +29,15 @@ func unpadded(padded rows) rows {
 	return view
 }
 
+// faceOf returns a view of one entry of the rows.
+func faceOf(all rows, j int) rows {
+	view := make(rows, len(all))
+	for k, row := range all {
+		view[k] = row[j : j+1]
+	}
+	return view
+}
+
 // column copies entry j of each row to state, and returns that.
 func column(state []float64, from rows, j int) []float64 {
 	for k := range state {

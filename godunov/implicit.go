@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // implicit adds viscosity and the linearized source to the change that the waves
@@ -167,7 +169,7 @@ func (m *implicit) factorizeSource(dt float64) {
 			pivots[j] = 1 / (1 + v)
 		}
 		for _, i := range active[place+1:] {
-			floats.Mul(m.factors[i*size+k], pivots)
+			kernel.Multiply(m.factors[i*size+k], m.factors[i*size+k], pivots)
 			for _, l := range active[place+1:] {
 				addProduct(m.factors[i*size+l], -1, m.factors[i*size+k], m.factors[k*size+l])
 			}
@@ -192,7 +194,7 @@ func (m *implicit) solveSource(b rows, dt float64) {
 		for _, k := range active[place+1:] {
 			addProduct(b[i], -1, m.factors[i*size+k], b[k])
 		}
-		floats.Mul(b[i], m.factors[i*size+i])
+		kernel.Multiply(b[i], b[i], m.factors[i*size+i])
 	}
 }
 

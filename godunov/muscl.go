@@ -5,18 +5,21 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // muscl is the part of the MUSCL-Hancock scheme (van Leer, 1984) that all numerical fluxes share:
 // a limited line in each cell, moved on by half a step, gives the states that meet at the faces.
 // A flux chooses the variables in which it draws the lines.
 type muscl struct {
-	sloped  bool  // false at first order
-	rises   rows  // padded: the change across each cell
-	middles rows  // padded: the value at each centre, in the middle of the step
-	scratch rows  // a few states, to work in
-	steep   []int // the cells that hold a narrow source
-	flat    []int // the cells that this step takes at first order, since it failed there
+	sloped      bool  // false at first order
+	rises       rows  // padded: the change across each cell
+	middles     rows  // padded: the value at each centre, in the middle of the step
+	left, right rows  // the values on the two sides of each face
+	scratch     rows  // a few states, to work in
+	steep       []int // the cells that hold a narrow source
+	flat        []int // the cells that this step takes at first order, since it failed there
 
 	troubled []int // the cells at which the last try failed
 	obstacle error // why it did, if there is more to say than that
@@ -25,6 +28,7 @@ type muscl struct {
 func (s *scheme) startLines() {
 	s.sloped = s.settings.secondOrder()
 	s.rises, s.middles = newRows(s.m, s.n+2), newRows(s.m, s.n+2)
+	s.left, s.right = newRows(s.m, s.n+1), newRows(s.m, s.n+1)
 	s.scratch = newRows(4, s.m)
 	for _, x := range s.survey.sourceInX.narrow(2 * s.dx) {
 		s.steep = append(s.steep, s.cellAt(x))
@@ -43,29 +47,10 @@ func minmod(a, b float64) float64 {
 	return b
 }
 
-// limitedRise returns the rise across a cell, given those from the cell before and to the cell
-// after, by the monotonized central limiter.
-func limitedRise(before, after float64) float64 {
-	central := 0.5 * (before + after)
-	switch {
-	case before > 0 && after > 0:
-		return min(2*min(before, after), central)
-	case before < 0 && after < 0:
-		return -min(2*min(-before, -after), -central)
-	}
-	return 0
-}
-
 // limit sets the rises of a padded row of means.
 func (s *scheme) limit(rises, means []float64) {
-	mean, before := means[1], means[1]-means[0]
-	following := means[2:]
-	inner := rises[1:][:len(following)]
-	for j, next := range following {
-		after := next - mean
-		inner[j] = limitedRise(before, after)
-		mean, before = next, after
-	}
+	inner := rises[1 : s.n+1]
+	kernel.Limit(inner, means)
 	// A narrow source makes a steady jump within its cell. Only the steepest line can span that,
 	// and with any other the source would see a state that is wrong on every grid.
 	for _, j := range s.steep {
@@ -127,6 +112,14 @@ func (s *scheme) padLines(middles, rises rows) {
 			middles[k][e.ghost] -= e.Inward * rise[e.ghost] / 2
 			rise[e.ghost] = 0
 		}
+	}
+}
+
+// reachFaces sets the values on the left and on the right of each face, from padded lines.
+func (s *scheme) reachFaces(middles rows) {
+	for k, left := range s.left {
+		floats.AddScaledTo(left, middles[k][:s.n+1], 0.5, s.rises[k][:s.n+1])
+		floats.AddScaledTo(s.right[k], middles[k][1:], -0.5, s.rises[k][1:])
 	}
 }
 

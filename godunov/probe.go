@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/law"
 )
 
@@ -17,7 +18,7 @@ func readCells(u []float64, span law.Interval, x float64) float64 {
 		return u[j]
 	}
 	k := min(max(j, 1), n-2) // An outer cell takes its neighbour's slope.
-	return u[j] + (place-float64(j)-0.5)*limitedRise(u[k]-u[k-1], u[k+1]-u[k])
+	return u[j] + (place-float64(j)-0.5)*kernel.LimitedRise(u[k]-u[k-1], u[k+1]-u[k])
 }
 
 // probes read the solution at given points as the steps pass them, which is more

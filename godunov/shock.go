@@ -1,7 +1,5 @@
 package godunov
 
-import "math"
-
 // A spreader is a numerical flux whose slow shocks need [scheme.spreadSlowShocks].
 type spreader interface {
 	// speedsIn sets the rising wave speeds of cell j.
@@ -25,7 +23,7 @@ func (s *scheme) spreadSlowShocks(flux spreader, t float64) {
 	before, after, left, right := s.scratch[0], s.scratch[1], s.scratch[2], s.scratch[3]
 	ahead, least := s.cells[0][2*reach-1:], noticeable*scaleOf(s.met[0])
 	for j, u := range s.cells[0][:len(ahead)] {
-		if math.Abs(ahead[j]-u) < least {
+		if jump := ahead[j] - u; jump*jump < least*least {
 			continue
 		}
 		flux.speedsIn(before, j)

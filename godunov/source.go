@@ -119,9 +119,11 @@ func (src *source) linearize(t, dt float64) error {
 	s, m := src.scheme, src.scheme.m
 	src.evaluate(t)
 	for i, row := range src.slopes {
-		size := floats.Norm(row, 1)
-		src.varies[i] = size != 0
-		for j := 0; j < len(row) && !numeric.Finite(size); j++ {
+		src.varies[i] = !allZero(row)
+		if !src.varies[i] || finite(row) {
+			continue
+		}
+		for j := range row {
 			if !numeric.Finite(row[j]) {
 				row[j] = 0
 			}
@@ -129,13 +131,12 @@ func (src *source) linearize(t, dt float64) error {
 	}
 	src.active = src.active[:0]
 	for k, row := range src.values {
-		size := floats.Norm(row, 1)
-		if !numeric.Finite(size) {
+		if !finite(row) {
 			j := max(slices.IndexFunc(row, func(v float64) bool { return !numeric.Finite(v) }), 0)
 			return fmt.Errorf("the source is %g at %s, t = %.6g, x = %.6g; it must be finite for all the states "+
 				"that the solution reaches", row[j], s.describe(s.cells, j), t, s.centres[j])
 		}
-		if size != 0 || slices.Contains(src.varies[k*m:][:m], true) {
+		if !allZero(row) || slices.Contains(src.varies[k*m:][:m], true) {
 			src.active = append(src.active, k)
 		}
 	}
@@ -147,6 +148,10 @@ func (src *source) linearize(t, dt float64) error {
 		}
 	}
 	return nil
+}
+
+func allZero(row []float64) bool {
+	return row[0] == 0 && row[len(row)/2] == 0 && floats.Dot(row, row) == 0
 }
 
 // findGrowth takes in the rate at which variable k feeds itself, and caps that for the step dt.

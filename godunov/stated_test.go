@@ -12,7 +12,7 @@ import (
 // These small grids give each case's known numbers. bench/systems runs all with the defaults.
 func TestStatedCases(t *testing.T) {
 	grids := map[string]int{
-		"bowl": 150, "bump": 200, "hammer": 100, "lake-ends": 37, "layered-bar": 50, "long-channel": 40,
+		"bowl": 200, "bump": 200, "hammer": 100, "lake-ends": 37, "layered-bar": 50, "long-channel": 40,
 		"macdonald": 60, "nozzle": 100, "open-outlet": 20, "overflow": 101, "rain": 80, "screen": 50,
 		"shu-osher": 1000, "side-inflow": 50, "step": 100, "surge": 50, "weir": 250,
 		"blast": 200, "sound": 0, "stiff": 0, // The last two need thousands, and have tests of their own kind.

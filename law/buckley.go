@@ -22,3 +22,12 @@ func (b BuckleyLeverett) Params() []Param {
 
 // Bounds returns 0 and 1.
 func (BuckleyLeverett) Bounds([]float64) (lo, hi float64) { return 0, 1 }
+
+// Rows makes the flux [Rowwise].
+func (BuckleyLeverett) Rows(_ []float64, params []dual.Number) RowFunc {
+	ratio := params[0].Real
+	return RowsOf(func(u float64) (f, speed float64) {
+		inverse := 1 / (u*u + ratio*(1-u)*(1-u))
+		return u * u * inverse, 2 * ratio * u * (1 - u) * inverse * inverse
+	})
+}

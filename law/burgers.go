@@ -12,3 +12,8 @@ func (Burgers) Eval(u dual.Number, _ []dual.Number) dual.Number {
 
 // Params returns nil.
 func (Burgers) Params() []Param { return nil }
+
+// Rows makes the flux [Rowwise].
+func (Burgers) Rows([]float64, []dual.Number) RowFunc {
+	return RowsOf(func(u float64) (f, speed float64) { return u * u / 2, u })
+}

@@ -45,6 +45,22 @@ type Rowwise interface {
 	Rows(x []float64, params []dual.Number) RowFunc
 }
 
+// RowsOf returns the rows of a flux, given a function for its value and its slope at one state.
+func RowsOf(at func(u float64) (f, speed float64)) RowFunc {
+	return func(out, jacobian, u [][]float64, _ float64) {
+		values := out[0][:len(u[0])]
+		speeds := values // which then overwrite them
+		if jacobian != nil {
+			speeds = jacobian[0][:len(values)]
+		}
+		for j, state := range u[0] {
+			f, speed := at(state)
+			speeds[j] = speed
+			values[j] = f
+		}
+	}
+}
+
 // FluxFunc is a Flux with no parameters.
 type FluxFunc func(u dual.Number) dual.Number
 

@@ -21,6 +21,12 @@ func (Greenshields) Eval(u dual.Number, params []dual.Number) dual.Number {
 	return dual.Mul(dual.Mul(dual.Mul(free, dual.Inv(jam)), u), dual.Sub(jam, u))
 }
 
+// Rows makes the diagram [law.Rowwise].
+func (Greenshields) Rows(_ []float64, params []dual.Number) law.RowFunc {
+	slope, jam := params[0].Real*(1/params[1].Real), params[1].Real
+	return law.RowsOf(func(u float64) (f, speed float64) { return slope * u * (jam - u), slope * (jam - 2*u) })
+}
+
 // Params returns free_speed and jam_density.
 func (g Greenshields) Params() []law.Param {
 	return []law.Param{

@@ -34,6 +34,21 @@ func (d Triangular) Eval(u dual.Number, params []dual.Number) dual.Number {
 	return dual.Div(dual.Scale(2, product), dual.Add(dual.Add(free, jammed), root))
 }
 
+// Rows makes the diagram [law.Rowwise].
+func (d Triangular) Rows(_ []float64, params []dual.Number) law.RowFunc {
+	free, wave, jam := params[0].Real, params[1].Real, params[2].Real
+	return law.RowsOf(func(u float64) (f, speed float64) {
+		switch {
+		case d.Smoothing != 0:
+			flow := d.Eval(dual.Var(u), params)
+			return flow.Real, flow.E1
+		case wave*(jam-u) < free*u:
+			return wave * (jam - u), -wave
+		}
+		return free * u, free
+	})
+}
+
 // Params returns free_speed, wave_speed and jam_density.
 func (d Triangular) Params() []law.Param {
 	return []law.Param{

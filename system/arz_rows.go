@@ -57,16 +57,15 @@ func (ARZ) Drift(moved, w, rises Rows, ratio float64, params []dual.Number) {
 
 // Upwind is Godunov's flux: the lesser of what the vehicles on the left demand, and of
 // what is supplied once they have taken the speed on the right (Lebacque, Mammar and Haj-Salem, 2007).
-func (ARZ) Upwind(f, w, rises Rows, params []dual.Number) (speed float64) {
-	n, slope := len(w[0]), params[0].Real/params[1].Real
+func (ARZ) Upwind(f, left, right Rows, params []dual.Number) (speed float64) {
+	n, slope := len(f[0]), params[0].Real/params[1].Real
 	perSlope := 1 / slope
-	densities, speeds, ofDensity, ofSpeed := w[0][:n], w[1][:n], rises[0][:n], rises[1][:n]
-	flows, carriedFlows := f[0][:n-1], f[1][:n-1]
-	for j := 1; j < n; j++ {
-		i := j - 1
-		density, v := densities[i]+0.5*ofDensity[i], speeds[i]+0.5*ofSpeed[i]
-		carried, ahead := v+slope*density, speeds[j]-0.5*ofSpeed[j]
-		if densities[j] < negligible {
+	speeds, densitiesAhead, speedsAhead := left[1][:n], right[0][:n], right[1][:n]
+	flows, carriedFlows := f[0], f[1][:n]
+	for i, density := range left[0][:n] {
+		v := speeds[i]
+		carried, ahead := v+slope*density, speedsAhead[i]
+		if densitiesAhead[i] < negligible {
 			ahead = carried
 		}
 		// The flow at the speed s is s (carried - s)/slope, which is greatest at half of carried.

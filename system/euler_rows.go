@@ -1,9 +1,8 @@
 package system
 
 import (
-	"math"
-
 	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // PrimitiveRows sets w to (ρ, v, p).
@@ -40,42 +39,7 @@ func (Euler) Drift(moved, w, rises Rows, ratio float64, params []dual.Number) {
 	}
 }
 
-// Upwind is the HLLC solver (Toro, Spruce and Speares, 1994), which keeps a contact
-// sharp, with Davis's bounds on the speeds.
-func (Euler) Upwind(f, w, rises Rows, params []dual.Number) (speed float64) {
-	n, gamma := len(w[0]), params[0].Real
-	heat := 1 / (gamma - 1)
-	densities, velocities, pressures := w[0][:n], w[1][:n], w[2][:n]
-	ofDensity, ofVelocity, ofPressure := rises[0][:n], rises[1][:n], rises[2][:n]
-	mass, momentum, energy := f[0][:n-1], f[1][:n-1], f[2][:n-1]
-	for j := 1; j < n; j++ {
-		i := j - 1
-		density, rightDensity := densities[i]+0.5*ofDensity[i], densities[j]-0.5*ofDensity[j]
-		v, rightV := velocities[i]+0.5*ofVelocity[i], velocities[j]-0.5*ofVelocity[j]
-		p, rightP := pressures[i]+0.5*ofPressure[i], pressures[j]-0.5*ofPressure[j]
-		sound, rightSound := math.Sqrt(quotient(gamma*p, density)), math.Sqrt(quotient(gamma*rightP, rightDensity))
-		wave, hi := min(v-sound, rightV-rightSound), max(v+sound, rightV+rightSound)
-		if -wave > speed {
-			speed = -wave
-		}
-		if hi > speed {
-			speed = hi
-		}
-		// Through each outer wave passes a flow of mass. The flux is that of the contact's upwind side.
-		through, rightThrough := density*(wave-v), rightDensity*(hi-rightV)
-		contact := quotient(p-rightP-through*v+rightThrough*rightV, rightThrough-through)
-		if contact < 0 {
-			density, v, p, wave, through = rightDensity, rightV, rightP, hi, rightThrough
-		}
-		flow, total := density*v, heat*p+0.5*density*v*v
-		if wave*contact > 0 || wave == contact {
-			mass[i], momentum[i], energy[i] = flow, flow*v+p, v*(total+p)
-			continue
-		}
-		starP, share := p+through*(contact-v), contact/(wave-contact)
-		mass[i] = share * through
-		momentum[i] = share*through*contact + starP
-		energy[i] = share * (total*(wave-v) - p*v + starP*wave)
-	}
-	return speed
+// Upwind is the HLLC solver, which keeps a contact sharp.
+func (Euler) Upwind(f, left, right Rows, params []dual.Number) (speed float64) {
+	return kernel.GasFluxes(f, left, right, params[0].Real)
 }

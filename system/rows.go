@@ -30,8 +30,9 @@ type Upwinded interface {
 	ConservedRows(u, w Rows, params []dual.Number)
 	// Drift sets moved to the components after a short time, given as its ratio to a cell's width.
 	Drift(moved, w, rises Rows, ratio float64, params []dual.Number)
-	// Upwind sets f to the fluxes between each cell and the next, and returns the top speed of their waves.
-	Upwind(f, w, rises Rows, params []dual.Number) (speed float64)
+	// Upwind sets f to the fluxes between the components on the left and on the right of some faces, and
+	// returns the top speed of their waves.
+	Upwind(f, left, right Rows, params []dual.Number) (speed float64)
 }
 
 // LevelSource returns the source of l, less the force of its bed if it is [Bedded]. It is nil if there is none.

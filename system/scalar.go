@@ -84,16 +84,10 @@ func (l *scalarLaw) FluxRows(x []float64, params []dual.Number) RowFunc {
 	case law.Rowwise:
 		return flux.Rows(x, own)
 	}
-	return func(out, jacobian, u Rows, _ float64) {
-		values := out[0][:len(u[0])]
-		for j, state := range u[0] {
-			f := l.flux.Eval(dual.Number{Real: state, E1: 1}, own)
-			values[j] = f.Real
-			if jacobian != nil {
-				jacobian[0][j] = f.E1
-			}
-		}
-	}
+	return law.RowsOf(func(u float64) (f, speed float64) {
+		flow := l.flux.Eval(dual.Number{Real: u, E1: 1}, own)
+		return flow.Real, flow.E1
+	})
 }
 
 func (l *scalarLaw) SourceRows(x []float64, params []dual.Number) RowFunc {

@@ -80,8 +80,9 @@ func (g *graph) binary(op rowOp, a, b *term) *term {
 		return b
 	case (op == opAdd || op == opSubtract) && b.is(0), (op == opMultiply || op == opDivide || op == opChain) && b.is(1):
 		return a
-	case op == opDivide && b.op == opConstant:
-		return g.binary(opMultiply, a, g.constant(1/b.row[0]))
+	case op == opDivide && !a.is(1) && (a.reads|b.reads)&onState != 0:
+		// Quotients and their slopes mostly share a divisor. One of x alone stays exact, as it may choose a branch.
+		return g.binary(opMultiply, a, g.binary(opDivide, g.constant(1), b))
 	}
 	return g.intern(key{op: op, a: a, b: b}, 0, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // block is how many places are evaluated at once. A dozen terms of that length stay in the nearest cache.
@@ -179,14 +180,7 @@ func (t *term) evaluate() {
 	case opSubtract:
 		floats.SubTo(row, a, b)
 	case opMultiply:
-		switch {
-		case t.a.op == opConstant:
-			floats.ScaleTo(row, a[0], b)
-		case t.b.op == opConstant:
-			floats.ScaleTo(row, b[0], a)
-		default:
-			floats.MulTo(row, a, b)
-		}
+		kernel.Multiply(row, a, b)
 	case opDivide:
 		floats.DivTo(row, a, b)
 	case opChain:

@@ -178,3 +178,5 @@ func peak(rounds int) (flopsPerRound int) {
 	}
 	return peakPortable(rounds)
 }
+
+func hasVolumes() bool { return active != Portable }

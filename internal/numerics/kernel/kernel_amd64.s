@@ -13354,3 +13354,389 @@ loop633:
 done634:
 	VZEROUPPER
 	RET
+
+// func multiplyAVX2(dst *float64, a *float64, b *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    a+8(FP), CX
+	MOVQ    b+16(FP), DX
+	MOVQ    parameters+32(FP), BX
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    SI, SI
+	MOVQ    n+24(FP), DI
+	CMPQ    DI, $0x00000004
+	JL      done637
+
+loop636:
+	VMOVUPD (CX)(SI*8), Y1
+	VMULPD  (DX)(SI*8), Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop636
+
+done637:
+	VMOVUPD Y0, (BX)
+	VZEROUPPER
+	RET
+
+DATA lanes635<>+0(SB)/8, $(0.0)
+DATA lanes635<>+8(SB)/8, $(0.0)
+DATA lanes635<>+16(SB)/8, $(0.0)
+DATA lanes635<>+24(SB)/8, $(0.0)
+GLOBL lanes635<>(SB), RODATA|NOPTR, $32
+
+// func limitAVX2(rises *float64, means *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·limitAVX2(SB), NOSPLIT, $0-32
+	MOVQ    rises+0(FP), AX
+	MOVQ    means+8(FP), CX
+	MOVQ    parameters+24(FP), DX
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    BX, BX
+	MOVQ    n+16(FP), SI
+	CMPQ    SI, $0x00000004
+	JL      done639
+
+loop638:
+	VMOVUPD 8(CX)(BX*8), Y1
+	VSUBPD  (CX)(BX*8), Y1, Y2
+	VMOVUPD 16(CX)(BX*8), Y3
+	VSUBPD  Y1, Y3, Y1
+	VADDPD  Y1, Y2, Y3
+	VMULPD  lanes640<>+0(SB), Y3, Y3
+	VMINPD  Y1, Y2, Y4
+	VMAXPD  Y1, Y2, Y1
+	VADDPD  Y4, Y4, Y2
+	VMINPD  Y3, Y2, Y2
+	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VADDPD  Y1, Y1, Y1
+	VMAXPD  Y3, Y1, Y1
+	VMINPD  lanes635<>+0(SB), Y1, Y1
+	VADDPD  Y1, Y2, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	ADDQ    $0x00000004, BX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop638
+
+done639:
+	VMOVUPD Y0, (DX)
+	VZEROUPPER
+	RET
+
+DATA lanes640<>+0(SB)/8, $(0.5)
+DATA lanes640<>+8(SB)/8, $(0.5)
+DATA lanes640<>+16(SB)/8, $(0.5)
+DATA lanes640<>+24(SB)/8, $(0.5)
+GLOBL lanes640<>(SB), RODATA|NOPTR, $32
+
+// func waterAVX2(mass *float64, momentum *float64, h *float64, v *float64, rightH *float64, rightV *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·waterAVX2(SB), NOSPLIT, $0-64
+	MOVQ    mass+0(FP), AX
+	MOVQ    momentum+8(FP), CX
+	MOVQ    h+16(FP), DX
+	MOVQ    v+24(FP), BX
+	MOVQ    rightH+32(FP), SI
+	MOVQ    rightV+40(FP), DI
+	MOVQ    parameters+56(FP), R8
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    R9, R9
+	MOVQ    n+48(FP), R10
+	CMPQ    R10, $0x00000004
+	JL      done642
+
+loop641:
+	VMOVUPD (DX)(R9*8), Y1
+	VMOVUPD (BX)(R9*8), Y2
+	VMULPD  (R8), Y1, Y3
+	VSQRTPD Y3, Y4
+	VMULPD  Y2, Y1, Y5
+	VMULPD  Y2, Y5, Y6
+	VMULPD  Y1, Y3, Y3
+	VMULPD  lanes640<>+0(SB), Y3, Y3
+	VADDPD  Y3, Y6, Y3
+	VSUBPD  Y4, Y2, Y6
+	VADDPD  Y4, Y2, Y2
+	VMOVUPD (SI)(R9*8), Y4
+	VMOVUPD (DI)(R9*8), Y7
+	VMULPD  (R8), Y4, Y8
+	VSQRTPD Y8, Y9
+	VMULPD  Y7, Y4, Y10
+	VMULPD  Y7, Y10, Y11
+	VMULPD  Y4, Y8, Y8
+	VMULPD  lanes640<>+0(SB), Y8, Y8
+	VADDPD  Y8, Y11, Y8
+	VSUBPD  Y9, Y7, Y11
+	VADDPD  Y9, Y7, Y7
+	VMOVUPD lanes635<>+0(SB), Y9
+	VMINPD  Y11, Y6, Y6
+	VMINPD  lanes635<>+0(SB), Y6, Y6
+	VSUBPD  Y6, Y9, Y6
+	VMAXPD  Y7, Y2, Y2
+	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VADDPD  Y2, Y6, Y7
+	VMAXPD  lanes643<>+0(SB), Y7, Y7
+	VDIVPD  Y7, Y6, Y7
+	VSUBPD  Y5, Y10, Y9
+	VSUBPD  Y1, Y4, Y1
+	VMULPD  Y1, Y2, Y1
+	VSUBPD  Y1, Y9, Y1
+	VMULPD  Y1, Y7, Y1
+	VADDPD  Y1, Y5, Y1
+	VMOVUPD Y1, (AX)(R9*8)
+	VSUBPD  Y3, Y8, Y1
+	VMULPD  Y9, Y2, Y4
+	VSUBPD  Y4, Y1, Y1
+	VMULPD  Y1, Y7, Y1
+	VADDPD  Y1, Y3, Y1
+	VMOVUPD Y1, (CX)(R9*8)
+	VMAXPD  Y2, Y6, Y1
+	VMAXPD  Y0, Y1, Y0
+	ADDQ    $0x00000004, R9
+	SUBQ    $0x00000004, R10
+	CMPQ    R10, $0x00000004
+	JGE     loop641
+
+done642:
+	VMOVUPD Y0, (R8)
+	VZEROUPPER
+	RET
+
+DATA lanes643<>+0(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes643<>+8(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes643<>+16(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes643<>+24(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+GLOBL lanes643<>(SB), RODATA|NOPTR, $32
+
+// func gasAVX2(mass *float64, momentum *float64, energy *float64, density *float64, v *float64, p *float64, rightDensity *float64, rightV *float64, rightP *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·gasAVX2(SB), NOSPLIT, $0-88
+	MOVQ    mass+0(FP), AX
+	MOVQ    momentum+8(FP), CX
+	MOVQ    energy+16(FP), DX
+	MOVQ    density+24(FP), BX
+	MOVQ    v+32(FP), SI
+	MOVQ    p+40(FP), DI
+	MOVQ    rightDensity+48(FP), R8
+	MOVQ    rightV+56(FP), R9
+	MOVQ    rightP+64(FP), R10
+	MOVQ    parameters+80(FP), R11
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    R12, R12
+	MOVQ    n+72(FP), R13
+	CMPQ    R13, $0x00000004
+	JL      done645
+
+loop644:
+	VMOVUPD   (DI)(R12*8), Y1
+	VMULPD    (R11), Y1, Y1
+	VMOVUPD   (BX)(R12*8), Y2
+	VMAXPD    lanes643<>+0(SB), Y2, Y2
+	VDIVPD    Y2, Y1, Y1
+	VSQRTPD   Y1, Y1
+	VMOVUPD   (SI)(R12*8), Y2
+	VSUBPD    Y1, Y2, Y2
+	VADDPD    (SI)(R12*8), Y1, Y1
+	VMOVUPD   (R10)(R12*8), Y3
+	VMULPD    (R11), Y3, Y3
+	VMOVUPD   (R8)(R12*8), Y4
+	VMAXPD    lanes643<>+0(SB), Y4, Y4
+	VDIVPD    Y4, Y3, Y3
+	VSQRTPD   Y3, Y3
+	VMOVUPD   (R9)(R12*8), Y4
+	VSUBPD    Y3, Y4, Y4
+	VADDPD    (R9)(R12*8), Y3, Y3
+	VMINPD    Y4, Y2, Y2
+	VMAXPD    Y3, Y1, Y1
+	VMOVUPD   lanes635<>+0(SB), Y3
+	VSUBPD    Y2, Y3, Y3
+	VMAXPD    Y1, Y3, Y3
+	VSUBPD    (SI)(R12*8), Y2, Y4
+	VMULPD    (BX)(R12*8), Y4, Y4
+	VSUBPD    (R9)(R12*8), Y1, Y5
+	VMULPD    (R8)(R12*8), Y5, Y5
+	VMOVUPD   (DI)(R12*8), Y6
+	VSUBPD    (R10)(R12*8), Y6, Y6
+	VMULPD    (SI)(R12*8), Y4, Y7
+	VSUBPD    Y7, Y6, Y6
+	VMULPD    (R9)(R12*8), Y5, Y7
+	VADDPD    Y7, Y6, Y6
+	VSUBPD    Y4, Y5, Y7
+	VMAXPD    lanes643<>+0(SB), Y7, Y7
+	VDIVPD    Y7, Y6, Y6
+	VCMPPD    $0x01, lanes635<>+0(SB), Y6, Y7
+	VBLENDVPD Y7, Y1, Y2, Y1
+	VBLENDVPD Y7, Y5, Y4, Y2
+	VMOVUPD   (BX)(R12*8), Y4
+	VBLENDVPD Y7, (R8)(R12*8), Y4, Y4
+	VMOVUPD   (SI)(R12*8), Y5
+	VBLENDVPD Y7, (R9)(R12*8), Y5, Y5
+	VMOVUPD   (DI)(R12*8), Y8
+	VBLENDVPD Y7, (R10)(R12*8), Y8, Y8
+	VMOVUPD   lanes635<>+0(SB), Y9
+	VCMPPD    $0x01, Y1, Y9, Y9
+	VCMPPD    $0x01, lanes635<>+0(SB), Y1, Y10
+	VBLENDVPD Y7, Y9, Y10, Y7
+	VMULPD    Y5, Y4, Y4
+	VMULPD    32(R11), Y8, Y9
+	VMULPD    Y5, Y4, Y10
+	VMULPD    lanes640<>+0(SB), Y10, Y10
+	VADDPD    Y10, Y9, Y9
+	VSUBPD    Y5, Y6, Y10
+	VMULPD    Y10, Y2, Y10
+	VADDPD    Y10, Y8, Y10
+	VSUBPD    Y6, Y1, Y11
+	VDIVPD    Y11, Y6, Y11
+	VMULPD    Y2, Y11, Y2
+	VBLENDVPD Y7, Y2, Y4, Y12
+	VMOVUPD   Y12, (AX)(R12*8)
+	VMULPD    Y6, Y2, Y2
+	VADDPD    Y10, Y2, Y2
+	VMULPD    Y5, Y4, Y4
+	VADDPD    Y8, Y4, Y4
+	VBLENDVPD Y7, Y2, Y4, Y2
+	VMOVUPD   Y2, (CX)(R12*8)
+	VSUBPD    Y5, Y1, Y2
+	VMULPD    Y2, Y9, Y2
+	VMULPD    Y5, Y8, Y4
+	VSUBPD    Y4, Y2, Y2
+	VMULPD    Y1, Y10, Y1
+	VADDPD    Y1, Y2, Y1
+	VMULPD    Y1, Y11, Y1
+	VADDPD    Y8, Y9, Y2
+	VMULPD    Y2, Y5, Y2
+	VBLENDVPD Y7, Y1, Y2, Y1
+	VMOVUPD   Y1, (DX)(R12*8)
+	VMAXPD    Y0, Y3, Y0
+	ADDQ      $0x00000004, R12
+	SUBQ      $0x00000004, R13
+	CMPQ      R13, $0x00000004
+	JGE       loop644
+
+done645:
+	VMOVUPD Y0, (R11)
+	VZEROUPPER
+	RET
+
+// func cubicAVX2(lo *float64, mid *float64, hi *float64, mean *float64, p *float64, q *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·cubicAVX2(SB), NOSPLIT, $0-64
+	MOVQ    lo+0(FP), AX
+	MOVQ    mid+8(FP), CX
+	MOVQ    hi+16(FP), DX
+	MOVQ    mean+24(FP), BX
+	MOVQ    p+32(FP), SI
+	MOVQ    q+40(FP), DI
+	MOVQ    parameters+56(FP), R8
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    R9, R9
+	MOVQ    n+48(FP), R10
+	CMPQ    R10, $0x00000004
+	JL      done647
+
+loop646:
+	VMOVUPD   (SI)(R9*8), Y1
+	VMOVUPD   (DI)(R9*8), Y2
+	VSQRTPD   Y1, Y3
+	VMOVUPD   lanes635<>+0(SB), Y4
+	VSUBPD    Y2, Y4, Y4
+	VMAXPD    Y2, Y4, Y4
+	VMULPD    Y1, Y3, Y1
+	VDIVPD    Y1, Y4, Y1
+	VMOVUPD   lanes648<>+0(SB), Y4
+	VMULPD    lanes649<>+0(SB), Y1, Y5
+	VSUBPD    Y5, Y4, Y4
+	VMULPD    Y4, Y1, Y4
+	VADDPD    lanes650<>+0(SB), Y4, Y4
+	VMULPD    Y4, Y4, Y5
+	VMULPD    Y4, Y5, Y4
+	VMULPD    lanes651<>+0(SB), Y4, Y4
+	VADDPD    Y1, Y4, Y4
+	VMULPD    lanes652<>+0(SB), Y5, Y5
+	VSUBPD    lanes653<>+0(SB), Y5, Y5
+	VDIVPD    Y5, Y4, Y4
+	VMULPD    Y4, Y4, Y5
+	VMULPD    Y4, Y5, Y4
+	VMULPD    lanes651<>+0(SB), Y4, Y4
+	VADDPD    Y1, Y4, Y1
+	VMULPD    lanes652<>+0(SB), Y5, Y4
+	VSUBPD    lanes653<>+0(SB), Y4, Y4
+	VDIVPD    Y4, Y1, Y1
+	VMULPD    Y3, Y1, Y4
+	VMOVUPD   lanes654<>+0(SB), Y5
+	VMULPD    Y1, Y1, Y1
+	VSUBPD    Y1, Y5, Y1
+	VMULPD    lanes653<>+0(SB), Y1, Y1
+	VSQRTPD   Y1, Y1
+	VMULPD    Y3, Y1, Y1
+	VCMPPD    $0x01, lanes635<>+0(SB), Y2, Y2
+	VMOVUPD   lanes635<>+0(SB), Y3
+	VSUBPD    Y4, Y3, Y3
+	VBLENDVPD Y2, Y3, Y4, Y3
+	VADDPD    Y3, Y3, Y4
+	VADDPD    (BX)(R9*8), Y4, Y4
+	VMOVUPD   (BX)(R9*8), Y5
+	VSUBPD    Y3, Y5, Y3
+	VSUBPD    Y1, Y3, Y5
+	VADDPD    Y1, Y3, Y1
+	VBLENDVPD Y2, Y4, Y5, Y3
+	VMOVUPD   Y3, (AX)(R9*8)
+	VBLENDVPD Y2, Y5, Y1, Y3
+	VMOVUPD   Y3, (CX)(R9*8)
+	VBLENDVPD Y2, Y1, Y4, Y1
+	VMOVUPD   Y1, (DX)(R9*8)
+	ADDQ      $0x00000004, R9
+	SUBQ      $0x00000004, R10
+	CMPQ      R10, $0x00000004
+	JGE       loop646
+
+done647:
+	VMOVUPD Y0, (R8)
+	VZEROUPPER
+	RET
+
+DATA lanes648<>+0(SB)/8, $(0.1607)
+DATA lanes648<>+8(SB)/8, $(0.1607)
+DATA lanes648<>+16(SB)/8, $(0.1607)
+DATA lanes648<>+24(SB)/8, $(0.1607)
+GLOBL lanes648<>(SB), RODATA|NOPTR, $32
+
+DATA lanes649<>+0(SB)/8, $(0.0267)
+DATA lanes649<>+8(SB)/8, $(0.0267)
+DATA lanes649<>+16(SB)/8, $(0.0267)
+DATA lanes649<>+24(SB)/8, $(0.0267)
+GLOBL lanes649<>(SB), RODATA|NOPTR, $32
+
+DATA lanes650<>+0(SB)/8, $(0.8660254037844386)
+DATA lanes650<>+8(SB)/8, $(0.8660254037844386)
+DATA lanes650<>+16(SB)/8, $(0.8660254037844386)
+DATA lanes650<>+24(SB)/8, $(0.8660254037844386)
+GLOBL lanes650<>(SB), RODATA|NOPTR, $32
+
+DATA lanes651<>+0(SB)/8, $(8.0)
+DATA lanes651<>+8(SB)/8, $(8.0)
+DATA lanes651<>+16(SB)/8, $(8.0)
+DATA lanes651<>+24(SB)/8, $(8.0)
+GLOBL lanes651<>(SB), RODATA|NOPTR, $32
+
+DATA lanes652<>+0(SB)/8, $(12.0)
+DATA lanes652<>+8(SB)/8, $(12.0)
+DATA lanes652<>+16(SB)/8, $(12.0)
+DATA lanes652<>+24(SB)/8, $(12.0)
+GLOBL lanes652<>(SB), RODATA|NOPTR, $32
+
+DATA lanes653<>+0(SB)/8, $(3.0)
+DATA lanes653<>+8(SB)/8, $(3.0)
+DATA lanes653<>+16(SB)/8, $(3.0)
+DATA lanes653<>+24(SB)/8, $(3.0)
+GLOBL lanes653<>(SB), RODATA|NOPTR, $32
+
+DATA lanes654<>+0(SB)/8, $(1.0)
+DATA lanes654<>+8(SB)/8, $(1.0)
+DATA lanes654<>+16(SB)/8, $(1.0)
+DATA lanes654<>+24(SB)/8, $(1.0)
+GLOBL lanes654<>(SB), RODATA|NOPTR, $32

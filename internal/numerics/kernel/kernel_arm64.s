@@ -9,7 +9,7 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	MOVD columns+8(FP), R1
 	MOVD size+16(FP), R2
 	CMP $8, R2
-	BNE next635
+	BNE next655
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -27,11 +27,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next636
+	BNE next656
 	CMP $6, R10
-	BLT done638
+	BLT done658
 
-loop637:
+loop657:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -54,9 +54,9 @@ loop637:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done640
+	BLT done660
 
-loop639:
+loop659:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -93,9 +93,9 @@ loop639:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop639
+	BGE loop659
 
-done640:
+done660:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -117,13 +117,13 @@ done640:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop637
+	BGE loop657
 
-done638:
+done658:
 	CMP $4, R10
-	BLT done642
+	BLT done662
 
-loop641:
+loop661:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -140,9 +140,9 @@ loop641:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done644
+	BLT done664
 
-loop643:
+loop663:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -169,9 +169,9 @@ loop643:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop643
+	BGE loop663
 
-done644:
+done664:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -187,13 +187,13 @@ done644:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop641
+	BGE loop661
 
-done642:
+done662:
 	CMP $3, R10
-	BLT done646
+	BLT done666
 
-loop645:
+loop665:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -207,9 +207,9 @@ loop645:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done648
+	BLT done668
 
-loop647:
+loop667:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -231,9 +231,9 @@ loop647:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop647
+	BGE loop667
 
-done648:
+done668:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -246,13 +246,13 @@ done648:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop645
+	BGE loop665
 
-done646:
+done666:
 	CMP $2, R10
-	BLT done650
+	BLT done670
 
-loop649:
+loop669:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -263,9 +263,9 @@ loop649:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done652
+	BLT done672
 
-loop651:
+loop671:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -282,9 +282,9 @@ loop651:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop651
+	BGE loop671
 
-done652:
+done672:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -294,13 +294,13 @@ done652:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop649
+	BGE loop669
 
-done650:
+done670:
 	CMP $1, R10
-	BLT done654
+	BLT done674
 
-loop653:
+loop673:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -308,9 +308,9 @@ loop653:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done656
+	BLT done676
 
-loop655:
+loop675:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -322,27 +322,27 @@ loop655:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop655
+	BGE loop675
 
-done656:
+done676:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop653
+	BGE loop673
 
-done654:
+done674:
 	RET
 
-next636:
+next656:
 	CMP $16, R1
-	BNE next657
+	BNE next677
 	CMP $2, R10
-	BLT done659
+	BLT done679
 
-loop658:
+loop678:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -357,9 +357,9 @@ loop658:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done661
+	BLT done681
 
-loop660:
+loop680:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -386,9 +386,9 @@ loop660:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop660
+	BGE loop680
 
-done661:
+done681:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -402,13 +402,13 @@ done661:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop658
+	BGE loop678
 
-done659:
+done679:
 	CMP $1, R10
-	BLT done663
+	BLT done683
 
-loop662:
+loop682:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -418,9 +418,9 @@ loop662:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done665
+	BLT done685
 
-loop664:
+loop684:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -438,9 +438,9 @@ loop664:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop664
+	BGE loop684
 
-done665:
+done685:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -449,15 +449,15 @@ done665:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop662
+	BGE loop682
 
-done663:
+done683:
 	RET
 
-next657:
+next677:
 	RET
 
-next635:
+next655:
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -475,11 +475,11 @@ next635:
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next666
+	BNE next686
 	CMP $6, R10
-	BLT done668
+	BLT done688
 
-loop667:
+loop687:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -496,9 +496,9 @@ loop667:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done670
+	BLT done690
 
-loop669:
+loop689:
 	FLDPQ 0(R13), (F12, F13)
 	FMOVS (R12)(ZR), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
@@ -522,9 +522,9 @@ loop669:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop669
+	BGE loop689
 
-done670:
+done690:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -540,13 +540,13 @@ done670:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop667
+	BGE loop687
 
-done668:
+done688:
 	CMP $4, R10
-	BLT done672
+	BLT done692
 
-loop671:
+loop691:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -559,9 +559,9 @@ loop671:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done674
+	BLT done694
 
-loop673:
+loop693:
 	FLDPQ 0(R13), (F8, F9)
 	FMOVS (R12)(ZR), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -579,9 +579,9 @@ loop673:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop673
+	BGE loop693
 
-done674:
+done694:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -593,13 +593,13 @@ done674:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop671
+	BGE loop691
 
-done672:
+done692:
 	CMP $3, R10
-	BLT done676
+	BLT done696
 
-loop675:
+loop695:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -610,9 +610,9 @@ loop675:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done678
+	BLT done698
 
-loop677:
+loop697:
 	FLDPQ 0(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -627,9 +627,9 @@ loop677:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop677
+	BGE loop697
 
-done678:
+done698:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -639,13 +639,13 @@ done678:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop675
+	BGE loop695
 
-done676:
+done696:
 	CMP $2, R10
-	BLT done680
+	BLT done700
 
-loop679:
+loop699:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -654,9 +654,9 @@ loop679:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done682
+	BLT done702
 
-loop681:
+loop701:
 	FLDPQ 0(R13), (F4, F5)
 	FMOVS (R12)(ZR), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -668,9 +668,9 @@ loop681:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop681
+	BGE loop701
 
-done682:
+done702:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -678,22 +678,22 @@ done682:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop679
+	BGE loop699
 
-done680:
+done700:
 	CMP $1, R10
-	BLT done684
+	BLT done704
 
-loop683:
+loop703:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	MOVD R4, R12
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done686
+	BLT done706
 
-loop685:
+loop705:
 	FLDPQ 0(R13), (F2, F3)
 	FMOVS (R12)(ZR), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -702,26 +702,26 @@ loop685:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop685
+	BGE loop705
 
-done686:
+done706:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop683
+	BGE loop703
 
-done684:
+done704:
 	RET
 
-next666:
+next686:
 	CMP $16, R1
-	BNE next687
+	BNE next707
 	CMP $6, R10
-	BLT done689
+	BLT done709
 
-loop688:
+loop708:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -744,9 +744,9 @@ loop688:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done691
+	BLT done711
 
-loop690:
+loop710:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVS (R12)(ZR), F28
@@ -783,9 +783,9 @@ loop690:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop690
+	BGE loop710
 
-done691:
+done711:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -807,13 +807,13 @@ done691:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop688
+	BGE loop708
 
-done689:
+done709:
 	CMP $4, R10
-	BLT done693
+	BLT done713
 
-loop692:
+loop712:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -830,9 +830,9 @@ loop692:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done695
+	BLT done715
 
-loop694:
+loop714:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVS (R12)(ZR), F20
@@ -859,9 +859,9 @@ loop694:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop694
+	BGE loop714
 
-done695:
+done715:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -877,13 +877,13 @@ done695:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop692
+	BGE loop712
 
-done693:
+done713:
 	CMP $3, R10
-	BLT done697
+	BLT done717
 
-loop696:
+loop716:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -897,9 +897,9 @@ loop696:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done699
+	BLT done719
 
-loop698:
+loop718:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVS (R12)(ZR), F16
@@ -921,9 +921,9 @@ loop698:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop698
+	BGE loop718
 
-done699:
+done719:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -936,13 +936,13 @@ done699:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop696
+	BGE loop716
 
-done697:
+done717:
 	CMP $2, R10
-	BLT done701
+	BLT done721
 
-loop700:
+loop720:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -953,9 +953,9 @@ loop700:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done703
+	BLT done723
 
-loop702:
+loop722:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVS (R12)(ZR), F12
@@ -972,9 +972,9 @@ loop702:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop702
+	BGE loop722
 
-done703:
+done723:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -984,13 +984,13 @@ done703:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop700
+	BGE loop720
 
-done701:
+done721:
 	CMP $1, R10
-	BLT done705
+	BLT done725
 
-loop704:
+loop724:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -998,9 +998,9 @@ loop704:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done707
+	BLT done727
 
-loop706:
+loop726:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
@@ -1012,27 +1012,27 @@ loop706:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop706
+	BGE loop726
 
-done707:
+done727:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop704
+	BGE loop724
 
-done705:
+done725:
 	RET
 
-next687:
+next707:
 	CMP $32, R1
-	BNE next708
+	BNE next728
 	CMP $2, R10
-	BLT done710
+	BLT done730
 
-loop709:
+loop729:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1047,9 +1047,9 @@ loop709:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done712
+	BLT done732
 
-loop711:
+loop731:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -1076,9 +1076,9 @@ loop711:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop711
+	BGE loop731
 
-done712:
+done732:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1092,13 +1092,13 @@ done712:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop709
+	BGE loop729
 
-done710:
+done730:
 	CMP $1, R10
-	BLT done714
+	BLT done734
 
-loop713:
+loop733:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1108,9 +1108,9 @@ loop713:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done716
+	BLT done736
 
-loop715:
+loop735:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -1128,9 +1128,9 @@ loop715:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop715
+	BGE loop735
 
-done716:
+done736:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1139,12 +1139,12 @@ done716:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop713
+	BGE loop733
 
-done714:
+done734:
 	RET
 
-next708:
+next728:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-48
@@ -1155,11 +1155,11 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD size+40(FP), R5
 	CMP $8, R5
-	BNE next717
+	BNE next737
 	CMP $4, R3
-	BLT done719
+	BLT done739
 
-loop718:
+loop738:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -1187,9 +1187,9 @@ loop718:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done721
+	BLT done741
 
-loop720:
+loop740:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -1223,9 +1223,9 @@ loop720:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop720
+	BGE loop740
 
-done721:
+done741:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -1244,16 +1244,16 @@ done721:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop718
+	BGE loop738
 
-done719:
+done739:
 	RET
 
-next717:
+next737:
 	CMP $4, R3
-	BLT done723
+	BLT done743
 
-loop722:
+loop742:
 	MOVD R1, R7
 	ADD R4<<2, R1
 	MOVD R1, R8
@@ -1273,9 +1273,9 @@ loop722:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done725
+	BLT done745
 
-loop724:
+loop744:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 0(R7), (F20, F21)
 	VFMLA V16.S4, V20.S4, V0.S4
@@ -1296,9 +1296,9 @@ loop724:
 	ADD $32, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop724
+	BGE loop744
 
-done725:
+done745:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -1310,9 +1310,9 @@ done725:
 	ADD $16, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop722
+	BGE loop742
 
-done723:
+done743:
 	RET
 
 TEXT ·packNEON(SB), NOSPLIT, $0-48
@@ -1323,32 +1323,32 @@ TEXT ·packNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD k+40(FP), R5
 	CMP $4, R4
-	BLT done727
+	BLT done747
 
-loop726:
+loop746:
 	MOVD R0, R6
 	MOVD R1, R7
 	MOVD R3, R8
 	CMP $1, R8
-	BLT done729
+	BLT done749
 
-loop728:
+loop748:
 	FLDPQ 0(R7), (F0, F1)
 	FSTPQ (F0, F1), 0(R6)
 	ADD R2<<3, R7
 	ADD $32, R6
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop728
+	BGE loop748
 
-done729:
+done749:
 	ADD R5<<5, R0
 	ADD $32, R1
 	SUB $4, R4
 	CMP $4, R4
-	BGE loop726
+	BGE loop746
 
-done727:
+done747:
 	RET
 
 TEXT ·updateNEON(SB), NOSPLIT, $0-64
@@ -1361,11 +1361,11 @@ TEXT ·updateNEON(SB), NOSPLIT, $0-64
 	MOVD slivers+48(FP), R6
 	MOVD k+56(FP), R7
 	CMP $1, R6
-	BNE next730
+	BNE next750
 	CMP $4, R5
-	BLT done732
+	BLT done752
 
-loop731:
+loop751:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1377,9 +1377,9 @@ loop731:
 	MOVD R3, R8
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done734
+	BLT done754
 
-loop733:
+loop753:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVD 0(R2), F30
 	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
@@ -1397,9 +1397,9 @@ loop733:
 	ADD $32, R8
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop733
+	BGE loop753
 
-done734:
+done754:
 	FLDPQ 0(R1), (F24, F25)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
 	WORD $0x4e61d739 // fadd v25.2d, v25.2d, v1.2d
@@ -1426,18 +1426,18 @@ done734:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop731
+	BGE loop751
 
-done732:
+done752:
 	RET
 
-next730:
+next750:
 	CMP $2, R6
-	BNE next735
+	BNE next755
 	CMP $4, R5
-	BLT done737
+	BLT done757
 
-loop736:
+loop756:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1458,9 +1458,9 @@ loop736:
 	ADD R7<<5, R8, R9
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done739
+	BLT done759
 
-loop738:
+loop758:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FMOVD 0(R2), F30
@@ -1488,9 +1488,9 @@ loop738:
 	ADD $32, R9
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop738
+	BGE loop758
 
-done739:
+done759:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
@@ -1533,18 +1533,18 @@ done739:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop736
+	BGE loop756
 
-done737:
+done757:
 	RET
 
-next735:
+next755:
 	CMP $3, R6
-	BNE next740
+	BNE next760
 	CMP $4, R5
-	BLT done742
+	BLT done762
 
-loop741:
+loop761:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1574,9 +1574,9 @@ loop741:
 	ADD R7<<5, R9, R10
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done744
+	BLT done764
 
-loop743:
+loop763:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FLDPQ 0(R10), (F28, F29)
@@ -1614,9 +1614,9 @@ loop743:
 	ADD $32, R10
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop743
+	BGE loop763
 
-done744:
+done764:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	FLDPQ 64(R1), (F28, F29)
@@ -1675,12 +1675,12 @@ done744:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop741
+	BGE loop761
 
-done742:
+done762:
 	RET
 
-next740:
+next760:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-32
@@ -1689,7 +1689,7 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	MOVD constants+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next745
+	BNE next765
 	VLD1R.P 8(R2), [V20.D2]
 	VLD1R.P 8(R2), [V21.D2]
 	VLD1R.P 8(R2), [V22.D2]
@@ -1698,9 +1698,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done747
+	BLT done767
 
-loop746:
+loop766:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1856,12 +1856,12 @@ loop746:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop746
+	BGE loop766
 
-done747:
+done767:
 	RET
 
-next745:
+next765:
 	VLD1R.P 4(R2), [V20.S4]
 	VLD1R.P 4(R2), [V21.S4]
 	VLD1R.P 4(R2), [V22.S4]
@@ -1870,9 +1870,9 @@ next745:
 	VLD1R.P 4(R2), [V25.S4]
 	VLD1R.P 4(R2), [V26.S4]
 	CMP $16, R1
-	BLT done749
+	BLT done769
 
-loop748:
+loop768:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1983,13 +1983,13 @@ loop748:
 	ADD $64, R0
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop748
+	BGE loop768
 
-done749:
+done769:
 	CMP $8, R1
-	BLT done751
+	BLT done771
 
-loop750:
+loop770:
 	FLDPQ 0(R0), (F0, F1)
 	MOVD R2, R3
 	VLD1R.P 4(R3), [V27.S4]
@@ -2050,9 +2050,9 @@ loop750:
 	ADD $32, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop750
+	BGE loop770
 
-done751:
+done771:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-32
@@ -2061,18 +2061,18 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-32
 	MOVD channels+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next752
+	BNE next772
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R1<<3, R0, R3
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next753
+	BNE next773
 	CMP $2, R1
-	BLT done755
+	BLT done775
 
-loop754:
+loop774:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2084,18 +2084,18 @@ loop754:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop754
+	BGE loop774
 
-done755:
+done775:
 	RET
 
-next753:
+next773:
 	CMP $3, R2
-	BNE next756
+	BNE next776
 	CMP $2, R1
-	BLT done758
+	BLT done778
 
-loop757:
+loop777:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2111,18 +2111,18 @@ loop757:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop757
+	BGE loop777
 
-done758:
+done778:
 	RET
 
-next756:
+next776:
 	CMP $4, R2
-	BNE next759
+	BNE next779
 	CMP $2, R1
-	BLT done761
+	BLT done781
 
-loop760:
+loop780:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2144,26 +2144,26 @@ loop760:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop760
+	BGE loop780
 
-done761:
+done781:
 	RET
 
-next759:
+next779:
 	RET
 
-next752:
+next772:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R1<<2, R0, R3
 	ADD R1<<2, R3, R4
 	ADD R1<<2, R4, R5
 	CMP $2, R2
-	BNE next762
+	BNE next782
 	CMP $4, R1
-	BLT done764
+	BLT done784
 
-loop763:
+loop783:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2175,18 +2175,18 @@ loop763:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop763
+	BGE loop783
 
-done764:
+done784:
 	RET
 
-next762:
+next782:
 	CMP $3, R2
-	BNE next765
+	BNE next785
 	CMP $4, R1
-	BLT done767
+	BLT done787
 
-loop766:
+loop786:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2202,18 +2202,18 @@ loop766:
 	ADD $16, R4
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop766
+	BGE loop786
 
-done767:
+done787:
 	RET
 
-next765:
+next785:
 	CMP $4, R2
-	BNE next768
+	BNE next788
 	CMP $4, R1
-	BLT done770
+	BLT done790
 
-loop769:
+loop789:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2235,12 +2235,12 @@ loop769:
 	ADD $16, R5
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop769
+	BGE loop789
 
-done770:
+done790:
 	RET
 
-next768:
+next788:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
@@ -2250,7 +2250,7 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	MOVD channels+24(FP), R3
 	MOVD size+32(FP), R4
 	CMP $8, R4
-	BNE next771
+	BNE next791
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R2<<3, R0, R4
@@ -2260,11 +2260,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next772
+	BNE next792
 	CMP $2, R2
-	BLT done774
+	BLT done794
 
-loop773:
+loop793:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2276,18 +2276,18 @@ loop773:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop773
+	BGE loop793
 
-done774:
+done794:
 	RET
 
-next772:
+next792:
 	CMP $2, R3
-	BNE next775
+	BNE next795
 	CMP $2, R2
-	BLT done777
+	BLT done797
 
-loop776:
+loop796:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2307,18 +2307,18 @@ loop776:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop776
+	BGE loop796
 
-done777:
+done797:
 	RET
 
-next775:
+next795:
 	CMP $3, R3
-	BNE next778
+	BNE next798
 	CMP $2, R2
-	BLT done780
+	BLT done800
 
-loop779:
+loop799:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2345,18 +2345,18 @@ loop779:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop779
+	BGE loop799
 
-done780:
+done800:
 	RET
 
-next778:
+next798:
 	CMP $4, R3
-	BNE next781
+	BNE next801
 	CMP $2, R2
-	BLT done783
+	BLT done803
 
-loop782:
+loop802:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2394,15 +2394,15 @@ loop782:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop782
+	BGE loop802
 
-done783:
+done803:
 	RET
 
-next781:
+next801:
 	RET
 
-next771:
+next791:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R2<<2, R0, R4
@@ -2412,11 +2412,11 @@ next771:
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	CMP $1, R3
-	BNE next784
+	BNE next804
 	CMP $4, R2
-	BLT done786
+	BLT done806
 
-loop785:
+loop805:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2428,18 +2428,18 @@ loop785:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop785
+	BGE loop805
 
-done786:
+done806:
 	RET
 
-next784:
+next804:
 	CMP $2, R3
-	BNE next787
+	BNE next807
 	CMP $4, R2
-	BLT done789
+	BLT done809
 
-loop788:
+loop808:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2459,18 +2459,18 @@ loop788:
 	ADD $16, R7
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop788
+	BGE loop808
 
-done789:
+done809:
 	RET
 
-next787:
+next807:
 	CMP $3, R3
-	BNE next790
+	BNE next810
 	CMP $4, R2
-	BLT done792
+	BLT done812
 
-loop791:
+loop811:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2497,18 +2497,18 @@ loop791:
 	ADD $16, R8
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop791
+	BGE loop811
 
-done792:
+done812:
 	RET
 
-next790:
+next810:
 	CMP $4, R3
-	BNE next793
+	BNE next813
 	CMP $4, R2
-	BLT done795
+	BLT done815
 
-loop794:
+loop814:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2546,12 +2546,12 @@ loop794:
 	ADD $16, R9
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop794
+	BGE loop814
 
-done795:
+done815:
 	RET
 
-next793:
+next813:
 	RET
 
 TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
@@ -2564,7 +2564,7 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	MOVD channels+48(FP), R6
 	MOVD size+56(FP), R7
 	CMP $8, R7
-	BNE next796
+	BNE next816
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<3, R2, R12
@@ -2576,18 +2576,18 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	ADD R13<<3, R9, R10
 	ADD R13<<3, R10, R11
 	CMP $3, R6
-	BNE next797
+	BNE next817
 	CMP $1, R3
-	BLT done799
+	BLT done819
 
-loop798:
+loop818:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done801
+	BLT done821
 
-loop800:
+loop820:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2612,9 +2612,9 @@ loop800:
 	ADD $16, R10
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop800
+	BGE loop820
 
-done801:
+done821:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R1
@@ -2622,25 +2622,25 @@ done801:
 	ADD R5<<3, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop798
+	BGE loop818
 
-done799:
+done819:
 	RET
 
-next797:
+next817:
 	CMP $4, R6
-	BNE next802
+	BNE next822
 	CMP $1, R3
-	BLT done804
+	BLT done824
 
-loop803:
+loop823:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done806
+	BLT done826
 
-loop805:
+loop825:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2677,9 +2677,9 @@ loop805:
 	ADD $16, R11
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop805
+	BGE loop825
 
-done806:
+done826:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R8
@@ -2689,15 +2689,15 @@ done806:
 	ADD R5<<3, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop803
+	BGE loop823
 
-done804:
+done824:
 	RET
 
-next802:
+next822:
 	RET
 
-next796:
+next816:
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<2, R2, R12
@@ -2709,18 +2709,18 @@ next796:
 	ADD R13<<2, R9, R10
 	ADD R13<<2, R10, R11
 	CMP $3, R6
-	BNE next807
+	BNE next827
 	CMP $1, R3
-	BLT done809
+	BLT done829
 
-loop808:
+loop828:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done811
+	BLT done831
 
-loop810:
+loop830:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2745,9 +2745,9 @@ loop810:
 	ADD $16, R10
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop810
+	BGE loop830
 
-done811:
+done831:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R1
@@ -2755,25 +2755,25 @@ done811:
 	ADD R5<<2, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop808
+	BGE loop828
 
-done809:
+done829:
 	RET
 
-next807:
+next827:
 	CMP $4, R6
-	BNE next812
+	BNE next832
 	CMP $1, R3
-	BLT done814
+	BLT done834
 
-loop813:
+loop833:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done816
+	BLT done836
 
-loop815:
+loop835:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2810,9 +2810,9 @@ loop815:
 	ADD $16, R11
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop815
+	BGE loop835
 
-done816:
+done836:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R8
@@ -2822,12 +2822,12 @@ done816:
 	ADD R5<<2, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop813
+	BGE loop833
 
-done814:
+done834:
 	RET
 
-next812:
+next832:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -2844,9 +2844,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done818
+	BLT done838
 
-loop817:
+loop837:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -2869,9 +2869,9 @@ loop817:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop817
+	BGE loop837
 
-done818:
+done838:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -2903,9 +2903,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done820
+	BLT done840
 
-loop819:
+loop839:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -2932,9 +2932,9 @@ loop819:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop819
+	BGE loop839
 
-done820:
+done840:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -2944,9 +2944,9 @@ TEXT ·narrowNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done822
+	BLT done842
 
-loop821:
+loop841:
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x0e616802 // fcvtn v2.2s, v0.2d
 	WORD $0x4e616822 // fcvtn2 v2.4s, v1.2d
@@ -2955,9 +2955,9 @@ loop821:
 	ADD $32, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop821
+	BGE loop841
 
-done822:
+done842:
 	RET
 
 TEXT ·widenNEON(SB), NOSPLIT, $0-24
@@ -2965,9 +2965,9 @@ TEXT ·widenNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done824
+	BLT done844
 
-loop823:
+loop843:
 	FMOVQ (R1), F2
 	WORD $0x0e617840 // fcvtl v0.2d, v2.2s
 	WORD $0x4e617841 // fcvtl2 v1.2d, v2.4s
@@ -2976,7 +2976,7 @@ loop823:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop823
+	BGE loop843
 
-done824:
+done844:
 	RET

@@ -67,3 +67,18 @@ func narrowAVX2(dst *float32, src *float64, n int)
 
 //go:noescape
 func widenAVX2(dst *float64, src *float32, n int)
+
+//go:noescape
+func multiplyAVX2(dst *float64, a *float64, b *float64, n int, parameters *float64)
+
+//go:noescape
+func limitAVX2(rises *float64, means *float64, n int, parameters *float64)
+
+//go:noescape
+func waterAVX2(mass *float64, momentum *float64, h *float64, v *float64, rightH *float64, rightV *float64, n int, parameters *float64)
+
+//go:noescape
+func gasAVX2(mass *float64, momentum *float64, energy *float64, density *float64, v *float64, p *float64, rightDensity *float64, rightV *float64, rightP *float64, n int, parameters *float64)
+
+//go:noescape
+func cubicAVX2(lo *float64, mid *float64, hi *float64, mean *float64, p *float64, q *float64, n int, parameters *float64)

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
 // Rounding is the share of the largest eigenvalue within which two count as equal, and an
@@ -18,16 +20,16 @@ const Rounding = 1e-4
 
 // A Solver holds the memory for matrices of one size. It is not safe for concurrent use.
 type Solver struct {
-	m                      int
-	shifted, power, spare  []float64
-	coefficients, distinct []float64
+	m                             int
+	matrix, shifted, power, spare []float64
+	coefficients, distinct        []float64
 }
 
 // New returns a solver for matrices of m rows.
 func New(m int) *Solver {
 	return &Solver{
 		m: m, shifted: make([]float64, m*m), power: make([]float64, m*m), spare: make([]float64, m*m),
-		coefficients: make([]float64, m+1), distinct: make([]float64, m),
+		coefficients: make([]float64, m+1), distinct: make([]float64, m), matrix: make([]float64, m*m),
 	}
 }
 
@@ -43,7 +45,8 @@ func (s *Solver) Eigenvalues(values, a []float64) bool {
 		apart := math.Sqrt(max(square, 0))
 		values[0], values[1], imaginary = mean-apart, mean+apart, math.Sqrt(max(-square, 0))
 	case 3:
-		imaginary = ofThree(values, a)
+		mean, p, q := Triple((*[9]float64)(a))
+		imaginary = cubicRoots(values, mean, p, q)
 	default:
 		imaginary = s.ofMany(values, a)
 	}
@@ -57,43 +60,31 @@ func Pair(a, b, c, d float64) (mean, square float64) {
 	return (a + d) / 2, half*half + b*c
 }
 
-// ofThree returns the largest imaginary part.
-func ofThree(values, a []float64) (imaginary float64) {
-	mean := (a[0] + a[4] + a[8]) / 3
+// Triple describes the eigenvalues of a matrix of three rows. They are mean plus the roots of λ³ - 3pλ - 2q.
+func Triple(a *[9]float64) (mean, p, q float64) {
+	mean = (a[0] + a[4] + a[8]) * (1.0 / 3)
 	d0, d1, d2 := a[0]-mean, a[4]-mean, a[8]-mean
-	p := (a[1]*a[3] + a[2]*a[6] + a[5]*a[7] - d0*d1 - d0*d2 - d1*d2) / 3
-	q := (d0*(d1*d2-a[5]*a[7]) - a[1]*(a[3]*d2-a[5]*a[6]) + a[2]*(a[3]*a[7]-d1*a[6])) / 2
-	return cubicRoots(values, mean, p, q)
+	p = (a[1]*a[3] + a[2]*a[6] + a[5]*a[7] - d0*d1 - d0*d2 - d1*d2) * (1.0 / 3)
+	q = (d0*(d1*d2-a[5]*a[7]) - a[1]*(a[3]*d2-a[5]*a[6]) + a[2]*(a[3]*a[7]-d1*a[6])) / 2
+	return mean, p, q
 }
 
 // cubicRoots sets values to mean plus the real parts of the roots of λ³ - 3pλ - 2q. It
 // returns the largest imaginary part.
 func cubicRoots(values []float64, mean, p, q float64) (imaginary float64) {
-	if excess := q*q - p*p*p; excess > 0 { // by Cardano's formula
-		first := math.Cbrt(q + math.Copysign(math.Sqrt(excess), q))
-		sum := first + p/first
-		values[0], values[1], values[2] = mean+min(sum, -sum/2), mean-sum/2, mean+max(sum, -sum/2)
-		return math.Sqrt(3) / 2 * math.Abs(first-p/first)
+	values[0], values[1], values[2] = kernel.CubicRoots(mean, p, q)
+	if !math.IsNaN(values[1]) {
+		return 0
 	}
-	radius := math.Sqrt(p)
-	if radius*p == 0 {
+	if p == 0 && q == 0 {
 		values[0], values[1], values[2] = mean, mean, mean
 		return 0
 	}
-	// By Viète, the outermost root is 2y times the radius, where 4y³ - 3y = x. From a
-	// parabola within 4e-4 of y, two of Newton's steps cost less than the cosine would.
-	x := math.Abs(q) / (radius * p)
-	y := math.Sqrt(3)/2 + x*(0.1607-0.0267*x)
-	for range 2 {
-		y = (8*y*y*y + x) / (12*y*y - 3)
-	}
-	outer, apart := 2*y*radius, math.Sqrt(3*max(1-y*y, 0))*radius
-	if q < 0 {
-		values[0], values[1], values[2] = mean-outer, mean+outer/2-apart, mean+outer/2+apart
-	} else {
-		values[0], values[1], values[2] = mean-outer/2-apart, mean-outer/2+apart, mean+outer
-	}
-	return 0
+	// By Cardano's formula.
+	first := math.Cbrt(q + math.Copysign(math.Sqrt(max(q*q-p*p*p, 0)), q))
+	sum := first + p/first
+	values[0], values[1], values[2] = mean+min(sum, -sum/2), mean-sum/2, mean+max(sum, -sum/2)
+	return math.Sqrt(3) / 2 * math.Abs(first-p/first)
 }
 
 // ofMany takes the largest roots off the characteristic polynomial until a cubic is left.

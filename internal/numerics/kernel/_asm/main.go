@@ -49,6 +49,7 @@ func main() {
 			s.convert()
 		}
 	}
+	volumes()
 	Generate() // parses the flags
 	if err := os.WriteFile(*neonPath, neonKernels(), 0o644); err != nil {
 		log.Fatal(err)
