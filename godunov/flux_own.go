@@ -94,7 +94,7 @@ func (f *ownFlux) accepts(_, dt float64) bool {
 		return false
 	}
 	for k, c := range f.problem.Law.Components() {
-		if c.Positive {
+		if c.Positive && f.negative {
 			clipNegative(f.innerNext[k])
 		}
 	}

@@ -210,12 +210,10 @@ func (f *waterFlux) limitOutflows(dt float64) {
 	depths := f.cells[0]
 	ratio, before, after := dt/f.dx, f.faces[0][:len(depths)], f.faces[0][1:][:len(depths)]
 	f.drained = f.drained[:0]
-	bound := 0.25 / ratio
-	for j, h := range depths {
-		quarter := h * bound // the flow that would take that much of the water
-		if after[j] < quarter && -before[j] < quarter && h > f.dry {
-			continue
-		}
+	bound := 0.25 / ratio // so that the two faces together take at most half
+	next := func(j int) int { return nextDraining(depths, before, after, j, bound, f.dry) }
+	for j := next(0); j < f.n; j = next(j + 1) {
+		h := depths[j]
 		outflow := ratio * (max(after[j], 0) - min(before[j], 0))
 		if (2*outflow > h || h <= f.dry) && (h > 0 || before[j] != after[j]) {
 			f.drained = append(f.drained, j)
@@ -230,6 +228,20 @@ func (f *waterFlux) limitOutflows(dt float64) {
 			}
 		}
 	}
+}
+
+// nextDraining returns the first cell from j on that is dry, or that a flow of bound times its
+// depth leaves, or else how many cells there are.
+//
+//go:noinline
+func nextDraining(depths, before, after []float64, j int, bound, dry float64) int {
+	before, after = before[:len(depths)], after[:len(depths)]
+	for ; uint(j) < uint(len(depths)); j++ {
+		if most := depths[j] * bound; !(after[j] < most && -before[j] < most && depths[j] > dry) {
+			break
+		}
+	}
+	return j
 }
 
 // withhold takes a flow of the given velocity off a face.

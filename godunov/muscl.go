@@ -22,6 +22,7 @@ type muscl struct {
 	flat        []int // the cells that this step takes at first order, since it failed there
 
 	troubled []int // the cells at which the last try failed
+	negative bool  // whether it left any positive component below zero, if only by rounding
 	obstacle error // why it did, if there is more to say than that
 }
 
@@ -93,14 +94,37 @@ func (s *scheme) finishLines(means rows, inComponents bool) {
 		if !c.Positive || !inComponents {
 			continue
 		}
-		rises := s.rises[k][1 : s.n+1]
-		for j, middle := range s.middles[k][1:][:len(rises)] {
-			if !(2*middle >= math.Abs(rises[j])) {
-				s.flatten(j, means)
-			}
+		middles, rises := s.middles[k][1:], s.rises[k][1:s.n+1]
+		for j := nextCrossing(middles, rises, 0); j < s.n; j = nextCrossing(middles, rises, j+1) {
+			s.flatten(j, means)
 		}
 	}
 	s.padLines(s.middles, s.rises)
+}
+
+// nextCrossing returns the first line from j on that is not wholly above or at zero, or how many there are.
+//
+//go:noinline
+func nextCrossing(middles, rises []float64, j int) int {
+	middles = middles[:len(rises)]
+	for ; uint(j) < uint(len(rises)); j++ {
+		if twice := middles[j] + middles[j]; !(twice >= rises[j] && twice >= -rises[j]) {
+			break
+		}
+	}
+	return j
+}
+
+// anyNegative reports whether a row has a value below zero.
+//
+//go:noinline
+func anyNegative(row []float64) bool {
+	for _, w := range row {
+		if w < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // padLines continues the lines beyond the ends: around a periodic domain, and else without a jump.
@@ -127,7 +151,7 @@ func (s *scheme) reachFaces(middles rows) {
 // so cautious that the law itself must be the cause, with a positive component newly below zero.
 // It takes the components before and after, or nil for both, and reports whether there are any such cells.
 func (s *scheme) findTrouble(before, after rows, dt float64) bool {
-	s.troubled = s.troubled[:0]
+	s.troubled, s.negative = s.troubled[:0], false
 	for _, row := range s.next {
 		if finite(row) {
 			continue
@@ -140,17 +164,12 @@ func (s *scheme) findTrouble(before, after rows, dt float64) bool {
 	}
 	cautious := 2*dt*s.speed <= s.dx
 	for k, c := range s.problem.Law.Components() {
-		if !c.Positive || after == nil {
+		if !c.Positive || after == nil || !anyNegative(after[k]) {
 			continue
 		}
-		rounding := math.NaN()
+		s.negative = true
+		rounding := roundoff * largest(before[k])
 		for j, w := range after[k] {
-			if w >= 0 {
-				continue
-			}
-			if math.IsNaN(rounding) {
-				rounding = roundoff * floats.Norm(before[k], math.Inf(1))
-			}
 			if w < -rounding && before[k][j] >= -rounding && !(cautious && s.isFlat(j)) {
 				s.troubled = append(s.troubled, j)
 			}

@@ -21,11 +21,9 @@ func (s *scheme) spreadSlowShocks(flux spreader, t float64) {
 		return
 	}
 	before, after, left, right := s.scratch[0], s.scratch[1], s.scratch[2], s.scratch[3]
-	ahead, least := s.cells[0][2*reach-1:], noticeable*scaleOf(s.met[0])
-	for j, u := range s.cells[0][:len(ahead)] {
-		if jump := ahead[j] - u; jump*jump < least*least {
-			continue
-		}
+	behind, ahead := s.cells[0], s.cells[0][2*reach-1:]
+	least := noticeable * scaleOf(s.met[0])
+	for j := nextApart(behind, ahead, 0, least); j < len(ahead); j = nextApart(behind, ahead, j+1, least) {
 		flux.speedsIn(before, j)
 		flux.speedsIn(after, j+2*reach-1)
 		face, closing := j+reach, 0.0
@@ -44,4 +42,18 @@ func (s *scheme) spreadSlowShocks(flux spreader, t float64) {
 			row[face] += share * (rusanov - row[face])
 		}
 	}
+}
+
+// nextApart returns the first entry from j on at which two rows differ by at least so much, or the length of b.
+// Like the other searches of a step, it is a function of its own so that its loop keeps to registers.
+//
+//go:noinline
+func nextApart(a, b []float64, j int, least float64) int {
+	a, square := a[:len(b)], least*least
+	for ; uint(j) < uint(len(b)); j++ {
+		if jump := b[j] - a[j]; jump*jump >= square {
+			break
+		}
+	}
+	return j
 }
