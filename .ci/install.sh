@@ -31,7 +31,7 @@ echo "go build"
 go build -C "$checkout" -buildvcs=false -o "$PWD/built/" ./cmd/stackpinn
 
 for how in installed built; do
-	"$how/stackpinn" solve --steps 20 --out "$how/fit" >/dev/null
+	"$how/stackpinn" solve --method network --steps 20 --out "$how/fit" >/dev/null || [ $? = 3 ] # too few to pass
 	printf 't,x\n1,2.5\n' | "$how/stackpinn" predict "$how/fit" /dev/stdin | grep -E '^1,2\.5,[0-9]'
 done
 python3 - <<'PYTHON'

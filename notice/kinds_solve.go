@@ -42,6 +42,8 @@ const (
 	Leaned Kind = "leaned"
 	// ClassicalBetter: 4D-Var predicted the held-back readings better than the network.
 	ClassicalBetter Kind = "classical_better"
+	// ClassicalDelivered: the results come from finite volumes or 4D-Var, in place of the network that was trained.
+	ClassicalDelivered Kind = "classical_delivered"
 	// EarlierDefaults: an earlier release began a resumed run, which kept its settings or trained its weights again.
 	EarlierDefaults Kind = "earlier_defaults"
 )

@@ -26,15 +26,20 @@ var presets = map[string]func(pinn.SystemProblem) pinn.Settings{
 
 // A job is all that solve has been asked to do.
 type job struct {
-	name        string
-	file        *problem.File
-	preset      string
-	settings    pinn.Settings // the preset's, with the changes of [train] and of the flags
-	fingerprint string
+	name           string
+	file           *problem.File
+	method, preset string
+	resume         bool
+	settings       pinn.Settings // the preset's, with the changes of [train] and of the flags
+	fingerprint    string
 }
 
 func (f *solveFlags) validate(cmd *cobra.Command) error {
 	switch {
+	case f.method != autoMethod && f.method != networkMethod && f.method != classicalMethod:
+		return fmt.Errorf("unknown --method %q; choose auto, network or classical", f.method)
+	case f.method == classicalMethod && f.preset == paperPreset:
+		return errors.New("--preset paper always delivers the network; leave out one of --preset and --method")
 	case presets[f.preset] == nil:
 		return fmt.Errorf("unknown --preset %q; choose sharp, precise or paper", f.preset)
 	case f.precision == "mixed" && f.preset == "precise":
@@ -50,7 +55,10 @@ func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) 
 	if err != nil {
 		return nil, err
 	}
-	j := &job{preset: flags.preset}
+	j := &job{method: flags.method, preset: flags.preset, resume: flags.Resume}
+	if j.preset == paperPreset {
+		j.method = networkMethod
+	}
 	if len(args) == 0 {
 		j.name = "the built-in road"
 		j.file, err = builtInRoad(cmd.Context())
@@ -82,7 +90,7 @@ func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) 
 		s.Mixed = flags.precision == "mixed"
 	}
 	// This is what the user gave. What the preset adds is for the checkpoint to keep.
-	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.preset, flags.precision, flags.Steps, s.Seed)
+	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.method, j.preset, flags.precision, flags.Steps, s.Seed)
 	return j, nil
 }
 

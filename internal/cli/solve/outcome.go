@@ -7,7 +7,6 @@ import (
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
 	"github.com/stackpinn/stackpinn/internal/results/output"
-	"github.com/stackpinn/stackpinn/pinn"
 )
 
 // An outcome is a finished job.
@@ -17,15 +16,23 @@ type outcome struct {
 	network   *estimate // which may be the delivered one, or nil if none was trained
 }
 
-func newOutcome(j *job, delivered, network *pinn.Result) *outcome {
-	o := &outcome{job: j, delivered: newEstimate(j.file, delivered)}
+func newOutcome(j *job, r results) *outcome {
+	o := &outcome{job: j, delivered: newEstimate(j.file, r.delivered)}
 	switch {
-	case network == delivered:
+	case r.network == r.delivered:
 		o.network = o.delivered
-	case network != nil:
-		o.network = newEstimate(j.file, network)
+	case r.network != nil:
+		o.network = newEstimate(j.file, r.network)
 	}
 	return o
+}
+
+// estimates returns the delivered one, then the network if that is another.
+func (o *outcome) estimates() []*estimate {
+	if o.network == nil || o.network == o.delivered {
+		return []*estimate{o.delivered}
+	}
+	return []*estimate{o.delivered, o.network}
 }
 
 // descended reports whether Adam or SOAP took any of the steps.
@@ -52,10 +59,12 @@ func (o *outcome) present(cmd *cobra.Command, folder *output.Folder) error {
 	if err != nil {
 		return err
 	}
-	err = command.PrintTables(cmd,
-		stageTable(summary), o.fittedTable(), o.truthTable(), o.verdictTable(), o.classicalTable())
+	err = command.PrintTables(cmd, stageTable(summary), o.classicalTable(), o.fittedTable(), o.checksTable())
 	if err != nil {
 		return err
 	}
-	return command.Finish(cmd, folder, page, summary, o.file.Notices...)
+	if err := command.Finish(cmd, folder, page, summary, o.file.Notices...); err != nil || summary.Passed {
+		return err
+	}
+	return command.ErrFailedChecks
 }

@@ -5,12 +5,14 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"
 )
 
@@ -29,11 +31,11 @@ func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, 
 		fits = append(fits, c.readingsPictures()...)
 	}
 	page.Title = "Solution of " + o.name
-	page.Subtitle = fmt.Sprintf("A stacked-residual network, trained with the %s preset", o.preset)
+	page.Subtitle = o.provenance()
 	add := func(section report.Section) { page.Sections = append(page.Sections, section) }
 	add(report.Section{
 		Title:   "Solution",
-		Tables:  command.WithRows(o.fittedTable(), o.truthTable()),
+		Tables:  command.WithRows(o.fittedTable()),
 		Figures: draw(solutions...),
 	})
 	if bands != nil {
@@ -42,7 +44,7 @@ func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, 
 	add(report.Section{
 		Title:      "Can it be trusted?",
 		Paragraphs: []string{checksText},
-		Tables:     command.WithRows(o.verdictTable()),
+		Tables:     []report.Table{o.checksTable()},
 		Figures:    draw(fits...),
 	})
 	if o.compared() {
@@ -51,7 +53,7 @@ func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, 
 	if n := o.network; n != nil {
 		add(report.Section{
 			Title:      "The network",
-			Paragraphs: []string{stagesText},
+			Paragraphs: append(o.networkFaults(), stagesText),
 			Tables:     []report.Table{stageTable(s), o.settingsTable(), o.termsTable()},
 			Figures:    draw(n.stagesPicture(), n.residualPicture(), n.lossPicture()),
 		})
@@ -60,15 +62,39 @@ func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, 
 	return page, err
 }
 
+func (o *outcome) provenance() string {
+	name := methodNames[o.delivered.Model.Method()]
+	switch o.network {
+	case o.delivered:
+		return fmt.Sprintf("The results come from a stacked-residual network, trained with the %s preset.", o.preset)
+	case nil:
+		return "The results come from " + name + ", with no network."
+	}
+	return "The results come from " + name + ". A network was trained too, and is shown only for comparison."
+}
+
+// networkFaults returns what the checks found in a network that is not delivered.
+func (o *outcome) networkFaults() []string {
+	if o.network == o.delivered {
+		return nil
+	}
+	text := "This network is not delivered, and has no part in the model or the field."
+	for _, warning := range o.network.Verdict.Notices.Texts(notice.Warning) {
+		fault, _, _ := strings.Cut(warning, ";") // Its remedy is moot.
+		text += " Its checks found: " + fault + "."
+	}
+	return []string{text}
+}
+
 const (
 	bandText = "The band takes the law to be right. Where the readings decide the answer, it comes from many fits of " +
 		"4D-Var, each from other random states. For a fully stated problem it reaches from the estimate to a " +
 		"finite-volume solution, and beyond by that solution's own error."
-	checksText = "These checks use no truth. " +
-		"A misfit is a root mean square error, in the units of u or, for a system, " +
-		"as a share of each component's range. The error in the mass balance is the largest change in ∫u dx that " +
-		"the source and the flow through the ends do not account for. A fully stated problem is solved by finite " +
-		"volumes too, and the distance is the mean difference from that solution, as a share."
+	checksText = "The checks use no truth. A misfit is a root mean square error, in the units of the first " +
+		"component. The error in the mass balance is the largest change in ∫u dx that the source and the flow " +
+		"through the ends do not account for. Where the conditions fix the solution, the distance is the worst " +
+		"component's mean difference from finite volumes, as a share of its variation. If finite volumes are " +
+		"delivered, that is what their stored grid loses."
 	stagesText = "Each stage after the first adds a correction, scaled by its α, to the one before, and is trained " +
 		"with its own viscosity. Errors are relative L2. " +
 		"The best constant shows what knowing only the mean would score."
@@ -120,41 +146,58 @@ func (o *outcome) fittedTable() report.Table {
 	return table
 }
 
-// truthTable scores the last stage, in digits enough for an error far below 1 %.
-func (o *outcome) truthTable() (table report.Table) {
-	for _, c := range o.delivered.components {
-		if s := c.finalScore(); len(c.answers) > 0 {
-			table.Add("relative L1 error"+c.Of+" against the truth", fmt.Sprintf("%.2e", s.TruthL1))
-			table.Add("relative L2 error"+c.Of+" against the truth", fmt.Sprintf("%.2e", s.Truth))
+// checksTable sets the figures of the delivered estimate beside the network's own.
+func (o *outcome) checksTable() report.Table {
+	estimates := o.estimates()
+	table := report.Table{Header: []string{"", methodNames[o.delivered.Model.Method()] + ", delivered"}}
+	if len(estimates) > 1 {
+		table.Header = append(table.Header, "the network's own")
+	}
+	// add leaves out a row that has no value.
+	add := func(label string, cell func(*estimate) string) {
+		var cells []string
+		for _, e := range estimates {
+			cells = append(cells, cell(e))
+		}
+		if slices.ContainsFunc(cells, func(text string) bool { return text != command.None }) {
+			table.Add(append([]string{label}, cells...)...)
 		}
 	}
+	for k, c := range o.delivered.components {
+		add("relative L1 error"+c.Of+" against the truth", func(e *estimate) string {
+			return scientific(e.components[k].finalScore().TruthL1)
+		})
+		add("relative L2 error"+c.Of+" against the truth", func(e *estimate) string {
+			return scientific(e.components[k].finalScore().Truth)
+		})
+	}
+	add("misfit on the training data", func(e *estimate) string { return command.Rounded(e.Verdict.Misfit) })
+	add("misfit on held-back readings", func(e *estimate) string { return command.Rounded(e.Verdict.HeldBackMisfit) })
+	add("error in the mass balance", func(e *estimate) string { return command.Percent(e.Verdict.MassBalance) })
+	add("distance from finite volumes, L1", func(e *estimate) string { return command.Percent(e.Verdict.Distance) })
+	add("their own error, about", func(e *estimate) string { return command.Percent(e.Verdict.ReferenceError) })
+	add("one more sensor would help most at x", func(e *estimate) string { return command.Rounded(e.NextSensor) })
+	add("L-BFGS stopped", func(e *estimate) string {
+		if e.Finish == nil {
+			return command.None
+		}
+		return fmt.Sprintf("after %d iterations: %s", e.Finish.Iterations, e.Finish.Reason)
+	})
+	add("passes its checks", func(e *estimate) string {
+		if e.Verdict.Passed() {
+			return "yes"
+		}
+		return "no"
+	})
 	return table
 }
 
-func (o *outcome) verdictTable() report.Table {
-	var table report.Table
-	v := o.delivered.Verdict
-	if !math.IsNaN(v.Misfit) {
-		table.Add("misfit on the training data", command.Rounded(v.Misfit))
+// scientific has digits enough for an error far below 1 %.
+func scientific(v output.Float) string {
+	if math.IsNaN(float64(v)) {
+		return command.None
 	}
-	if v.HeldBack > 0 {
-		table.Add(fmt.Sprintf("misfit on %d held-back readings", v.HeldBack), command.Rounded(v.HeldBackMisfit))
-	}
-	table.Add("error in the mass balance", command.Percent(v.MassBalance))
-	if !math.IsNaN(v.Distance) {
-		table.Add("distance from finite volumes, L1", fmt.Sprintf("%.3g %%", 100*v.Distance))
-		table.Add("their own error, about", fmt.Sprintf("%.2g %%", 100*v.ReferenceError))
-	}
-	if x := o.delivered.NextSensor; !math.IsNaN(x) {
-		table.Add("one more sensor would help most at", "x = "+command.Rounded(x))
-	}
-	if o.delivered.Converged {
-		table.Add("converged after", fmt.Sprintf("%d steps", o.delivered.Steps))
-	}
-	if f := o.delivered.Finish; f != nil {
-		table.Add(fmt.Sprintf("L-BFGS stopped after %d iterations", f.Iterations), f.Reason)
-	}
-	return table
+	return fmt.Sprintf("%.2e", v)
 }
 
 func (o *outcome) termsTable() report.Table {
@@ -193,6 +236,9 @@ func (o *outcome) settingsTable() report.Table {
 		table.Add("iterations of Levenberg–Marquardt",
 			fmt.Sprintf("%d of at most %d", n.Iterations, g.Iterations*n.Model.Windows()))
 		table.Add("points in each iteration", fmt.Sprintf("from %d to %d for the law", g.FirstPoints, g.Points))
+	}
+	if n.Converged {
+		table.Add("converged after", fmt.Sprintf("%d steps", n.Steps))
 	}
 	table.Add("seed", fmt.Sprint(s.Seed))
 	return table

@@ -30,7 +30,8 @@ type storedSummary struct {
 	Seed          uint64   `json:"seed"`
 	Readings      int      `json:"readings"`
 	ReadingsError *float64 `json:"readings_relative_l2"`
-	Passed        *bool    `json:"passed"`
+	Passed        *bool    `json:"passed"` // nil in an earlier release's
+	Warnings      []string `json:"warnings"`
 }
 
 // readJSON reports whether the folder has such a file.
@@ -41,6 +42,9 @@ func readJSON(folder *output.Folder, name string, v any) bool {
 
 // recognises reports whether an earlier release's folder may be this job's. Its checkpoint is left to pinn.
 func (j *job) recognises(folder *output.Folder) bool {
+	if j.method == classicalMethod {
+		return false // Every earlier run trained a network.
+	}
 	p := j.file.Problem
 	var preset struct{ Content struct{ Name string } }
 	if readJSON(folder, "preset.json", &preset) && preset.Content.Name != j.preset {
@@ -98,7 +102,16 @@ func (j *job) leave(cmd *cobra.Command, folder *output.Folder, stored *pinn.Mode
 }
 
 // keep puts the stored model in the result's place, unless the result only adds a band to it.
-func keep(stored *pinn.Model, result *pinn.Result, folder *output.Folder) error {
+func keep(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model, result *pinn.Result) error {
+	var s storedSummary
+	wasTrusted := readJSON(folder, command.SummaryFile, &s) && s.Passed == nil && len(s.Warnings) == 0
+	if wasTrusted && !result.Verdict.Passed() {
+		// Other conditions than the model's would show only thus, and must not cost its results.
+		command.Tell(cmd, result.Verdict.Notices)
+		cmd.PrintErrf("either the problem is not the one that %s was made for, or today's checks are stricter; "+
+			"the folder stays as it is\n", folder.Path("."))
+		return command.ErrFailedChecks
+	}
 	if stored.HasBand() || !result.Model.HasBand() {
 		result.Model = stored
 		return nil

@@ -16,10 +16,11 @@ import (
 
 type solveFlags struct {
 	command.RunFlags
-	tables            table.Options
-	preset, precision string
-	seed              uint64
-	bands             bool
+	tables         table.Options
+	method, preset string
+	precision      string
+	seed           uint64
+	bands          bool
 }
 
 // Command returns the solve command.
@@ -27,22 +28,23 @@ func Command() *cobra.Command {
 	var flags solveFlags
 	cmd := &cobra.Command{
 		Use:   "solve [PROBLEM.toml]",
-		Short: "Train a network on a conservation law or a system, and its readings",
+		Short: "Solve a conservation law or a system from its conditions and readings",
 		Long: `Solve trains a stacked-residual network on any mix of conditions and readings,
-fits the law's unknown parameters, and judges the result without the truth. A fully
-stated problem is also checked against finite volumes, after training. A [truth]
+fits the law's unknown parameters, and judges the result without the truth. A [truth]
 in the file scores the result, and never trains it.
 
-Whenever readings decide the answer, it also runs 4D-Var, the classical method, and
-says which did better. The model leans on that where the readings leave the state
-open; lean = false in [train] turns this off.
+It weighs the network against the classical method: finite volumes where the
+conditions fix the solution, and 4D-Var where readings decide it. It delivers the
+estimate that its checks trust more, and says which. It exits with 3, after writing
+its results, if that estimate fails its checks.
 
 With no file it simulates a built-in road, trains on the readings at the first
 time and the two ends, and scores each stage against the simulation.`,
 		Example: `  stackpinn solve
   stackpinn solve examples/sensors.toml --out fit
   stackpinn solve examples/sensors.toml --out fit --resume --bands
-  stackpinn solve examples/burgers.toml --preset precise --out burgers
+  stackpinn solve examples/dam-break.toml --method classical --out dam
+  stackpinn solve examples/burgers.toml --method network --preset precise --out burgers
   stackpinn solve --preset paper --seed 2 --out paper`,
 		Args:              command.Arguments(0, 1),
 		ValidArgsFunction: command.CompleteProblemFile,
@@ -50,8 +52,11 @@ time and the two ends, and scores each stage against the simulation.`,
 			return solve(cmd, args, &flags)
 		},
 	}
+	cmd.Flags().StringVar(&flags.method, "method", autoMethod,
+		"which estimate to deliver, by `NAME`: auto for the one that the checks trust more, network or classical")
+	command.CompleteWith(cmd, "method", autoMethod, networkMethod, classicalMethod)
 	cmd.Flags().StringVar(&flags.preset, "preset", "sharp",
-		"the `METHOD`: sharp, precise to spend minutes on accuracy, or paper for the one in the paper")
+		"the network's `SETTINGS`: sharp, precise to spend minutes on accuracy, or paper for the one in the paper")
 	cmd.Flags().StringVar(&flags.precision, "precision", "",
 		"the `ARITHMETIC` of Adam's and SOAP's steps: double, or mixed for float32 layers (default: the preset's)")
 	cmd.Flags().Uint64Var(&flags.seed, "seed", 1, "draw the first weights and the points from seed `N`")
@@ -70,45 +75,45 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 		return err
 	}
 	names := j.file.Components()
-	folder, err := flags.Open(cmd, output.Run{
-		Fingerprint: j.fingerprint,
-		Recognise:   j.recognises,
-		Inputs:      j.file.Paths,
-		Files: slices.Concat([]string{command.ModelFile, checkpointFile}, solution.Files(names),
-			pictureFiles(names)),
-	})
+	files := slices.Concat([]string{command.ModelFile, checkpointFile}, solution.Files(names), pictureFiles(names))
+	run := output.Run{Fingerprint: j.fingerprint, Recognise: j.recognises, Inputs: j.file.Paths, Files: files}
+	if err := flags.Check(cmd, run); err != nil {
+		return err
+	}
+	command.Tell(cmd, j.file.Notices) // now, while the user can still stop and mend the input
+
+	var r results
+	if j.method == classicalMethod { // It may turn out not to apply, and --force must not have removed anything.
+		if r, err = j.solveClassically(cmd); err != nil {
+			return err
+		}
+	}
+	folder, err := flags.Open(cmd, run)
 	if err != nil {
 		return err
 	}
 	stored, err := storedModel(folder)
 	if err != nil {
-		return fmt.Errorf("%w; or remove it, and --resume takes it from the checkpoint", err)
+		return fmt.Errorf("%w; or remove it, and --resume makes it again", err)
 	}
-	j.settings.Bands = j.settings.Bands || stored != nil && stored.HasBand()
-	command.Tell(cmd, j.file.Notices) // now, while the user can still stop and mend the input
-
-	network, err := j.train(cmd, folder, flags.Resume)
+	if j.method != classicalMethod {
+		j.settings.Bands = j.settings.Bands || stored != nil && stored.HasBand()
+		r, err = j.trainAndChoose(cmd, folder, stored)
+	}
 	switch {
 	case errors.Is(err, errWouldTrain):
 		return j.leave(cmd, folder, stored)
-	case network == nil:
-		return err
 	case err != nil:
-		if err := folder.Write(command.ModelFile, network.Model.Save); err != nil {
-			return err
-		}
-		return fmt.Errorf("%s: %w (rate in [train]) and start afresh with --force; the last good model is %s",
-			j.file.Path, err, folder.Path(command.ModelFile))
-	}
-	if stored != nil && network.Steps == network.ResumedFrom {
-		if err := keep(stored, network, folder); err != nil {
+		return err
+	case stored != nil && (folder.Finished() || !r.trained):
+		if err := keep(cmd, folder, stored, r.delivered); err != nil {
 			return err
 		}
 	}
-	if network.Model != stored {
-		if err := folder.Write(command.ModelFile, network.Model.Save); err != nil {
+	if r.delivered.Model != stored {
+		if err := folder.Write(command.ModelFile, r.delivered.Model.Save); err != nil {
 			return err
 		}
 	}
-	return newOutcome(j, network, network).present(cmd, folder)
+	return newOutcome(j, r).present(cmd, folder)
 }

@@ -9,17 +9,21 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/results/output"
+	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/pinn"
 )
 
 // summary is solve's summary.json. docs/command.md describes it.
 type summary struct {
 	output.Summary
-	Preset          string `json:"preset"`
-	Seed            uint64 `json:"seed"`
-	Readings        int    `json:"readings"`
-	SkippedReadings int    `json:"skipped_readings"`
+	Method          pinn.Method `json:"method"`
+	Preset          string      `json:"preset"`
+	Seed            uint64      `json:"seed"`
+	Readings        int         `json:"readings"`
+	SkippedReadings int         `json:"skipped_readings"`
 
 	figures                      // of the delivered estimate
+	Network    *networkSummary   `json:"network"`
 	Constant   score             `json:"constant"`
 	Classical  *classicalSummary `json:"classical"`
 	NextSensor output.Float      `json:"next_sensor"`
@@ -36,6 +40,7 @@ type summary struct {
 
 // figures judge one estimate.
 type figures struct {
+	Passed     bool                  `json:"passed"`
 	finalScore                       // of the first component
 	Components map[string]finalScore `json:"components"`
 
@@ -46,6 +51,13 @@ type figures struct {
 	Distance       output.Float            `json:"reference_distance"`
 	ReferenceError output.Float            `json:"reference_error"`
 	StandardErrors map[string]output.Float `json:"standard_errors"`
+}
+
+// networkSummary holds the network's own figures, whether or not it is delivered.
+type networkSummary struct {
+	figures
+	Parameters map[string]float64 `json:"parameters"`
+	Notices    notice.List        `json:"notices"`
 }
 
 type stageSummary struct {
@@ -64,6 +76,7 @@ func (o *outcome) summary(cmd *cobra.Command) summary {
 	notices := slices.Concat(o.file.Notices, e.Verdict.Notices)
 	s := summary{
 		Summary:         command.NewSummary(cmd, e.Model.Parameters(), 0, notices),
+		Method:          e.Model.Method(),
 		Preset:          o.preset,
 		Seed:            o.settings.Seed,
 		Readings:        len(o.file.Problem.Readings),
@@ -75,7 +88,9 @@ func (o *outcome) summary(cmd *cobra.Command) summary {
 		Precision:       o.precision(),
 	}
 	if o.network != nil {
-		s.addTraining(o.network)
+		n := o.network
+		s.Network = &networkSummary{o.figures(n), n.Model.Parameters(), append(notice.List{}, n.Verdict.Notices...)}
+		s.addTraining(n)
 	}
 	return s
 }
@@ -83,6 +98,7 @@ func (o *outcome) summary(cmd *cobra.Command) summary {
 func (o *outcome) figures(e *estimate) figures {
 	v := e.Verdict
 	f := figures{
+		Passed:         v.Passed(),
 		finalScore:     e.components[0].finalScore(),
 		Components:     map[string]finalScore{},
 		Misfit:         output.Float(v.Misfit),

@@ -20,7 +20,7 @@ var errWouldTrain = errors.New("the model would be trained again")
 
 // train runs the job with checkpoints in folder. Like [pinn.TrainSystem], it returns
 // both a result and an error if training diverges. A finished folder takes no step.
-func (j *job) train(cmd *cobra.Command, folder *output.Folder, resume bool) (*pinn.Result, error) {
+func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, error) {
 	checkpoint, err := folder.Read(checkpointFile)
 	switch {
 	case err != nil:
@@ -29,7 +29,7 @@ func (j *job) train(cmd *cobra.Command, folder *output.Folder, resume bool) (*pi
 		cmd.PrintErrln("continuing from", folder.Path(checkpointFile))
 	case folder.Finished() || folder.Has(command.ModelFile):
 		return nil, errWouldTrain
-	case resume:
+	case j.resume:
 		cmd.PrintErrf("no checkpoint in %s; starting afresh\n", folder.Path("."))
 	}
 
