@@ -29,11 +29,19 @@ func NewRoad(m *traffic.Model, seconds float64) *Road { return sample(m, seconds
 // from, and on their clock. Delay counts from [UsualDelaySpeed].
 func FromReadings(m *traffic.Model, set *sensor.Set) *Road {
 	const mostly = 0.5 // of the intervals
-	var working, distrusted []float64
+	isDistrusted := func(u sensor.Reading) bool { return !m.Trusts(u) }
+	read, distrusted := map[float64]float64{}, map[float64]float64{}
+	for _, u := range set.Readings {
+		if !set.Probes {
+			read[u.Position]++
+		}
+		if isDistrusted(u) {
+			distrusted[u.Position]++
+		}
+	}
+	var working []float64
 	for _, d := range m.Detectors(set) {
-		if d.Status == traffic.Distrusted {
-			distrusted = append(distrusted, d.Position)
-		} else if d.Available >= mostly {
+		if d.Available*(1-distrusted[d.Position]/read[d.Position]) >= mostly {
 			working = append(working, d.Position)
 		}
 	}
@@ -44,8 +52,7 @@ func FromReadings(m *traffic.Model, set *sensor.Set) *Road {
 	r := sample(m, resolution(set, m.Domain().X), stations)
 	r.Stations, r.Readings = working, set.Readings
 	r.Dated, r.Zone = set.Frame.Clock == sensor.Calendar, set.Frame.Zone
-	isDistrusted := func(u sensor.Reading) bool { return slices.Contains(distrusted, u.Position) }
-	if slices.ContainsFunc(set.Readings, isDistrusted) {
+	if len(distrusted) > 0 {
 		r.Readings = slices.DeleteFunc(slices.Clone(set.Readings), isDistrusted)
 	}
 	return r

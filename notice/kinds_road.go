@@ -16,6 +16,7 @@ const (
 	UnscoredTruth     Kind = "unscored_truth"     // rows of the truth lie where there is no estimate
 	SkippedFold       Kind = "skipped_fold"       // a fold of the validation leaves too few readings
 	DistrustedStation Kind = "distrusted_station" // the estimate does not follow a station, for the reason given
+	UnfollowedStation Kind = "unfollowed_station" // the estimate is over 5 % off a station that has no known fault
 	TimeMeanSpeeds    Kind = "time_mean_speeds"   // loops' speeds in jams were lowered to space-mean ones
 	AssumedFreeSpeed  Kind = "assumed_free_speed" // single loops were calibrated to a free speed that they did not measure
 	SlowStation       Kind = "slow_station"       // a station never sees free flow, and is believed

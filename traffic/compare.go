@@ -40,7 +40,7 @@ func Compare(model *Model, set *sensor.Set, known []sensor.Reading) *Comparison 
 	if !slices.ContainsFunc(set.Readings, func(r sensor.Reading) bool { return !math.IsNaN(series.StateOf(r).Speed) }) {
 		// Single loops give the baselines nothing else.
 		r := &model.estimate.Road
-		set, _ = detectors.WithOccupancy(set, r.Layout(), r.VehicleLength)
+		set = detectors.WithOccupancy(set, r.Layout(), r.VehicleLength)
 	}
 	c := new(Comparison)
 	var points []field.Point
@@ -113,7 +113,7 @@ func (f Fold) Validate(ctx context.Context, settings Settings, train func(*Plan)
 	if train == nil {
 		train = func(p *Plan) (*Model, error) { return p.Train(ctx, Hooks{}) }
 	}
-	completed, _ := detectors.WithOccupancy(f.set, settings.Layout, settings.VehicleLength)
+	completed := detectors.WithOccupancy(f.set, settings.Layout, settings.VehicleLength)
 	f.set = completed
 	kept, leftOut := f.split()
 	for i := range kept.Readings {

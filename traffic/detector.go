@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/road/detectors"
 	"github.com/stackpinn/stackpinn/internal/road/series"
@@ -13,6 +14,10 @@ import (
 type Detector struct {
 	sensor.Station
 	Status Status
+	// Fault and Reason, a clause such as "it counts 31 % of its neighbours' vehicles, so …", say why it is
+	// Distrusted. They are those of its longest fault, and are empty in a model of an earlier release.
+	Fault  Fault
+	Reason string
 	// Available is the share of the road's intervals in which it gave a reading,
 	// and LongestOutage the most seconds of them in a row in which it gave none.
 	Available, LongestOutage float64
@@ -20,12 +25,25 @@ type Detector struct {
 	CountRatio float64
 }
 
+// A Fault is "stuck", "overcounting", "undercounting", "miscounting", "clock_shifted",
+// "other_road" or "reads_slow". docs/reconstruction.md describes each.
+type Fault = detectors.Fault
+
+// Trusts reports whether a station's reading, as it stands in the set, shows the speed at its time
+// and place. One with faulty counts still does, and so does a stuck one at other times.
+func (m *Model) Trusts(r sensor.Reading) bool {
+	road := &m.estimate.Road
+	return !slices.ContainsFunc(road.Distrusted, func(v detectors.Verdict) bool {
+		return v.X == r.Position-road.X[0] && v.SpoilsSpeed(r.Time-road.T[0])
+	})
+}
+
 // A Status sums up a detector's health. The first that applies is given.
 type Status string
 
 const (
 	Dead         Status = "dead"         // it gave no reading
-	Distrusted   Status = "distrusted"   // the estimate does not follow it; a notice says why
+	Distrusted   Status = "distrusted"   // it has a Fault, for some or all of the time
 	Stuck        Status = "stuck"        // over 5 % of its rows were skipped as stuck
 	Faulty       Status = "faulty"       // over 5 % of its rows had negative or impossible values
 	Intermittent Status = "intermittent" // it missed over 10 % of the intervals
@@ -68,10 +86,10 @@ func (m *Model) Detectors(set *sensor.Set) []Detector {
 	if set.Probes {
 		return nil
 	}
-	table, detectors := m.timetableOf(set), make([]Detector, len(set.Stations))
-	flows := make([]series.Track, len(detectors))
+	table, health := m.timetableOf(set), make([]Detector, len(set.Stations))
+	flows := make([]series.Track, len(health))
 	for n, station := range set.Stations {
-		d, outage := &detectors[n], 0.0
+		d, outage := &health[n], 0.0
 		for _, r := range table.readings[n] {
 			outage += set.Interval
 			if r != nil {
@@ -83,30 +101,31 @@ func (m *Model) Detectors(set *sensor.Set) []Detector {
 			d.LongestOutage = max(d.LongestOutage, outage)
 		}
 		d.Station, d.Available = station, d.Available/float64(len(table.times))
-		d.Status = m.statusOf(d)
+		d.Status = statusOf(d)
+		if v := detectors.VerdictAt(m.estimate.Road.Distrusted, d.Position-m.estimate.Road.X[0]); v != nil {
+			d.Status, d.Fault, d.Reason = Distrusted, v.Fault, v.Reason
+		}
 	}
-	for n := range detectors {
+	for n := range health {
 		var theirs, sides float64
 		for _, way := range []int{-1, 1} {
-			for k := n + way; 0 <= k && k < len(detectors); k += way {
+			for k := n + way; 0 <= k && k < len(health); k += way {
 				ratio := series.FlowRatio(&flows[k], &flows[n], set.Interval)
-				if !math.IsNaN(ratio) && detectors[k].Status != Distrusted {
+				if !math.IsNaN(ratio) && health[k].Status != Distrusted {
 					theirs, sides = theirs+ratio, sides+1
 					break
 				}
 			}
 		}
-		detectors[n].CountRatio = sides / theirs
+		health[n].CountRatio = sides / theirs
 	}
-	return detectors
+	return health
 }
 
-func (m *Model) statusOf(d *Detector) Status {
+func statusOf(d *Detector) Status {
 	switch tally := d.Tally; {
 	case tally.Kept == 0 && tally.Stuck == 0:
 		return Dead
-	case detectors.DistrustAt(m.estimate.Road.Distrusted, d.Position-m.estimate.Road.X[0]) != nil:
-		return Distrusted
 	case 20*tally.Stuck > tally.Rows:
 		return Stuck
 	case 20*(tally.Negative+tally.Impossible) > tally.Rows:

@@ -39,7 +39,7 @@ func (f Fold) split() (kept *sensor.Set, leftOut []sensor.Reading) {
 // Of probes, and of just two stations, five folds leave out stretches of time
 // instead: 30 s of all probes, or at least 2 minutes and 5 intervals of one station.
 func Folds(set *sensor.Set) []Fold {
-	completed, _ := detectors.WithOccupancy(set, nil, 0)
+	completed := detectors.WithOccupancy(set, nil, 0)
 	places := series.Positions(series.SamplesOf(completed.Readings, 0, 0))
 	switch {
 	case len(places) < 2:

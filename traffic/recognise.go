@@ -32,9 +32,9 @@ func (p *Plan) MayHaveMade(m *Model) bool {
 	r := &m.estimate.Road
 	var points []field.Point
 	var read [][2]float64 // as given, and as occupancy corrects it
-	completed, _ := detectors.WithOccupancy(p.set, p.settings.Layout, p.settings.VehicleLength)
+	completed := detectors.WithOccupancy(p.set, p.settings.Layout, p.settings.VehicleLength)
 	for i, reading := range completed.Readings {
-		if detectors.DistrustAt(r.Distrusted, reading.Position-r.X[0]) == nil {
+		if detectors.VerdictAt(r.Distrusted, reading.Position-r.X[0]) == nil {
 			points = append(points, field.Point{T: reading.Time, X: reading.Position})
 			read = append(read, [2]float64{StateOf(p.set.Readings[i]).Speed, StateOf(reading).Speed})
 		}

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -193,10 +194,30 @@ func TestTimeBeforeTheFirstSpeedIsBlank(t *testing.T) {
 	}
 }
 
-func distrustedPlaces(all []detectors.Distrust) (places []float64) {
+func distrustedPlaces(all []detectors.Verdict) (places []float64) {
 	for _, d := range all {
 		places = append(places, d.X)
 	}
 	slices.Sort(places)
 	return places
+}
+
+func TestAStuckStationMakesNoQueue(t *testing.T) {
+	stuck := func(r sensor.Reading) bool { return r.Position == 500 && r.Time >= 600 && r.Time < 1500 }
+	set := Stations(3, 60, func(t, x float64) float64 { return 100 + math.Sin(t+x) }, func(r *sensor.Reading) {
+		r.Flow = 3000 + 100*math.Sin(r.Time)
+		if stuck(*r) {
+			r.Speed = 2 + math.Sin(r.Time)
+		}
+	})
+	model := Must(Load(bytes.NewReader(saved(modelOf(set, 1)))))
+	CheckClose(t, "the speed at it", Predict(model, field.Point{T: 1000, X: 500})[0].Speed, 100, 3)
+	if d := model.Detectors(set)[1]; d.Status != Distrusted || d.Fault != "stuck" || d.Reason == "" {
+		t.Errorf("its health is %+v", d)
+	}
+	for _, r := range set.Readings {
+		if model.Trusts(r) == stuck(r) {
+			t.Fatalf("%+v is judged wrongly", r)
+		}
+	}
 }

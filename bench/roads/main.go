@@ -1,7 +1,10 @@
 // Roads reconstructs random freeways with the default settings, and scores the
 // estimate, its first guess and the two baselines against the truth.
 //
-//	go run ./bench/roads [-first SEED] [-last SEED] [-layout]
+//	go run ./bench/roads [-first SEED] [-last SEED] [-layout] [-faults]
+//
+// With -faults each road has one faulty station, and the scores are whether that
+// one and no other is named, and the delay.
 //
 // Seeds up to 100 are for tuning; report on later ones. It exits with 1 if a
 // road cannot be reconstructed.
@@ -43,53 +46,75 @@ func main() {
 	first := flag.Uint64("first", 101, "the `seed` of the first road")
 	last := flag.Uint64("last", 124, "the `seed` of the last road")
 	withLayout := flag.Bool("layout", false, "give the lanes, the ramps and the counted ramps' counts")
+	faults := flag.Bool("faults", false, "give one station of each road a fault, and score the diagnosis")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if err := run(ctx, *first, *last, *withLayout); err != nil {
+	settings := traffic.DefaultSettings()
+	var err error
+	if *faults {
+		err = run(ctx, *first, *last, printDiagnoses, func(seed uint64) (diagnosis, error) {
+			return diagnose(ctx, corridor.Faulty(seed), settings, *withLayout)
+		})
+	} else {
+		err = run(ctx, *first, *last, printTables, func(seed uint64) (outcome, error) {
+			return score(ctx, corridor.Random(seed), settings, *withLayout)
+		})
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "roads:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, first, last uint64, withLayout bool) error {
+// run measures the roads of a range of seeds, and prints the results.
+func run[T any](ctx context.Context, first, last uint64,
+	show func(io.Writer, []T) error, measure func(seed uint64) (T, error)) error {
 	if last < first {
 		return fmt.Errorf("-last %d comes before -first %d", last, first)
 	}
-	var outcomes []outcome
+	var results []T
 	var failures error
 	for i := uint64(0); i <= last-first && ctx.Err() == nil; i++ {
 		start := time.Now()
-		o, err := score(ctx, corridor.Random(first+i), traffic.DefaultSettings(), withLayout)
+		result, err := measure(first + i)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("seed %d is left out: %w", first+i, err))
 			continue
 		}
-		outcomes = append(outcomes, o)
-		fmt.Fprintf(os.Stderr, "%s: %.2f km/h, in %.0f s\n", o.name, o.speed[0], time.Since(start).Seconds())
+		results = append(results, result)
+		fmt.Fprintf(os.Stderr, "seed %d took %.0f s\n", first+i, time.Since(start).Seconds())
 	}
-	return errors.Join(failures, printTables(os.Stdout, outcomes))
+	return errors.Join(failures, show(os.Stdout, results))
 }
 
-func score(ctx context.Context, freeway corridor.Freeway, settings traffic.Settings, withLayout bool) (outcome, error) {
+func reconstruct(ctx context.Context, freeway corridor.Freeway, settings traffic.Settings,
+	withLayout bool) (*corridor.Run, *traffic.Model, error) {
 	road, err := freeway.Simulate(ctx)
 	if err != nil {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	if withLayout {
 		settings.Layout = road.Layout
 	}
 	plan, err := traffic.NewPlan(ctx, road.Readings, settings)
 	if err != nil {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	model, err := plan.Train(ctx, traffic.Hooks{})
+	return road, model, err
+}
+
+func nameOf(f corridor.Freeway) string {
+	return fmt.Sprintf("seed %d, %v every %g s", f.Seed, f.Loops.Quantities, f.Loops.Interval)
+}
+
+func score(ctx context.Context, freeway corridor.Freeway, settings traffic.Settings, withLayout bool) (outcome, error) {
+	road, model, err := reconstruct(ctx, freeway, settings, withLayout)
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{
-		name: fmt.Sprintf("seed %d, %v every %g s", freeway.Seed, freeway.Loops.Quantities, freeway.Loops.Interval),
-	}
+	o := outcome{name: nameOf(freeway)}
 	comparison := traffic.Compare(model, road.Readings, road.Truth)
 	for _, method := range methods {
 		e := comparison.Errors(method)

@@ -15,12 +15,12 @@ func (o *roadOutcome) detectorsTable() dataTable {
 			"so ramps move it too.",
 		header: []string{
 			frame.Position.Label("position"), "sensor", "status",
-			"available [%]", "longest outage [min]", "count ratio",
+			"available [%]", "longest outage [min]", "count ratio", "fault",
 		},
 	}
 	for _, d := range o.detectors {
 		t.add(text(place(frame, d.Position)), text(d.Name), text(string(d.Status)),
-			estimate(100*d.Available), estimate(d.LongestOutage/60), estimate(d.CountRatio))
+			estimate(100*d.Available), estimate(d.LongestOutage/60), estimate(d.CountRatio), text(string(d.Fault)))
 	}
 	return t
 }

@@ -79,6 +79,8 @@ type detectorSummary struct {
 	Sensor    string         `json:"sensor,omitempty"`
 	Status    traffic.Status `json:"status"`
 	Available float64        `json:"available"`
+	Fault     traffic.Fault  `json:"fault,omitempty"`
+	Reason    string         `json:"reason,omitempty"`
 }
 
 // addAnswers leaves no list nil, which JSON would write as null.
@@ -95,7 +97,7 @@ func (s *roadSummary) addAnswers(o *roadOutcome) {
 		s.Days = append(s.Days, daySummary{day.Start, measuresOf(day.Totals)})
 	}
 	for _, d := range o.detectors {
-		s.Detectors = append(s.Detectors, detectorSummary{d.Position, d.Name, d.Status, d.Available})
+		s.Detectors = append(s.Detectors, detectorSummary{d.Position, d.Name, d.Status, d.Available, d.Fault, d.Reason})
 	}
 	s.Sites, s.Trip, s.Compare = o.siteSummaries(), o.tripSummary(), o.compareSummary()
 }

@@ -67,7 +67,7 @@ func Check(b *estimate.CalibratedBlock, set *sensor.Set) error {
 
 // SeriesOf returns those of the stations that have speeds, in a model's local coordinates.
 func SeriesOf(m *estimate.Model, set *sensor.Set) []estimate.StationSeries {
-	set, _ = detectors.WithOccupancy(set, m.Road.Layout(), m.Road.VehicleLength)
+	set = detectors.WithOccupancy(set, m.Road.Layout(), m.Road.VehicleLength)
 	stations := map[float64]*estimate.StationSeries{}
 	for _, r := range set.Readings {
 		p := m.Road.Local(field.Point{T: r.Time, X: r.Position})

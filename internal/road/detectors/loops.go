@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -38,16 +39,23 @@ type loop struct {
 	scatter  float64           // of the logarithm of the two speeds' ratio, in free flow
 }
 
-// WithOccupancy returns a copy of the readings in which occupancy has given
-// densities and space-mean speeds, and what it had to assume.
-func WithOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) (*sensor.Set, notice.List) {
-	if set.Probes || !slices.Contains(set.Quantities(), sensor.Occupancy) {
-		return set, nil
-	}
-	completed, loops := *set, map[float64]*loop{}
+// WithOccupancy returns the readings with the densities and space-mean speeds that
+// occupancy gives. It judges no counts, so it is for the baselines and for scoring.
+func WithOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) *sensor.Set {
+	completed := *set
 	completed.Readings = slices.Clone(set.Readings)
-	for i := range completed.Readings {
-		if r := &completed.Readings[i]; r.Occupancy > 0 && r.Flow >= 0 && math.IsNaN(r.Density) {
+	return withOccupancy(&completed, road, vehicleLength).Set
+}
+
+// withOccupancy completes the readings in place. It tells what it had to assume,
+// and which stations' own quantities belie their speeds.
+func withOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) Screened {
+	if set.Probes || !slices.Contains(set.Quantities(), sensor.Occupancy) {
+		return Screened{Set: set}
+	}
+	loops := map[float64]*loop{}
+	for i := range set.Readings {
+		if r := &set.Readings[i]; r.Occupancy > 0 && r.Flow >= 0 && math.IsNaN(r.Density) {
 			if loops[r.Position] == nil {
 				loops[r.Position] = &loop{single: true}
 			}
@@ -60,6 +68,7 @@ func WithOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) (*
 		free = max(series.FreeSpeedOf(samples), series.SlowestRoad)
 	}
 	var notices notice.List
+	var verdicts []Verdict
 	var corrected, assumed, guessed []float64
 	places := slices.Sorted(maps.Keys(loops))
 	fitted := make(map[float64]float64, len(places))
@@ -69,11 +78,16 @@ func WithOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) (*
 	}
 	for i, x := range places {
 		l := loops[x]
-		if i > 0 && i < len(places)-1 && l.readsSlow(loops[places[i-1]]) && l.readsSlow(loops[places[i+1]]) {
-			notices.Warnf(notice.DistrustedStation, "the station at %s is distrusted: it reads at most %.0f "+
-				"%% of its neighbours' speeds, yet its flow and occupancy are like theirs, so its speeds are "+
-				"taken from those; check its unit", series.PlaceNames(set.Frame, x),
-				100*l.fastest()/loops[places[i-1]].fastest())
+		near := nearestTwo(i, len(places))
+		if len(places) >= 3 && l.readsSlow(loops[places[near[0]]]) && l.readsSlow(loops[places[near[1]]]) {
+			first, last := set.Readings[0].Time, set.Readings[len(set.Readings)-1].Time
+			verdicts = append(verdicts, Verdict{
+				X: x, Speeds: true, Fault: ReadsSlow,
+				Spans: [][2]float64{{first - set.Interval/2, last + set.Interval/2}},
+				Reason: fmt.Sprintf("it reads at most %.0f %% of its neighbours' speeds, yet its flow and occupancy "+
+					"are like theirs, so its speeds are taken from those; check its unit",
+					100*l.fastest()/loops[places[near[0]]].fastest()),
+			})
 			l.single, fitted[x] = true, 0
 			l.fit(free)
 		}
@@ -116,7 +130,7 @@ func WithOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) (*
 			"over the density that occupancy gives, as loops' time-mean speeds do, and were lowered to "+
 			"space-mean ones", series.PlaceNames(set.Frame, corrected...))
 	}
-	return &completed, notices
+	return Screened{set, verdicts, notices}
 }
 
 // nearestFactor returns that of the nearest calibrated loop, for the lanes at x. It is 0 without one.

@@ -17,7 +17,7 @@ func TestALoneTruckIsNoJam(t *testing.T) {
 		}
 		set.Readings = append(set.Readings, r)
 	}
-	completed, _ := WithOccupancy(set, nil, 0)
+	completed := WithOccupancy(set, nil, 0)
 	for _, r := range completed.Readings {
 		CheckClose(t, "speed", r.Speed, AssumedFreeSpeed, 5)
 	}

@@ -42,9 +42,9 @@ type Road struct {
 	Fronts    []Front         `json:"fronts,omitempty"`
 	Stations  []StationFactor `json:"stations,omitempty"`
 
-	Distrusted []detectors.Distrust `json:"distrusted,omitempty"`
-	Band       *Band                `json:"band,omitempty"`
-	Correction *Correction          `json:"correction,omitempty"`
+	Distrusted []detectors.Verdict `json:"distrusted,omitempty"`
+	Band       *Band               `json:"band,omitempty"`
+	Correction *Correction         `json:"correction,omitempty"`
 
 	// These came with format 3.
 	VehicleLength float64 `json:"vehicle_length,omitempty"` // as it was given, in m

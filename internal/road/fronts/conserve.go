@@ -57,7 +57,9 @@ func (q *queueFit) conserve(m *estimate.Model, f *estimate.Front) {
 	means, _ := b.smooth(b.fit())
 	for _, i := range steps {
 		if fillable[i] > 0 {
-			f.Steps[i].Fill = math.Round(100*min(max(means[i]*b.steps[i].signal/fillable[i], 0), 1)) / 100
+			share := min(max(means[i]*b.steps[i].signal/fillable[i], 0), 1)
+			// Where waves rule, the network has used these counts already.
+			f.Steps[i].Fill = math.Round(100*q.weights[i]*share) / 100
 		}
 	}
 }

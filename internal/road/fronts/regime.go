@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/stackpinn/stackpinn/internal/road/regime"
 	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/internal/road/survey"
 )
@@ -16,13 +17,8 @@ import (
 // finds, from each station's speeds alone, where that is so.
 
 const (
-	// slowZone is the share of the road's free speed above which a station's own
-	// fastest readings count as free flow, as under a speed limit, and not as a queue.
-	slowZone = 0.55
 	// levelSpan, in s to each side, is the time over which a regime's usual speed is taken.
 	levelSpan = 1000
-	// shortestRegime, in s, is about the least that counts as a change of regime and not as a wave.
-	shortestRegime = 120
 )
 
 // A clock is the times at which stations are compared. It skips long gaps.
@@ -94,10 +90,13 @@ type passage struct {
 
 func newStation(k *series.Track, c clock, free float64) *station {
 	s := &station{x: k.X, speeds: c.resample(k, max(3*c.step, 300))}
-	if own := series.Quantile(0.9, k.Values); own > slowZone*free {
-		free = min(own, free)
+	observations := make([]regime.Observation, len(s.speeds))
+	for i, v := range s.speeds {
+		observations[i].Speed = v
 	}
-	s.queued = segment(s.speeds, c, free)
+	for _, state := range regime.Classify(observations, c.step, free) {
+		s.queued = append(s.queued, state == regime.Queued)
+	}
 	s.share, s.misfit = make([]float64, len(c.times)), make([]float64, len(c.times))
 	var fast, slow float64
 	for i, v := range s.speeds {
@@ -119,33 +118,6 @@ func newStation(k *series.Track, c clock, free float64) *station {
 		}
 	}
 	return s
-}
-
-// segment divides a station's time into queue and free flow, with a cost on each
-// change, by dynamic programming (Viterbi).
-func segment(speeds []float64, c clock, free float64) []bool {
-	const threshold, margin = 0.6, 0.15 // shares of the free speed
-	change := max(shortestRegime/c.step, 0.5) / 2
-	var cost [2]float64 // of the best path that ends free, and queued
-	changed := make([][2]bool, len(speeds))
-	for i, v := range speeds {
-		changed[i] = [2]bool{cost[1]+change < cost[0], cost[0]+change < cost[1]}
-		cost = [2]float64{min(cost[0], cost[1]+change), min(cost[1], cost[0]+change)}
-		if !math.IsNaN(v) {
-			cost[1] += min(max((v/free-threshold)/margin, -1), 1)
-		}
-	}
-	queued, state := make([]bool, len(speeds)), 0
-	if cost[1] < cost[0] {
-		state = 1
-	}
-	for i := len(speeds) - 1; i >= 0; i-- {
-		queued[i] = state == 1
-		if changed[i][state] {
-			state = 1 - state
-		}
-	}
-	return queued
 }
 
 // levels returns the station's usual speeds in free flow and in a queue, near step i.
@@ -241,7 +213,8 @@ func FindRegimes(s *survey.Survey) *Regimes {
 	}
 	index := map[float64]int{}
 	for i, k := range series.TracksOf(s.Samples, series.Speed, 0) {
-		index[k.X], r.stations = i, append(r.stations, newStation(&k, r.clock, s.Free))
+		index[k.X] = i
+		r.stations = append(r.stations, newStation(&k, r.clock, regime.FreeSpeed(&k, s.Counts[k.X], s.Free)))
 		if i > 0 {
 			r.weights = append(r.weights, twoStateWeights(r.stations[i-1], r.stations[i], r.clock, series.TypicalPace))
 		}

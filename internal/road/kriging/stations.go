@@ -8,7 +8,6 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
-	"github.com/stackpinn/stackpinn/internal/road/detectors"
 	"github.com/stackpinn/stackpinn/internal/road/estimate"
 	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/internal/road/survey"
@@ -82,14 +81,9 @@ func AgreeWithStations(s *survey.Survey, m *estimate.Model) {
 		}
 		m.Road.Stations = append(m.Road.Stations, f)
 		if math.Abs(worst.share) > series.Agreement {
-			if detectors.DistrustAt(m.Road.Distrusted, x) == nil {
-				m.Road.Distrusted = append(slices.Clip(m.Road.Distrusted), detectors.Distrust{X: x,
-					Counts: worst.quantity == sensor.Flow, Speeds: worst.quantity == sensor.Speed})
-			}
-			m.Road.Notices.Warnf(notice.DistrustedStation, "the station at %s is distrusted: its %s is too far "+
-				"from its neighbours' to be followed, and in the hour from %s the estimate there differs from "+
-				"it by %+.0f %%",
-				s.PlaceName(x), worst.quantity, s.TimeName(worst.from), 100*worst.share)
+			m.Road.Notices.Notef(notice.UnfollowedStation, "in the hour from %s, the estimate of %s at %s differs "+
+				"from the station's readings by %+.0f %%, as they are too far from its neighbours' to be followed",
+				s.TimeName(worst.from), worst.quantity, s.PlaceName(x), 100*worst.share)
 		}
 	}
 }

@@ -57,11 +57,14 @@ func (k *Track) within(from, to float64) (first, end int) {
 	return sort.SearchFloat64s(k.Times, from), sort.SearchFloat64s(k.Times, to)
 }
 
-// Mean returns that of the readings from one time up to another, or NaN without any.
-func (k *Track) Mean(from, to float64) float64 {
+// Between returns the readings from one time up to another.
+func (k *Track) Between(from, to float64) []float64 {
 	first, end := k.within(from, to)
-	return stat.Mean(k.Values[first:end], nil)
+	return k.Values[first:end]
 }
+
+// Mean returns that of those readings, or NaN without any.
+func (k *Track) Mean(from, to float64) float64 { return stat.Mean(k.Between(from, to), nil) }
 
 // Span returns the time from the first to the last of those readings.
 func (k *Track) Span(from, to float64) float64 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/road/detectors"
+	"github.com/stackpinn/stackpinn/internal/road/regime"
 	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/layout"
@@ -36,7 +37,7 @@ type Survey struct {
 	frame      sensor.Frame
 	Layout     layout.Road               // in local positions
 	Counts     map[float64]*series.Track // the flows of the stations that are trusted
-	Distrusted []detectors.Distrust      // those that are not
+	Distrusted []detectors.Verdict       // those that are not
 	Threads    int
 	Notices    notice.List
 }
@@ -47,10 +48,16 @@ func New(set *sensor.Set, road *layout.Road, vehicleLength float64, threads int)
 		Probes: set.Probes, Interval: set.Interval, Spacing: probeSpacing, Domain: DomainOf(set),
 		frame: set.Frame, Threads: cmp.Or(threads, runtime.GOMAXPROCS(0)),
 	}
-	set, s.Notices = detectors.WithOccupancy(set, road, vehicleLength)
+	screened := detectors.Screen(set, road, vehicleLength)
+	set, s.Notices, s.Distrusted = screened.Set, screened.Notices, screened.Verdicts
+	for i := range s.Distrusted {
+		s.Distrusted[i].CountFrom(s.Domain.T.Min, s.Domain.X.Min)
+	}
 	s.Layout = localLayout(road, s.Domain.X.Min)
 	s.Samples = series.SamplesOf(set.Readings, s.Domain.T.Min, s.Domain.X.Min)
 	switch {
+	case s.Distrusted != nil && len(series.Positions(s.Samples)) < 2:
+		return nil, series.TooFew("fewer than two stations are left, as %s", s.Notices[0].Text)
 	case len(s.Samples) == 0:
 		return nil, series.TooFew("no reading has a speed, a flow and a density, or a flow and an occupancy in " +
 			"light traffic; name the column of speeds")
@@ -67,12 +74,8 @@ func New(set *sensor.Set, road *layout.Road, vehicleLength float64, threads int)
 		return nil, series.TooFew("no station has two readings at different times; check the time and position columns")
 	}
 	if !s.Probes {
-		judged := detectors.Screening{
-			Samples: s.Samples, Interval: s.Interval, Layout: s.Layout, PlaceName: s.PlaceName, Distrusted: nil,
-			Notices: s.Notices,
-		}
-		judged.DistrustStations()
-		s.Samples, s.Distrusted, s.Notices = judged.Samples, judged.Distrusted, judged.Notices
+		regime.GiveSpeeds(set.Readings, s.Interval, max(series.FreeSpeedOf(s.Samples), series.SlowestRoad))
+		s.Samples = series.SamplesOf(set.Readings, s.Domain.T.Min, s.Domain.X.Min)
 		s.Spacing, s.Counts = series.MeanSpacing(s.Samples), s.trustedCounts(set)
 	}
 	s.Coarsened = s.coarsen()
@@ -109,7 +112,7 @@ func (s *Survey) trustedCounts(set *sensor.Set) map[float64]*series.Track {
 	counts := map[float64]*series.Track{}
 	for _, r := range set.Readings {
 		x, q := r.Position-s.Domain.X.Min, series.StateOf(r).Flow
-		if !math.IsNaN(q) && detectors.DistrustAt(s.Distrusted, x) == nil {
+		if !math.IsNaN(q) {
 			if counts[x] == nil {
 				counts[x] = &series.Track{X: x}
 			}

@@ -105,7 +105,11 @@ func (f Freeway) Simulate(ctx context.Context) (*Run, error) {
 		}
 		road.move()
 	}
-	set, err := sensor.NewSet(watch.readings)
+	readings, err := f.misplace(ctx, watch.readings)
+	if err != nil {
+		return nil, err
+	}
+	set, err := sensor.NewSet(readings)
 	if err != nil {
 		return nil, err
 	}

@@ -31,17 +31,9 @@ type Station struct {
 	Outage [2]float64
 	// Fault is empty for a station that is not grossly wrong.
 	Fault Fault
+	Stuck [2]float64 // from when to when, if it is StuckOn
+	Ahead float64    // s, if it is ClockOff
 }
-
-// A Fault is a way for a station to be grossly wrong throughout.
-type Fault string
-
-// The faults.
-const (
-	LostLanes  Fault = "counts a third"
-	CountsMore Fault = "counts 60 % more"
-	ReadsSlow  Fault = "reads mph for km/h"
-)
 
 // The truth's boxes last this long, in s, and are two cells long.
 const truthInterval = 30
@@ -147,6 +139,12 @@ func (s *survey) report(r *road, t float64) {
 			count, occupancy = math.Round(count/3), occupancy/3
 		case CountsMore:
 			count = math.Round(1.6 * count)
+		case Chatters:
+			count = math.Round(3 * count * (1 + noise*s.rng.NormFloat64()))
+		case StuckOn:
+			if station.Stuck[0] <= t && t < station.Stuck[1] {
+				speed, occupancy = 1+4*s.rng.Float64(), 96+4*s.rng.Float64()
+			}
 		case ReadsSlow:
 			speed /= 1.609344
 		}

@@ -1,0 +1,41 @@
+package regime
+
+import (
+	"math"
+	"testing"
+
+	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
+)
+
+func TestAClosureLeavesAQueueBeforeItAndAnEmptyRoadBeyond(t *testing.T) {
+	const closure = 2100 // m
+	f := corridor.Builtin()
+	f.Ramps, f.Demand.Peaks, f.Demand.Base = nil, nil, 3000
+	f.Blocks = []corridor.Block{{At: closure, Start: 900, End: 1800}}
+	f.Loops.Quantities = f.Loops.Quantities[:2] // no occupancy
+	set, _ := Simulate(f)
+	GiveSpeeds(set.Readings, set.Interval, f.Drivers.FreeSpeed)
+	jam := 3 * f.Drivers.JamDensity
+	for _, r := range set.Readings {
+		switch {
+		case r.Time < 1600 || r.Time > 1790 || r.Flow > 0:
+		case r.Position > closure && !(r.Speed > 90 && r.Density == 0):
+			t.Errorf("beyond the closure: %+v", r)
+		case r.Position < closure && !(r.Speed == 0 && math.Abs(r.Density/jam-1) < 0.25):
+			t.Errorf("before the closure: %+v", r)
+		}
+	}
+}
+
+func TestASpeedLimitIsToldFromAStandingQueue(t *testing.T) {
+	for swing, want := range map[float64]float64{0.05: 110, 0.3: 50} {
+		var speeds, flows series.Track
+		for now := 0.0; now < 7200; now += 60 {
+			speeds.Add(now, 50)
+			flows.Add(now, 3000*(1+swing*math.Sin(now/1000)))
+		}
+		CheckClose(t, "the free speed", FreeSpeed(&speeds, &flows, 110), want, 0)
+	}
+}

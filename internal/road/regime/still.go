@@ -1,0 +1,92 @@
+package regime
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stackpinn/stackpinn/internal/road/series"
+	"github.com/stackpinn/stackpinn/sensor"
+)
+
+// GiveSpeeds completes the readings in which no vehicle passed a station that usually counts
+// many. A queue stands still there, or else the road is empty and could be driven at its free speed.
+func GiveSpeeds(readings []sensor.Reading, interval, roadSpeed float64) {
+	at := map[float64]*station{}
+	for i := range readings {
+		r := &readings[i]
+		if at[r.Position] == nil {
+			at[r.Position] = new(station)
+		}
+		at[r.Position].add(r)
+	}
+	next := new(station)
+	for _, x := range slices.Backward(slices.Sorted(maps.Keys(at))) {
+		s := at[x]
+		if s.speeds.Values != nil && slices.Contains(s.flows.Values, 0) {
+			s.giveSpeeds(next, interval, FreeSpeed(&s.speeds, &s.flows, roadSpeed))
+		}
+		next = s
+	}
+}
+
+type station struct {
+	readings      []*sensor.Reading
+	speeds, flows series.Track
+}
+
+func (s *station) add(r *sensor.Reading) {
+	s.readings = append(s.readings, r)
+	state := series.StateOf(*r)
+	if !math.IsNaN(state.Speed) {
+		s.speeds.Add(r.Time, state.Speed)
+	}
+	if !math.IsNaN(state.Flow) {
+		s.flows.Add(r.Time, state.Flow)
+	}
+}
+
+func (s *station) giveSpeeds(next *station, interval, freeSpeed float64) {
+	const recent = 900 // s, whose flow would have gone on
+	lately := 2.5 * interval
+	observations := make([]Observation, len(s.readings))
+	expected, ended := 0.0, math.Inf(-1) // vehicles in an interval, and when none last came
+	for i, r := range s.readings {
+		o := &observations[i]
+		o.Speed = series.StateOf(*r).Speed
+		if r.Flow != 0 || !math.IsNaN(o.Speed) {
+			continue
+		}
+		if i > 0 && s.readings[i-1].Flow > 0 {
+			last := s.readings[i-1].Time
+			usual := s.flows.Mean(last-recent, r.Time) * interval / 3600
+			// Traffic ends here, unless the last vehicle was a stray one.
+			if s.flows.Mean(last-lately, r.Time)*interval/3600 > expected/4 || last-ended > recent {
+				expected = usual
+				o.Blocked = next.flows.Mean(last-interval/2, last+interval/2) == 0
+			}
+		}
+		ended = r.Time
+		// Chance leaves a vehicle's due even where the flow is nil.
+		o.Missing, o.Vacant = max(expected, 1), r.Occupancy < 1 || r.Density == 0
+	}
+	usual := min(series.Quantile(0.7, s.speeds.Values), freeSpeed)
+	if usual < series.JamLimit*freeSpeed {
+		usual = freeSpeed
+	}
+	// A standing queue discharges at the road's capacity, which gives its density by the triangular diagram.
+	const discharge = 300 // s
+	jamDensity := s.flows.Peak(max(discharge, interval)) * (1/freeSpeed - series.TypicalPace/series.Kmh)
+	if jamDensity == 0 {
+		jamDensity = math.NaN()
+	}
+	for i, state := range Classify(observations, interval, freeSpeed) {
+		switch r := s.readings[i]; {
+		case observations[i].Missing == 0:
+		case state == Empty:
+			r.Speed, r.Density = usual, 0
+		case state == Queued && !observations[i].Vacant:
+			r.Speed, r.Density = 0, jamDensity
+		}
+	}
+}
