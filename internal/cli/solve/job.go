@@ -30,7 +30,8 @@ type job struct {
 	file           *problem.File
 	method, preset string
 	resume         bool
-	settings       pinn.Settings // the preset's, with the changes of [train] and of the flags
+	settings       pinn.Settings                     // the preset's, adjusted
+	adjust         func(pinn.Settings) pinn.Settings // makes the changes of [train] and of the flags
 	fingerprint    string
 }
 
@@ -74,23 +75,26 @@ func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) 
 			j.file.Path)
 	}
 	preset := presets[j.preset](j.file.Problem)
-	j.settings = j.file.Apply(preset)
+	j.adjust = func(s pinn.Settings) pinn.Settings {
+		s = j.file.Apply(s)
+		s.Steps = cmp.Or(flags.Steps, s.Steps)
+		s.Compare, s.Bands = true, flags.bands
+		if cmd.Flags().Changed("seed") {
+			s.Seed = flags.seed
+		}
+		if flags.precision != "" {
+			s.Mixed = flags.precision == "mixed"
+		}
+		return s
+	}
+	j.settings = j.adjust(preset)
 	if !flags.Resume { // A run that has begun is exempt from the limits of a later release.
 		if _, err := j.file.Settings(preset); err != nil {
 			return nil, err
 		}
 	}
-	s := &j.settings
-	s.Steps = cmp.Or(flags.Steps, s.Steps)
-	s.Compare, s.Bands = true, flags.bands
-	if cmd.Flags().Changed("seed") {
-		s.Seed = flags.seed
-	}
-	if flags.precision != "" {
-		s.Mixed = flags.precision == "mixed"
-	}
 	// This is what the user gave. What the preset adds is for the checkpoint to keep.
-	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.method, j.preset, flags.precision, flags.Steps, s.Seed)
+	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.method, j.preset, flags.precision, flags.Steps, j.settings.Seed)
 	return j, nil
 }
 

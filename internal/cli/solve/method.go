@@ -26,10 +26,7 @@ var methodNames = map[pinn.Method]string{
 }
 
 // results are those of a job. Either may be the other, and the network's is nil if there is none.
-type results struct {
-	delivered, network *pinn.Result
-	trained            bool // whether this call took a step
-}
+type results struct{ delivered, network *pinn.Result }
 
 func (j *job) solveClassically(cmd *cobra.Command) (results, error) {
 	cmd.PrintErrln("solving by the classical method")
@@ -41,17 +38,17 @@ func (j *job) solveClassically(cmd *cobra.Command) (results, error) {
 }
 
 // trainAndChoose trains the network, and delivers it or the classical estimate. A choice
-// that an earlier call made stands, if no step has been taken since.
+// that an earlier call made stands.
 func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model) (results, error) {
 	network, err := j.train(cmd, folder)
 	switch {
 	case network == nil:
 		return results{}, err
 	case err != nil:
-		return j.afterDivergence(cmd, folder, network, err)
+		return j.diverged(cmd, folder, network, err)
 	}
-	r := results{delivered: network, network: network, trained: network.Steps > network.ResumedFrom}
-	chosen := stored != nil && !r.trained
+	r := results{delivered: network, network: network}
+	chosen := stored != nil
 	if chosen && stored.Method() == pinn.Network || !chosen && j.method == networkMethod {
 		return r, nil
 	}
@@ -71,15 +68,14 @@ func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *
 	return r, nil
 }
 
-// afterDivergence delivers the classical estimate if it may, and otherwise saves the last good model and fails.
-func (j *job) afterDivergence(cmd *cobra.Command, folder *output.Folder, last *pinn.Result, err error) (results, error) {
-	if folder.Finished() {
+// diverged delivers the classical estimate if it may, and otherwise saves the last good model and fails.
+func (j *job) diverged(cmd *cobra.Command, folder *output.Folder, last *pinn.Result, err error) (results, error) {
+	if hasEnded(folder) {
 		return results{}, errWouldTrain
 	}
 	if j.method == autoMethod {
 		r, failure := j.solveClassically(cmd)
 		if failure == nil {
-			r.trained = true
 			r.delivered.Verdict.Notices.Notef(notice.ClassicalDelivered,
 				"the results come from %s, since the network's training diverged at step %d",
 				methodNames[r.delivered.Model.Method()], last.Steps)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -40,16 +41,41 @@ func readJSON(folder *output.Folder, name string, v any) bool {
 	return err == nil && json.Unmarshal(data, v) == nil
 }
 
-// recognises reports whether an earlier release's folder may be this job's. Its checkpoint is left to pinn.
+// recognises reports whether an earlier release's folder may be this job's.
 func (j *job) recognises(folder *output.Folder) bool {
-	if j.method == classicalMethod {
-		return false // Every earlier run trained a network.
+	// Every earlier run trained a network.
+	return j.method != classicalMethod && j.recognisesSettings(folder) && j.recognisesModel(folder)
+}
+
+// recognisesSettings reports whether the job would have begun the checkpoint, under the preset
+// as it was then. Only version 2 recorded both.
+func (j *job) recognisesSettings(folder *output.Folder) bool {
+	var preset, checkpoint struct {
+		Content struct {
+			Name     string
+			Settings pinn.Settings
+		}
 	}
-	p := j.file.Problem
-	var preset struct{ Content struct{ Name string } }
-	if readJSON(folder, "preset.json", &preset) && preset.Content.Name != j.preset {
+	if !readJSON(folder, "preset.json", &preset) {
+		return true
+	}
+	if preset.Content.Name != j.preset {
 		return false
 	}
+	if !readJSON(folder, checkpointFile, &checkpoint) {
+		return true
+	}
+	asked, begun := j.adjust(preset.Content.Settings), checkpoint.Content.Settings
+	asked.Compare, asked.Bands = begun.Compare, begun.Bands
+	if preset.Content.Settings.GaussNewton == (pinn.GaussNewton{}) {
+		asked.GaussNewton = begun.GaussNewton // which came from that release's defaults
+	}
+	return reflect.DeepEqual(asked, begun)
+}
+
+// recognisesModel reports whether the model and its summary, if they are there, suit the problem.
+func (j *job) recognisesModel(folder *output.Folder) bool {
+	p := j.file.Problem
 	model, _ := storedModel(folder) // A damaged one is told of later.
 	if model == nil {
 		return true
@@ -85,8 +111,8 @@ func (j *job) leave(cmd *cobra.Command, folder *output.Folder, stored *pinn.Mode
 	dir := folder.Path(".")
 	switch {
 	case !folder.Finished():
-		return fmt.Errorf("%s holds a model, which predict accepts, but no checkpoint to finish its results from; "+
-			"choose another --out, or train again with --force", dir)
+		return fmt.Errorf("%s holds a model, which predict accepts, but no finished checkpoint "+
+			"to write its results from; choose another --out, or train again with --force", dir)
 	case j.settings.Bands && (stored == nil || !stored.HasBand()):
 		return fmt.Errorf("%s has no finished checkpoint to add a band from; "+
 			"choose another --out, or train again with --force", dir)

@@ -105,7 +105,7 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 		return j.leave(cmd, folder, stored)
 	case err != nil:
 		return err
-	case stored != nil && (folder.Finished() || !r.trained):
+	case stored != nil:
 		if err := keep(cmd, folder, stored, r.delivered); err != nil {
 			return err
 		}

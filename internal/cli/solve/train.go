@@ -18,8 +18,11 @@ const checkpointFile = "checkpoint.json"
 // errWouldTrain says that a folder has a model which its checkpoint, if it has one, does not give back.
 var errWouldTrain = errors.New("the model would be trained again")
 
+// hasEnded reports whether an earlier call came to the end of training.
+func hasEnded(folder *output.Folder) bool { return folder.Has(command.ModelFile) || folder.Finished() }
+
 // train runs the job with checkpoints in folder. Like [pinn.TrainSystem], it returns
-// both a result and an error if training diverges. A finished folder takes no step.
+// both a result and an error if training diverges. No step is taken once training has ended.
 func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, error) {
 	checkpoint, err := folder.Read(checkpointFile)
 	switch {
@@ -27,7 +30,7 @@ func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, er
 		return nil, err
 	case checkpoint != nil:
 		cmd.PrintErrln("continuing from", folder.Path(checkpointFile))
-	case folder.Finished() || folder.Has(command.ModelFile):
+	case hasEnded(folder):
 		return nil, errWouldTrain
 	case j.resume:
 		cmd.PrintErrf("no checkpoint in %s; starting afresh\n", folder.Path("."))
@@ -51,7 +54,7 @@ func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, er
 			}
 		},
 	}
-	if folder.Finished() {
+	if hasEnded(folder) {
 		hooks = pinn.Hooks{Resume: checkpoint, Progress: func(train.Progress) { cancel(errWouldTrain) }}
 	}
 	result, err := pinn.TrainSystem(ctx, j.file.Problem, j.settings, hooks)
