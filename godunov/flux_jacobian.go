@@ -29,11 +29,13 @@ type jacobianFlux struct {
 
 	lower, upper faceStates // on the left and the right face of each cell
 
-	function                                    system.Func // the law's flux
-	innerJacobians, innerSpeeds, unused, shares rows
-	polynomial                                  polynomial
-	before, after                               rows // the components, if they are not the conserved variables
-	matrices, vectors                           rows
+	innerJacobians, innerSpeeds, innerRises rows // views without the ends
+
+	function          system.Func // the law's flux
+	unused, shares    rows
+	polynomial        polynomial
+	before, after     rows // the components, if they are not the conserved variables
+	matrices, vectors rows
 }
 
 // faceStates holds padded states on one side of the cells, with their fluxes.
@@ -64,7 +66,7 @@ func newJacobianFlux(s *scheme) *jacobianFlux {
 		matrices: newRows(4, s.m*s.m), vectors: newRows(6, s.m), shares: newRows(2, s.n+1), function: s.problem.Law.Flux,
 	}
 	f.innerJacobians, f.innerSpeeds = unpadded(f.jacobians), unpadded(f.speeds)
-	f.polynomial = newPolynomial(s.m)
+	f.innerRises, f.polynomial = unpadded(s.rises), newPolynomial(s.m)
 	f.findJunctions()
 	f.lower, f.upper = f.newFaceStates(0), f.newFaceStates(1)
 	if !s.direct {
@@ -75,7 +77,13 @@ func newJacobianFlux(s *scheme) *jacobianFlux {
 
 func (*jacobianFlux) courant() float64 { return 1 }
 
-func (f *jacobianFlux) effort() float64 { return float64(f.m*f.m) / 2 }
+func (f *jacobianFlux) effort() float64 {
+	effort := float64(f.m*f.m*f.m) / 4
+	if _, fast := f.problem.Law.(system.Rowwise); !fast {
+		effort += 4 * float64(f.m)
+	}
+	return effort
+}
 
 // findSpeeds sets the Jacobians and their eigenvalues for the given cells. It adds those at which the
 // law is not hyperbolic to the troubled ones, and reports whether there are none.
@@ -160,7 +168,10 @@ func (f *jacobianFlux) predict(t, dt float64) {
 		floats.AddScaledTo(row, f.padded[k], dt/2/f.dx, row)
 	}
 	f.addImplicit(f.middles, t, dt)
-	f.source.damp(f.rises, dt/2)
+	if f.source != nil && f.implicit.coupled {
+		// The source acts on the whole line, whose ends would otherwise pass the state toward which it decays.
+		f.implicit.solveSource(f.innerRises, dt/2)
+	}
 	f.finishLines(f.padded, f.direct)
 }
 

@@ -11,9 +11,8 @@ import (
 // initial state's jumps there with them.
 func (f *jacobianFlux) findJunctions() {
 	x, lines := f.domain.X, f.survey.fluxInX
-	gap := 8 * hair(x)
-	for _, at := range lines.breaks() {
-		if face := f.nearestFace(at); 0 < face && face < f.n && lines.differ(at-gap, at+gap) {
+	for _, at := range lines.jumps() {
+		if face := f.nearestFace(at); 0 < face && face < f.n {
 			f.junctions = append(f.junctions, face)
 			f.moveToFace(at)
 		}

@@ -65,7 +65,7 @@ func (f *waterFlux) criticalDepth(discharge float64) float64 {
 
 func (*waterFlux) courant() float64 { return 1 }
 
-func (*waterFlux) effort() float64 { return 1 }
+func (f *waterFlux) effort() float64 { return float64(len(f.rises)) / 2 }
 
 // velocityOf returns q/h, or zero where it is dry.
 func (f *waterFlux) velocityOf(h, q float64) float64 {

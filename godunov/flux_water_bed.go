@@ -53,6 +53,9 @@ func newBed(s *scheme, l system.Bedded) *bed {
 		}
 	}
 	b.fitDepths(s, l)
+	for _, at := range (traces{trace}).jumps() {
+		s.moveToFace(at)
+	}
 
 	for i, at := range trace.corners {
 		face, height := s.nearestFace(at), trace.values[0][i]

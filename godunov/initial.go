@@ -31,7 +31,7 @@ func (s *scheme) initial(k int) law.Condition {
 }
 
 // moveToFace fills the cell that holds x from the side of x on which its centre lies. The scheme
-// takes a jump of the flux or a dam to be on a face, and a mix of both sides would not be at rest.
+// takes a jump of the flux, a step or a dam to be on a face, and a mix of both sides would not be at rest.
 func (s *scheme) moveToFace(x float64) {
 	j := s.cellAt(x)
 	if math.Min(x-s.face(j), s.face(j+1)-x) < 1e-9*s.dx {

@@ -372,3 +372,23 @@ func TestProgressAndBudget(t *testing.T) {
 		t.Errorf("%d cells took %d steps, and the last report is %+v", r.Cells, r.Steps, last)
 	}
 }
+
+// Two phases that mix at once move together, at their mean speed.
+func TestStiffExchangeIsOfSecondOrder(t *testing.T) {
+	wave := law.ConditionFunc(func(x float64) float64 { return math.Sin(2 * math.Pi * x) })
+	p := system.Problem{
+		Law:    linearSystem([]float64{1.5, 0, 0, 0.5}, []float64{-1e7, 1e7, 1e7, -1e7}, twoPlain...),
+		Domain: unitSquare, Initial: system.State{"a": wave, "b": wave},
+	}
+	p.Domain.Periodic = true
+	miss := func(cells int) float64 {
+		want := field.Centres(0, 1, cells)
+		for j, x := range want {
+			want[j] = wave(x)
+		}
+		return field.RelativeL1(final(t, p, cells, 2)[0], want)
+	}
+	if coarse, fine := miss(50), miss(100); fine > coarse/3 || fine > 3e-3 {
+		t.Errorf("the error falls from %.2g to %.2g", coarse, fine)
+	}
+}

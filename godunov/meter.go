@@ -42,8 +42,11 @@ func (m *meter) overspent() bool { return m.Updates > m.limit }
 // effort returns how many updates a step of one cell counts as.
 func (s *scheme) effort() float64 {
 	effort := s.flux.effort()
-	if s.implicit != nil {
-		effort += float64(s.m) / 2
+	if s.source != nil {
+		effort += 0.75 * float64(s.m)
+	}
+	if s.problem.Viscosity > 0 {
+		effort += 2 * float64(s.m)
 	}
 	return effort
 }

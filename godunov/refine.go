@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/system"
 )
@@ -77,7 +79,7 @@ func (j *job) solveEach(ctx context.Context, grids ...Settings) ([]*level, error
 	return levels, nil
 }
 
-// Refine solves p as [AssessSystem] does, on 250 cells and then on twice as many each time, until
+// Refine solves p as [AssessSystem] does, on about 250 cells and then on twice as many each time, until
 // every component is accurate enough or the next grid would pass the budget. The result's Error tells
 // which. It keeps 201 times. It warns of an error that is above both 2 % and the one asked for.
 func Refine(ctx context.Context, p system.Problem, accuracy Accuracy, points []field.Point) (*SystemResult, error) {
@@ -91,6 +93,7 @@ func Refine(ctx context.Context, p system.Problem, accuracy Accuracy, points []f
 	if err != nil {
 		return nil, err
 	}
+	settings.Cells = j.survey.fittingCells(p.Domain.X)
 	coarser, err := j.solveEach(ctx, settings.coarser(), settings.coarser().coarser())
 	if err != nil {
 		return nil, err
@@ -116,4 +119,26 @@ func Refine(ctx context.Context, p system.Problem, accuracy Accuracy, points []f
 	finest := coarser[0]
 	finest.warnAbove(max(coarseError, accuracy.Error))
 	return finest.result, nil
+}
+
+// fittingCells returns the cells of the first grid. A jump of the flux or the bed moves to the nearest face,
+// by an error that changes erratically with the grid. So this takes the grid whose faces, and those of
+// the two coarser ones, come nearest to the jumps.
+func (v *survey) fittingCells(x law.Interval) int {
+	const fewest, most = 50, 100 // cells of the coarsest
+	jumps := v.fluxInX.jumps()
+	if v.bed != nil {
+		jumps = append(jumps, traces{v.bed}.jumps()...)
+	}
+	best, least := firstCells, math.Inf(1)
+	for cells := fewest; cells <= most && len(jumps) > 0; cells++ {
+		moved := 0.0
+		for _, at := range jumps {
+			moved += math.Abs(math.Remainder((at-x.Min)/x.Length(), 1/float64(cells)))
+		}
+		if moved < least/2-roundoff { // More cells must be worth their cost.
+			best, least = 4*cells, moved
+		}
+	}
+	return best
 }

@@ -18,7 +18,7 @@ const (
 	// step, as a logarithm. It keeps the implicit system well away from singular.
 	maxGrowth = 0.25
 	// maxNonlinearity is the share of a variable's range by which a step may differ
-	// from what it would be with the source taken at its end.
+	// from what it would be with the source taken at its end, on average over the cells.
 	maxNonlinearity = 1e-3
 )
 
@@ -195,22 +195,6 @@ func (src *source) findSwing(i, k int) {
 	src.bulkRate = max(src.bulkRate, sum/float64(src.scheme.n))
 }
 
-// damp shrinks padded rises as the source's decay would in a time dt. The ends of a line would
-// otherwise pass the state toward which it decays.
-func (src *source) damp(rises rows, dt float64) {
-	if src == nil {
-		return
-	}
-	for _, k := range src.active {
-		row := rises[k][1:]
-		for j, slope := range src.slopes[k*(src.scheme.m+1)] {
-			if slope < 0 && row[j] != 0 {
-				row[j] /= 1 - dt*slope
-			}
-		}
-	}
-}
-
 // longestStep returns the longest in which no small change grows by much more than maxGrowth.
 func (src *source) longestStep() float64 {
 	if src == nil {
@@ -232,19 +216,24 @@ func (src *source) stayedLinear(t, dt float64) bool {
 	if src == nil {
 		return true
 	}
+	const atFront = 10 // times the bound that a few cells may reach, since a front passes each only once
 	s := src.scheme
+	total := 0.0
 	for k, before := range s.cells {
-		after, small := s.next[k][:len(before)], maxNonlinearity*scaleOf(s.met[k])
-		for j, u := range before {
-			if math.Abs(after[j]-u) > small && !src.heldIn(j, t, dt) {
+		small := maxNonlinearity * scaleOf(s.met[k])
+		for j := nextApart(before, s.next[k], 0, small); j < s.n; j = nextApart(before, s.next[k], j+1, small) {
+			missed := src.missedIn(j, t, dt)
+			if !(missed <= atFront*maxNonlinearity) {
 				return false
 			}
+			total += missed
 		}
 	}
-	return true
+	return total <= maxNonlinearity*float64(s.n)
 }
 
-func (src *source) heldIn(j int, t, dt float64) bool {
+// missedIn returns by how much the step that was tried missed the source at its end in cell j, as a share of a range.
+func (src *source) missedIn(j int, t, dt float64) (most float64) {
 	s := src.scheme
 	after, value := column(src.spare[0], s.next, j), src.spare[1]
 	src.mean(value, j, t, after)
@@ -254,11 +243,9 @@ func (src *source) heldIn(j int, t, dt float64) bool {
 			slope := src.slopes[i*s.m+k][j]
 			missed, terms = missed-slope*(u-s.cells[k][j]), terms+math.Abs(slope*u)
 		}
-		tolerance := maxNonlinearity * max(scaleOf(s.met[i]), math.Abs(after[i]-s.cells[i][j]))
+		scale := max(scaleOf(s.met[i]), math.Abs(after[i]-s.cells[i][j]))
 		damping := 1 - dt*min(src.slopes[i*(s.m+1)][j], 0)
-		if !(dt*(math.Abs(missed)-roundoff*terms) <= tolerance*damping) {
-			return false
-		}
+		most = max(most, dt*(math.Abs(missed)-roundoff*terms)/damping/scale)
 	}
-	return true
+	return most
 }

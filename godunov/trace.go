@@ -233,6 +233,14 @@ func (all traces) narrow(width float64) []float64 {
 	return all.gather(func(t *trace) []float64 { return t.narrow(width) })
 }
 
+// jumps returns the breaks at which a value jumps.
+func (all traces) jumps() []float64 {
+	return slices.DeleteFunc(all.breaks(), func(at float64) bool {
+		gap := 8 * hair(all[0].span)
+		return !all.differ(at-gap, at+gap)
+	})
+}
+
 // differ reports whether any value at a is not that at b.
 func (all traces) differ(a, b float64) bool {
 	for _, t := range all {

@@ -23,11 +23,14 @@ func newTridiagonal(n int, ring bool) tridiagonal {
 func (m *tridiagonal) factorize(coupling float64) {
 	m.coupling = coupling
 	// Each pivot is kept as its excess over the coupling, so that a large one cancels nothing.
-	last, carried := len(m.diagonal)-1, 0.0
+	last, carried, excess, inverse := len(m.diagonal)-1, 0.0, 0.0, 0.0
 	for j, d := range m.diagonal[:last] {
-		excess := d + carried
-		m.inverses[j] = 1 / (excess + coupling)
-		carried = coupling * excess * m.inverses[j]
+		if d+carried != excess { // Along an even diagonal they soon stop changing.
+			excess = d + carried
+			inverse = 1 / (excess + coupling)
+			carried = coupling * excess * inverse
+		}
+		m.inverses[j] = inverse
 	}
 	m.inverses[last] = 1 / (m.diagonal[last] + carried)
 	if m.link != nil {
