@@ -132,6 +132,25 @@ func Positions(samples []Sample) []float64 {
 	return slices.Compact(places)
 }
 
+// UsualSpacing is MeanSpacing, but for gaps far longer than the rest. One stretch without
+// stations says nothing of the scales that the others resolve.
+func UsualSpacing(samples []Sample) float64 {
+	const longest = 4 // times the median gap
+	places := Positions(samples)
+	if len(places) < 2 {
+		return MeanSpacing(samples)
+	}
+	gaps := make([]float64, len(places)-1)
+	for i := range gaps {
+		gaps[i] = places[i+1] - places[i]
+	}
+	limit, excess := longest*Quantile(0.5, gaps), 0.0
+	for _, gap := range gaps {
+		excess += max(gap-limit, 0)
+	}
+	return MeanSpacing(samples) - excess/float64(len(gaps))
+}
+
 // MeanSpacing returns the mean distance between neighbouring positions.
 func MeanSpacing(samples []Sample) float64 {
 	places := Positions(samples)

@@ -32,7 +32,7 @@ type Survey struct {
 	Coarsened  bool            // whether the samples are means over longer intervals than were read
 	Probes     bool
 	Interval   float64 // s that a sample averages over
-	Spacing    float64 // mean distance between stations, m
+	Spacing    float64 // usual distance between stations, m
 	Free       float64 // the road's free speed, km/h
 	frame      sensor.Frame
 	Layout     layout.Road               // in local positions
@@ -76,7 +76,7 @@ func New(set *sensor.Set, road *layout.Road, vehicleLength float64, threads int)
 	if !s.Probes {
 		regime.GiveSpeeds(set.Readings, s.Interval, max(series.FreeSpeedOf(s.Samples), series.SlowestRoad))
 		s.Samples = series.SamplesOf(set.Readings, s.Domain.T.Min, s.Domain.X.Min)
-		s.Spacing, s.Counts = series.MeanSpacing(s.Samples), s.trustedCounts(set)
+		s.Spacing, s.Counts = series.UsualSpacing(s.Samples), s.trustedCounts(set)
 	}
 	s.Coarsened = s.coarsen()
 	if s.Coarsened {
