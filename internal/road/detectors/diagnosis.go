@@ -138,7 +138,7 @@ func (d *day) diagnose(n int, sound []int) Verdict {
 	switch share := d.freeSpeedShare(n, sound); {
 	case share < otherSpeed || share > 1/otherSpeed:
 		v.Reason += fmt.Sprintf(", and its free speed is %.0f %% of theirs", 100*share)
-	case !steady && d.standsApart(n, sound):
+	case !steady && d.standsApart(n, sound) && !d.holdsBack(n, sound[0]):
 		v.Reason += ", and it does not share their queues"
 	default:
 		v.Reason += ", so only its speeds are used; if ramps explain that, list them in the road's layout"
@@ -214,4 +214,25 @@ func (d *day) standsApart(n int, others []int) bool {
 		apart = apart || either >= fewest
 	}
 	return apart
+}
+
+// holdsBack reports whether the queue at station n is borne out by one upstream: as it
+// begins, fewer of that one's vehicles get through than in free flow.
+func (d *day) holdsBack(n, upstream int) bool {
+	const fewer, beginning = 0.95, 1200 // a share, and s
+	own, theirs := d.profiles[n], d.profiles[upstream]
+	limit := series.JamShare * d.fastSpeed(n)
+	var free, queued [2]float64 // the vehicles at both
+	seconds := 0.0
+	for i, v := range own.speeds {
+		switch {
+		case math.IsNaN(own.flows[i] + theirs.flows[i]):
+		case v < limit && seconds < beginning:
+			queued = [2]float64{queued[0] + own.flows[i], queued[1] + theirs.flows[i]}
+			seconds += d.block
+		case v >= limit:
+			free = [2]float64{free[0] + own.flows[i], free[1] + theirs.flows[i]}
+		}
+	}
+	return upstream < n && queued[0]/queued[1] < fewer*free[0]/free[1]
 }

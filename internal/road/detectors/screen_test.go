@@ -70,6 +70,18 @@ func TestQueuesAndClosuresAreNoFaults(t *testing.T) {
 	}
 }
 
+// The queue of this road stores so many vehicles that the counts in it fit no neighbour's.
+func TestAQueueThatHoldsVehiclesBackIsKept(t *testing.T) {
+	f := corridor.Faulty(137)
+	for i := range f.Loops.Stations {
+		f.Loops.Stations[i].Fault = ""
+	}
+	set, _ := Simulate(f)
+	if got := Screen(set, nil, 0).Verdicts; slices.ContainsFunc(got, func(v Verdict) bool { return v.Speeds }) {
+		t.Errorf("speeds are dropped: %+v", got)
+	}
+}
+
 // counting returns five stations over three days, whose counts are multiplied by a factor.
 func counting(factor func(t, x float64) float64) *sensor.Set {
 	var readings []sensor.Reading

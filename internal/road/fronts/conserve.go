@@ -59,7 +59,8 @@ func (q *queueFit) conserve(m *estimate.Model, f *estimate.Front) {
 		if fillable[i] > 0 {
 			share := min(max(means[i]*b.steps[i].signal/fillable[i], 0), 1)
 			// Where waves rule, the network has used these counts already.
-			f.Steps[i].Fill = math.Round(100*q.weights[i]*share) / 100
+			share *= series.Smoothstep(0, series.MostTwoState, q.weights[i])
+			f.Steps[i].Fill = math.Round(100*share) / 100
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/internal/road/estimate"
 	"github.com/stackpinn/stackpinn/internal/road/kriging"
+	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/stack"
 	"github.com/stackpinn/stackpinn/train"
@@ -88,12 +89,11 @@ func (t *Trainer) Improves(i int, w *estimate.Window, params []float64) bool {
 // hasWaves reports whether window i has anything for a block to learn. Its law
 // is for waves, and would only blur a road that two states and a front describe.
 func (t *Trainer) hasWaves(i int) bool {
-	const mostTwoState = 0.65
 	samples, weight := t.fit.Subdomains[i].Samples, 0.0
 	for _, u := range samples {
 		weight += u.TwoState
 	}
-	return t.fit.Road.States == nil || weight < mostTwoState*float64(len(samples))
+	return t.fit.Road.States == nil || weight < series.MostTwoState*float64(len(samples))
 }
 
 // LossOf returns the loss of window i.

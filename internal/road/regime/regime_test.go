@@ -7,6 +7,7 @@ import (
 	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
 	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
+	"github.com/stackpinn/stackpinn/sensor"
 )
 
 func TestAClosureLeavesAQueueBeforeItAndAnEmptyRoadBeyond(t *testing.T) {
@@ -37,5 +38,18 @@ func TestASpeedLimitIsToldFromAStandingQueue(t *testing.T) {
 			flows.Add(now, 3000*(1+swing*math.Sin(now/1000)))
 		}
 		CheckClose(t, "the free speed", FreeSpeed(&speeds, &flows, 110), want, 0)
+	}
+}
+
+func TestABreakInTheFeedIsNoEmptyRoad(t *testing.T) {
+	set := Stations(3, 60, func(_, _ float64) float64 { return 100 }, func(r *sensor.Reading) {
+		r.Flow = 3000
+		if r.Time > 900 {
+			r.Speed, r.Flow = NaN, 0
+		}
+	})
+	GiveSpeeds(set.Readings, set.Interval, 100)
+	if last := set.Readings[len(set.Readings)-1]; !math.IsNaN(last.Speed) {
+		t.Errorf("got %+v", last)
 	}
 }

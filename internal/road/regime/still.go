@@ -13,8 +13,12 @@ import (
 // many. A queue stands still there, or else the road is empty and could be driven at its free speed.
 func GiveSpeeds(readings []sensor.Reading, interval, roadSpeed float64) {
 	at := map[float64]*station{}
+	lost := lostTimes(readings)
 	for i := range readings {
 		r := &readings[i]
+		if lost[r.Time] {
+			continue
+		}
 		if at[r.Position] == nil {
 			at[r.Position] = new(station)
 		}
@@ -28,6 +32,26 @@ func GiveSpeeds(readings []sensor.Reading, interval, roadSpeed float64) {
 		}
 		next = s
 	}
+}
+
+// lostTimes returns those from which all stations count nothing at once, until one counts again.
+// A queue and an empty road spread from station to station, so that is a break in the feed.
+func lostTimes(readings []sensor.Reading) map[float64]bool {
+	lost := map[float64]bool{}
+	sudden := false // whether every station counted, until none did
+	for from, to := 0, 0; from < len(readings); from = to {
+		var counting, idle bool
+		for ; to < len(readings) && readings[to].Time == readings[from].Time; to++ {
+			counting = counting || readings[to].Flow > 0
+			idle = idle || readings[to].Flow == 0
+		}
+		if counting {
+			sudden = !idle
+		} else if sudden && idle && to-from > 1 {
+			lost[readings[from].Time] = true
+		}
+	}
+	return lost
 }
 
 type station struct {
@@ -74,13 +98,9 @@ func (s *station) giveSpeeds(next *station, interval, freeSpeed float64) {
 	if usual < series.JamLimit*freeSpeed {
 		usual = freeSpeed
 	}
-	// A standing queue discharges at the road's capacity, which gives its density by the triangular diagram.
-	const discharge = 300 // s
-	jamDensity := s.flows.Peak(max(discharge, interval)) * (1/freeSpeed - series.TypicalPace/series.Kmh)
-	if jamDensity == 0 {
-		jamDensity = math.NaN()
-	}
-	for i, state := range Classify(observations, interval, freeSpeed) {
+	states := Classify(observations, interval, freeSpeed)
+	jamDensity := s.jamDensity(states, interval, freeSpeed)
+	for i, state := range states {
 		switch r := s.readings[i]; {
 		case observations[i].Missing == 0:
 		case state == Empty:
@@ -89,4 +109,24 @@ func (s *station) giveSpeeds(next *station, interval, freeSpeed float64) {
 			r.Speed, r.Density = 0, jamDensity
 		}
 	}
+}
+
+// jamDensity returns that of a standing queue, or NaN. It is at least that of the station's moving
+// queues. It discharges at the road's capacity, which also gives it by the triangular diagram.
+func (s *station) jamDensity(states []State, interval, freeSpeed float64) float64 {
+	const discharge = 300 // s
+	density := s.flows.Peak(max(discharge, interval)) * (1/freeSpeed - series.TypicalPace/series.Kmh)
+	var queued []float64
+	for i, state := range states {
+		if k := series.StateOf(*s.readings[i]).Density; state == Queued && !math.IsNaN(k) {
+			queued = append(queued, k)
+		}
+	}
+	if queued != nil {
+		density = max(density, series.Quantile(0.5, queued))
+	}
+	if density == 0 {
+		return math.NaN()
+	}
+	return density
 }

@@ -16,6 +16,8 @@ const (
 	Crawl = 3
 	// Agreement is how far an hour's mean estimate at a station may be from that of its readings.
 	Agreement = 0.05
+	// MostTwoState is the weight of two states from which their fronts use the counts, and not the network.
+	MostTwoState = 0.65
 	// LeastSamples is the fewest that anything is fitted to.
 	LeastSamples = 20
 	// ShortestStep, in s, is that of the clock on which stations are compared.
