@@ -38,12 +38,12 @@ func BenchmarkPredict(b *testing.B) {
 	}
 }
 
-// BenchmarkGodunov is a whole run, which keeps 201 times.
+// BenchmarkGodunov is a whole run of the paper's scheme, which keeps 201 times.
 func BenchmarkGodunov(b *testing.B) {
 	for _, cells := range []int{500, 4500} {
 		b.Run(fmt.Sprint("cells=", cells), func(b *testing.B) {
 			settings, steps := godunov.DefaultSettings(), 0
-			settings.Cells = cells
+			settings.Cells, settings.Paper = cells, true
 			measure(b, 0, func() {
 				result, err := godunov.Solve(b.Context(), breakingWave, settings)
 				if err != nil {

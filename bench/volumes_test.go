@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"embed"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,16 +11,23 @@ import (
 	"github.com/stackpinn/stackpinn/problemfile"
 )
 
+//go:embed testdata/volumes
+var volumes embed.FS
+
 // BenchmarkFiniteVolumes is the work of simulate --cells 4000, with its estimate of the error. The dam
 // break is that of peers/finite_volumes.py.
 func BenchmarkFiniteVolumes(b *testing.B) {
-	paths, err := filepath.Glob(filepath.Join("testdata", "volumes", "*.toml"))
-	if err != nil || len(paths) == 0 {
-		b.Fatal("no problem files: ", err)
+	entries, err := volumes.ReadDir("testdata/volumes")
+	if err != nil {
+		b.Fatal(err)
 	}
-	for _, path := range paths {
-		b.Run("law="+strings.TrimSuffix(filepath.Base(path), ".toml"), func(b *testing.B) {
-			file, err := problemfile.Load(b.Context(), path)
+	folder := b.TempDir() // The compiled benchmarks may run anywhere.
+	if err := os.CopyFS(folder, volumes); err != nil {
+		b.Fatal(err)
+	}
+	for _, entry := range entries {
+		b.Run("law="+strings.TrimSuffix(entry.Name(), ".toml"), func(b *testing.B) {
+			file, err := problemfile.Load(b.Context(), filepath.Join(folder, "testdata", "volumes", entry.Name()))
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -133,7 +133,7 @@ func (l *level) frontWidth() float64 {
 	}
 	rate, fields := 0.0, l.result.Fields
 	before, after, state := make([]float64, l.m), make([]float64, l.m), make([]float64, l.m)
-	value, last := make([]float64, l.m), make([]float64, l.m)
+	value, further := make([]float64, l.m), make([]float64, l.m)
 	for i, t := range fields[0].T {
 		for k, f := range fields {
 			j := steepest(f.Row(i))
@@ -142,14 +142,15 @@ func (l *level) frontWidth() float64 {
 			}
 			l.law.Conserved(before, before)
 			l.law.Conserved(after, after)
-			jump := after[k] - before[k]
-			for piece := 0; piece <= curvePieces && math.Abs(jump) > scaleOf(l.met[k])/curvePieces; piece++ {
+			stride := (after[k] - before[k]) / curvePieces
+			for piece := 0; piece < curvePieces && math.Abs(after[k]-before[k]) > scaleOf(l.met[k])/curvePieces; piece++ {
 				floats.AddScaledTo(state, before, float64(piece)/curvePieces, floats.SubTo(state, after, before))
 				l.source.mean(value, j, t, state)
-				if slope := (value[k] - last[k]) * curvePieces / jump; piece > 0 && slope > rate {
+				state[k] += stride
+				l.source.mean(further, j, t, state)
+				if slope := (further[k] - value[k]) / stride; slope > rate {
 					rate = slope
 				}
-				copy(last, value)
 			}
 		}
 	}

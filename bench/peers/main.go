@@ -1,7 +1,8 @@
 // Command peers times the training step, in float64 and in mixed precision, in
 // turns with the same step in JAX and PyTorch, with the processor's peak and with
 // itself on one thread and on a million points. It times JᵀJ and its Cholesky
-// factor in turns with OpenBLAS. It prints the medians and their ratios.
+// factor in turns with OpenBLAS, and the finite volumes in turns with a loop that
+// Numba compiles. It prints the medians and their ratios.
 //
 //	go run ./bench/peers -python DIR/bin/python
 package main
@@ -28,9 +29,10 @@ import (
 )
 
 var (
-	python  = flag.String("python", "python3", "an interpreter that has jax, optax, torch, scipy and threadpoolctl")
-	engines = flag.String("engines", "jax,torch,openblas", "the peers to run; empty for none")
-	rounds  = flag.Int("rounds", 5, "runs of each measurement")
+	python      = flag.String("python", "python3", "an interpreter that has jax, optax, torch, scipy, threadpoolctl and numba")
+	engines     = flag.String("engines", "jax,torch,openblas,numba", "the peers to run; empty for none")
+	volumesOnly = flag.Bool("volumes", false, "time only the finite volumes")
+	rounds      = flag.Int("rounds", 5, "runs of each measurement")
 )
 
 // measurement is one quantity, taken once in each round.
@@ -99,9 +101,13 @@ func run() error {
 func newPlan(binary suite.Binary, scripts string) *plan {
 	p, threads := &plan{binary: binary, scripts: scripts}, runtime.GOMAXPROCS(0)
 	chosen := strings.FieldsFunc(*engines, func(r rune) bool { return r == ',' })
+	p.addVolumes(slices.Contains(chosen, "numba"))
+	if *volumesOnly {
+		return p
+	}
 	var peers []*measurement
 	for _, engine := range chosen {
-		if engine != "openblas" {
+		if engine != "openblas" && engine != "numba" {
 			peers = append(peers, p.peer(engine+" float64", "step.py", engine, "float64"), p.peer(engine+" float32", "step.py", engine, "float32"))
 		}
 	}
@@ -127,6 +133,22 @@ func newPlan(binary suite.Binary, scripts string) *plan {
 	}
 	p.addAlgebra(threads, slices.Contains(chosen, "openblas"))
 	return p
+}
+
+// addVolumes measures the time for one cell and one step, on one thread.
+func (p *plan) addVolumes(withPeer bool) {
+	const unit = "ns/cell-step"
+	var peer *measurement
+	if withPeer {
+		peer = p.peer("numba dam-break", "finite_volumes.py")
+		peer.unit = unit
+	}
+	for _, law := range []string{"dam-break", "dam-break-formulas"} {
+		ours := p.benchmark(law, "FiniteVolumes/law="+law, 1, unit)
+		if withPeer {
+			p.ratios = append(p.ratios, ratio{law + "'s time over numba's", ours, peer, 1})
+		}
+	}
 }
 
 // addAlgebra measures the two parts of a Gauss–Newton step.
@@ -157,7 +179,7 @@ func (p *plan) add(name, unit string, take func(context.Context) (float64, error
 	return m
 }
 
-// peer measures a script that prints its time in ms.
+// peer measures a script that prints its time, in ms unless the caller names another unit.
 func (p *plan) peer(name, script string, args ...string) *measurement {
 	return p.add(name, "ms", func(ctx context.Context) (float64, error) {
 		out, err := suite.Output(ctx, "", *python, append([]string{filepath.Join(p.scripts, script)}, args...)...)

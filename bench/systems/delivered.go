@@ -106,6 +106,7 @@ func scoreStated(ctx context.Context, pattern *regexp.Regexp) (missed []string, 
 	if err != nil {
 		return nil, err
 	}
+	all = append(all, scalarCases()...)
 	fmt.Println(header + ",misses")
 	for _, c := range slices.DeleteFunc(all, func(c stated.Case) bool { return !pattern.MatchString(c.Name) }) {
 		a, err := deliver(ctx, c.Problem, c.Points)
@@ -119,6 +120,21 @@ func scoreStated(ctx context.Context, pattern *regexp.Regexp) (missed []string, 
 		}
 	}
 	return missed, nil
+}
+
+func scalarCases() (all []stated.Case) {
+	for _, c := range append(cases.Forward(), cases.Extended()...) {
+		points := cases.Lattice(c.Problem.Domain)
+		truth := make([]float64, len(points))
+		for i, at := range points {
+			truth[i] = c.Exact(at.T, at.X)
+		}
+		all = append(all, stated.Case{
+			Name: "scalar " + c.Name, Problem: system.FromScalar(c.Problem),
+			Points: points, Scored: len(points), Truths: [][]float64{truth},
+		})
+	}
+	return all
 }
 
 // scoreRandom returns the seeds that are wrong without a warning and, if they are too many, all that are off.
