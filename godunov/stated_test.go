@@ -44,3 +44,23 @@ func TestStatedCases(t *testing.T) {
 		}
 	}
 }
+
+func TestAnyGridRuns(t *testing.T) {
+	all, err := stated.All(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range all {
+		for _, settings := range []godunov.Settings{
+			{Cells: 1, Order: 2}, {Cells: 2, Order: 2}, {Cells: 3, Order: 2}, {Cells: 7, Order: 2}, {Cells: 30}, {Cells: 5, Paper: true},
+		} {
+			settings.Times, settings.CFL = 3, 1
+			r, err := godunov.SolveSystem(t.Context(), c.Problem, settings, nil)
+			if err != nil {
+				t.Errorf("%s, %+v: %v", c.Name, settings, err)
+			} else if !(r.MassBalance < 1e-10) {
+				t.Errorf("%s, %+v: the mass balance is %g", c.Name, settings, r.MassBalance)
+			}
+		}
+	}
+}
