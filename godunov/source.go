@@ -20,17 +20,20 @@ const (
 	// maxNonlinearity is the share of a variable's range by which a step may differ
 	// from what it would be with the source taken at its end, on average over the cells.
 	maxNonlinearity = 1e-3
+	// rowsAdvantage is about how many times faster a source is over rows than for one state.
+	rowsAdvantage = 20
 )
 
 // source holds the mean of S over each cell for one step, as a linear function of the cell's
 // state. The methods that choose the step take a nil source as zero.
 type source struct {
-	scheme *scheme
-	nodes  [][]node // of each cell
-	values rows
-	slopes rows   // row i·m + k holds ∂Sᵢ/∂Uₖ
-	active []int  // the variables that have a source in this step
-	varies []bool // whether each row of slopes has any that is not zero
+	scheme  *scheme
+	nodes   [][]node // of each cell
+	values  rows
+	reached rows   // the values at the states that a step has reached
+	slopes  rows   // row i·m + k holds ∂Sᵢ/∂Uₖ
+	active  []int  // the variables that have a source in this step
+	varies  []bool // whether each row of slopes has any that is not zero
 
 	growthRate float64 // the largest at which a small change grows or swings, or zero
 	bulkRate   float64 // its mean over the cells
@@ -49,8 +52,8 @@ func newSource(s *scheme) *source {
 	src := &source{
 		scheme: s, nodes: s.nodes(s.survey.sourceInX.cuts(s.dx)), atCentres: s.law.SourceRows(s.centres),
 		values: newRows(s.m, s.n), slopes: newRows(s.m*s.m, s.n), varies: make([]bool, s.m*s.m),
-		function: system.LevelSource(s.problem.Law),
-		in:       make([]dual.Number, s.m), out: make([]dual.Number, s.m), spare: newRows(3, s.m),
+		function: system.LevelSource(s.problem.Law), reached: newRows(s.m, s.n),
+		in: make([]dual.Number, s.m), out: make([]dual.Number, s.m), spare: newRows(3, s.m),
 	}
 	var places []float64
 	for j, nodes := range src.nodes {
@@ -218,11 +221,23 @@ func (src *source) stayedLinear(t, dt float64) bool {
 	}
 	const atFront = 10 // times the bound that a few cells may reach, since a front passes each only once
 	s := src.scheme
-	total := 0.0
+	total, checked := 0.0, 0
 	for k, before := range s.cells {
 		small := maxNonlinearity * scaleOf(s.met[k])
 		for j := nextApart(before, s.next[k], 0, small); j < s.n; j = nextApart(before, s.next[k], j+1, small) {
-			missed := src.missedIn(j, t, dt)
+			after, value := column(src.spare[0], s.next, j), src.spare[1]
+			// Once a few cells have cost as much as a whole row would, the rest are read from one.
+			few := s.n / rowsAdvantage
+			if checked == few {
+				src.atCentres(src.reached, nil, s.next, t)
+			}
+			if checked < few || len(src.nodes[j]) > 1 {
+				src.mean(value, j, t, after)
+			} else {
+				column(value, src.reached, j)
+			}
+			checked++
+			missed := src.missedIn(j, after, value, dt)
 			if !(missed <= atFront*maxNonlinearity) {
 				return false
 			}
@@ -232,11 +247,10 @@ func (src *source) stayedLinear(t, dt float64) bool {
 	return total <= maxNonlinearity*float64(s.n)
 }
 
-// missedIn returns by how much the step that was tried missed the source at its end in cell j, as a share of a range.
-func (src *source) missedIn(j int, t, dt float64) (most float64) {
+// missedIn returns by how much the step that was tried missed the source's value at the state after it
+// in cell j, as a share of a range.
+func (src *source) missedIn(j int, after, value []float64, dt float64) (most float64) {
 	s := src.scheme
-	after, value := column(src.spare[0], s.next, j), src.spare[1]
-	src.mean(value, j, t, after)
 	for i := range value {
 		missed, terms := value[i]-src.values[i][j], math.Abs(value[i])
 		for k, u := range after {

@@ -28,8 +28,8 @@ func TestFluxAndSourceShareParameters(t *testing.T) {
 	if f, s := p.FluxFunction().At(half, half, half, params).Real, p.Source.At(half, half, half, params).Real; f != 0.25 || s != 5.0/3 {
 		t.Errorf("a flux of %v and a source of %v", f, s)
 	}
-	if p.FluxVaries() || p.KeepsRange() || len(p.Extensions()) != 1 {
-		t.Errorf("the extensions are %q", p.Extensions())
+	if p.FluxVaries() || p.KeepsRange() {
+		t.Error("a source must leave the flux uniform, and the range free")
 	}
 	if got := law.Bind(p.Source)(half).Real; !math.IsNaN(got) {
 		t.Errorf("a function of t and x has the value %v without them", got)

@@ -36,23 +36,6 @@ func (p Problem) Params() []Param {
 	return slices.Concat(p.Flux.Params(), p.Source.Parameters)
 }
 
-// Extensions names what the problem has beyond a flux f(u), a viscosity and given
-// states, so that a solver of those alone can refuse it.
-func (p Problem) Extensions() (names []string) {
-	if p.Source != nil {
-		names = append(names, "a source")
-	}
-	if p.FluxVaries() {
-		names = append(names, "a flux that depends on t or x")
-	}
-	for _, e := range p.edges() {
-		if e.kind != GivenState {
-			names = append(names, fmt.Sprintf("a %s end of kind %q", e.name, e.kind))
-		}
-	}
-	return names
-}
-
 // KeepsRange reports whether the maximum principle holds, by which the solution
 // stays within the range of its initial state and of the states at its ends.
 func (p Problem) KeepsRange() bool {
