@@ -148,7 +148,8 @@ func TestHeatEquationOnARing(t *testing.T) {
 func TestRandomProblemsStayMonotone(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 0))
 	pieces := func() law.Condition {
-		return law.Piecewise{Breaks: []float64{0.2, 0.4 + 0.5*random.Float64()}, Values: []float64{random.Float64(), random.Float64(), random.Float64()}}
+		return law.Piecewise{Breaks: []float64{0.2, 0.4 + 0.5*random.Float64()},
+			Values: []float64{random.Float64(), random.Float64(), random.Float64()}}
 	}
 	for trial := range 60 {
 		ripple, drift, unit := 10*random.Float64(), random.NormFloat64(), law.Interval{Max: 1}
@@ -166,7 +167,8 @@ func TestRandomProblemsStayMonotone(t *testing.T) {
 		result := solve(t, p, godunov.Settings{Cells: 1 + trial/6, Times: 11, CFL: 1}).Field
 		lo, hi, _ := p.Range()
 		if floats.Min(result.U) < lo-1e-14 || floats.Max(result.U) > hi+1e-14 {
-			t.Errorf("trial %d: states in [%v, %v] from data in [%v, %v]", trial, floats.Min(result.U), floats.Max(result.U), lo, hi)
+			t.Errorf("trial %d: states in [%v, %v] from data in [%v, %v]", trial, floats.Min(result.U),
+				floats.Max(result.U), lo, hi)
 		}
 		for i := 1; p.Domain.Periodic && i < len(result.T); i++ {
 			if before, after := variation(result.Row(i-1)), variation(result.Row(i)); after > before+1e-14 {

@@ -18,7 +18,8 @@ import (
 // its Params, only those with the indices in wanted are computed, and the rest are zero.
 func (t *Tape) Adjoint(gradient Inputs, wanted []int, points []field.Point, weights []float64) {
 	s, n := t.setup, t.setup.n
-	a := adjoint{Tape: t, gradient: gradient, after: make([]float64, n+2), before: make([]float64, n+2), ofFaces: make([]float64, n+1)}
+	a := adjoint{Tape: t, gradient: gradient, after: make([]float64, n+2), before: make([]float64, n+2),
+		ofFaces: make([]float64, n+1)}
 	for _, part := range [][]float64{gradient.Ends[0], gradient.Ends[1], gradient.Params} {
 		clear(part)
 	}

@@ -44,14 +44,16 @@ func everyKindOfLaw() map[string]law.Problem {
 		},
 	}
 	problems := map[string]law.Problem{
-		"unknown ends":    {Flux: road},
-		"not convex":      {Flux: law.BuckleyLeverett{MobilityRatio: 0.5}},
-		"ring":            {Flux: road, Domain: law.Domain{Periodic: true}},
-		"viscous":         {Flux: road, Viscosity: 0.02, Right: law.Constant(0.3)},
-		"viscous ring":    {Flux: road, Viscosity: 0.02, Source: growth, Domain: law.Domain{Periodic: true}},
-		"wall and open":   {Flux: road, LeftKind: law.Wall, RightKind: law.Open},
-		"given fluxes":    {Flux: road, LeftKind: law.GivenFlux, Left: law.Constant(0.39), RightKind: law.GivenFlux, Right: law.Constant(0.35)},
-		"viscous slopes":  {Flux: road, Viscosity: 0.05, LeftKind: law.GivenGradient, Left: law.Constant(0.2), RightKind: law.GivenFlux, Right: law.Constant(0.3)},
+		"unknown ends":  {Flux: road},
+		"not convex":    {Flux: law.BuckleyLeverett{MobilityRatio: 0.5}},
+		"ring":          {Flux: road, Domain: law.Domain{Periodic: true}},
+		"viscous":       {Flux: road, Viscosity: 0.02, Right: law.Constant(0.3)},
+		"viscous ring":  {Flux: road, Viscosity: 0.02, Source: growth, Domain: law.Domain{Periodic: true}},
+		"wall and open": {Flux: road, LeftKind: law.Wall, RightKind: law.Open},
+		"given fluxes": {Flux: road, LeftKind: law.GivenFlux, Left: law.Constant(0.39), RightKind: law.GivenFlux,
+			Right: law.Constant(0.35)},
+		"viscous slopes": {Flux: road, Viscosity: 0.05, LeftKind: law.GivenGradient, Left: law.Constant(0.2),
+			RightKind: law.GivenFlux, Right: law.Constant(0.3)},
 		"source":          {Flux: road, Source: growth},
 		"varying":         {Flux: limit, Source: growth, LeftKind: law.GivenFlux, Left: law.Constant(0.24)},
 		"varying on ring": {Flux: limit, Domain: law.Domain{Periodic: true}},
@@ -83,7 +85,8 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 		}
 		var points []field.Point
 		for _, time := range field.Nodes(p.Domain.T.Min, p.Domain.T.Max, 40) {
-			points = append(points, field.Point{T: time, X: rng.Float64()}, field.Point{T: time, X: float64(rng.IntN(2))})
+			points = append(points, field.Point{T: time, X: rng.Float64()},
+				field.Point{T: time, X: float64(rng.IntN(2))})
 		}
 		weights, u := draw(len(points)), make([]float64, len(points))
 		tape, err := godunov.NewTape(p, cells, law.Interval{Max: 1})
@@ -105,7 +108,8 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 			}
 		}
 		tape.Adjoint(gradient, wanted, points, weights)
-		for part, pair := range [][2][]float64{{in.Initial, gradient.Initial}, {in.Ends[0], gradient.Ends[0]}, {in.Ends[1], gradient.Ends[1]}, {in.Params, gradient.Params}} {
+		for part, pair := range [][2][]float64{{in.Initial, gradient.Initial}, {in.Ends[0], gradient.Ends[0]},
+			{in.Ends[1], gradient.Ends[1]}, {in.Params, gradient.Params}} {
 			for i, v := range pair[0] {
 				if v == 0 {
 					continue
@@ -115,7 +119,8 @@ func TestAdjointMatchesFiniteDifferences(t *testing.T) {
 				pair[0][i] = v - step
 				want := (above - sum()) / (2 * step)
 				if pair[0][i] = v; !(math.Abs(pair[1][i]-want) <= 1e-5*(1+math.Abs(want))) {
-					t.Errorf("%s: derivative %d of part %d is %g, but differences give %g", name, i, part, pair[1][i], want)
+					t.Errorf("%s: derivative %d of part %d is %g, but differences give %g", name, i, part, pair[1][i],
+						want)
 				}
 			}
 		}

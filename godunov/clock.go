@@ -129,14 +129,15 @@ func (s *scheme) checkStep(t float64) error {
 	steps := s.domain.T.Length() / step
 	switch {
 	case fixed > limit*(1+roundoff):
-		return fmt.Errorf("the time step %g is above the stability limit %.5g (top wave speed %.5g, cell width %.5g); %s",
-			fixed, limit, s.speed, s.dx, shorter)
+		return fmt.Errorf("the time step %g is above the stability limit %.5g "+
+			"(top wave speed %.5g, cell width %.5g); %s", fixed, limit, s.speed, s.dx, shorter)
 	case fixed <= step && steps*float64(s.n+2) <= maxUpdates:
 		return nil
 	case s.obstacle != nil:
 		return s.obstacle
 	case fixed > step:
-		return fmt.Errorf("the time step %g is too long for how fast the solution changes at t = %.6g; %s", fixed, t, shorter)
+		return fmt.Errorf("the time step %g is too long for how fast the solution changes at t = %.6g; %s", fixed, t,
+			shorter)
 	case s.steps == 0 && math.IsInf(s.caution, 1):
 		return fmt.Errorf("%.3g time steps on %d cells (top wave speed %.5g) is past the limit of %g cell updates; "+
 			"use fewer cells or a shorter time", steps, s.n, s.speed, maxUpdates)

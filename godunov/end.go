@@ -157,13 +157,14 @@ func (e *end) notices(mass float64) (list notice.List) {
 	overloaded := e.uncarried > noticeable*mass
 	switch {
 	case !e.Known() && e.scheme.problem.Viscosity > 0:
-		list.Warnf(notice.Underdetermined, "with viscosity the solution depends on the %s end, of which nothing is given; "+
-			"it was taken to be open, so say that it is, or prescribe it", e.Name)
+		list.Warnf(notice.Underdetermined, "with viscosity the solution depends on the %s end, of which "+
+			"nothing is given; it was taken to be open, so say that it is, or prescribe it", e.Name)
 	case !e.Known() && e.entered:
 		list.Notef(notice.OpenEndInflow, "waves enter through the open %s end, where the last cell's state was "+
 			"assumed to continue; prescribe that end if it is known", e.Name)
 	case e.Known() && e.ignored && !e.entered:
-		list.Notef(notice.IdleEnd, "the %s state (%g) had no effect: no wave carries it into the domain", e.Name, e.example)
+		list.Notef(notice.IdleEnd, "the %s state (%g) had no effect: no wave carries it into the domain", e.Name,
+			e.example)
 	case overloaded && e.closed():
 		list.Warnf(notice.FlowNotCarried, "no state stops the flow at the %s wall, so a mass of %.3g piled up in the "+
 			"last cell, or was drawn from it; add viscosity, or open that end", e.Name, e.uncarried)

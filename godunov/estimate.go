@@ -29,7 +29,8 @@ func (l *level) assess(others ...*level) {
 		r.Errors[k] = apart / r.Scales[k]
 	}
 	if detail := l.unresolved(); detail != "" {
-		r.Notices.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells", detail)
+		r.Notices.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells",
+			detail)
 	}
 	r.Error = slices.Max(r.Errors)
 }
@@ -118,7 +119,8 @@ func (l *level) unresolved() (detail string) {
 		return fmt.Sprintf("the flux has a feature "+inX, narrow[0])
 	}
 	if width := l.frontWidth(); width < l.dx {
-		return fmt.Sprintf("the source makes fronts about %.2g wide, less than a cell, which may move at the wrong speed", width)
+		return fmt.Sprintf("the source makes fronts about %.2g wide, less than a cell, "+
+			"which may move at the wrong speed", width)
 	}
 	return detail
 }
@@ -143,7 +145,10 @@ func (l *level) frontWidth() float64 {
 			l.law.Conserved(before, before)
 			l.law.Conserved(after, after)
 			stride := (after[k] - before[k]) / curvePieces
-			for piece := 0; piece < curvePieces && math.Abs(after[k]-before[k]) > scaleOf(l.met[k])/curvePieces; piece++ {
+			if math.Abs(after[k]-before[k]) <= scaleOf(l.met[k])/curvePieces {
+				continue
+			}
+			for piece := range curvePieces {
 				floats.AddScaledTo(state, before, float64(piece)/curvePieces, floats.SubTo(state, after, before))
 				l.source.mean(value, j, t, state)
 				state[k] += stride

@@ -44,18 +44,22 @@ func TestExtendedCases(t *testing.T) {
 			for order := 1; order <= 2; order++ {
 				a := assess(t, c.Problem, 500, order)
 				actual := field.RelativeL1(a.Field.U, truth.U)
-				coarse := field.RelativeL1(solve(t, c.Problem, godunov.Settings{Cells: 125, Times: 201, CFL: 0.8, Order: order}).Field.U, coarseTruth.U)
-				t.Logf("%s, order %d: relative L1 %.2e, estimated %.2e, in %d steps; %.2e on a quarter of the cells", c.Name, order, actual, a.Error, a.Steps, coarse)
+				coarse := field.RelativeL1(solve(t, c.Problem,
+					godunov.Settings{Cells: 125, Times: 201, CFL: 0.8, Order: order}).Field.U, coarseTruth.U)
+				t.Logf("%s, order %d: relative L1 %.2e, estimated %.2e, in %d steps; %.2e on a quarter of the cells",
+					c.Name, order, actual, a.Error, a.Steps, coarse)
 				if !(actual < coarse/2) {
 					t.Errorf("order %d does not converge", order)
 				}
-				if order == 2 && !(actual < c.Tolerance || field.RelativeL1(assess(t, c.Problem, 1000, 2).Field.U, c.Truth(201, 1000).U) < c.Tolerance) {
+				if order == 2 && !(actual < c.Tolerance ||
+					field.RelativeL1(assess(t, c.Problem, 1000, 2).Field.U, c.Truth(201, 1000).U) < c.Tolerance) {
 					t.Errorf("1,000 cells do not reach %g", c.Tolerance)
 				}
 				if !(actual/3 < a.Error && a.Error < 3*actual) {
 					t.Errorf("order %d: the estimate is off by a factor of %.2g", order, a.Error/actual)
 				}
-				if warned := len(a.Notices.Texts(notice.Warning)) > 0; warned && actual < 0.01 || !a.Notices.Has(notice.GridTooCoarse) && actual > 0.03 {
+				if warned := len(a.Notices.Texts(notice.Warning)) > 0; warned && actual < 0.01 ||
+					!a.Notices.Has(notice.GridTooCoarse) && actual > 0.03 {
 					t.Errorf("order %d: the warnings are %q", order, a.Notices.Texts(notice.Warning))
 				}
 			}
@@ -93,7 +97,8 @@ func TestDetailBetweenTheCells(t *testing.T) {
 	} {
 		p := still()
 		spoil(&p)
-		if a := assess(t, p, 100, 1); !a.Notices.Has(notice.UnresolvedDetail) || !strings.Contains(strings.Join(a.Notices.Texts(notice.Warning), "\n"), want) {
+		if a := assess(t, p, 100, 1); !a.Notices.Has(notice.UnresolvedDetail) ||
+			!strings.Contains(strings.Join(a.Notices.Texts(notice.Warning), "\n"), want) {
 			t.Errorf("the warnings are %q, want %q", a.Notices.Texts(notice.Warning), want)
 		}
 	}
@@ -127,10 +132,12 @@ func TestReference(t *testing.T) {
 			t.Fatal(err)
 		}
 		if actual := field.RelativeL1(a.Values, truth.U); len(a.Field.X) != try.cells || !(actual < 2*a.Error) {
-			t.Errorf("%+v: %d cells, with an error of %g and an estimate of %g", try.accuracy, len(a.Field.X), actual, a.Error)
+			t.Errorf("%+v: %d cells, with an error of %g and an estimate of %g", try.accuracy, len(a.Field.X), actual,
+				a.Error)
 		}
 	}
-	if _, err := godunov.Reference(t.Context(), c.Problem, godunov.DefaultAccuracy(), []field.Point{{T: 3}}); err == nil {
+	if _, err := godunov.Reference(t.Context(), c.Problem, godunov.DefaultAccuracy(),
+		[]field.Point{{T: 3}}); err == nil {
 		t.Error("a point outside the domain was accepted")
 	}
 }

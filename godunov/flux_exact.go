@@ -175,8 +175,8 @@ func (f *exactFlux) fillFaces(t float64) error {
 			return err
 		}
 		if !numeric.Finite(flux + speed) {
-			return fmt.Errorf("the flux or its slope is not finite at t = %.6g, x = %.6g for states from %.6g to %.6g; "+
-				"change the flux or the conditions", t, f.face(j), left[j], right[j])
+			return fmt.Errorf("the flux or its slope is not finite at t = %.6g, x = %.6g for states from "+
+				"%.6g to %.6g; change the flux or the conditions", t, f.face(j), left[j], right[j])
 		}
 		faces[j], f.speed = flux, max(f.speed, speed)
 	}

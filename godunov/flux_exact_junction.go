@@ -66,9 +66,9 @@ func (s *scalarLaw) junction(before, after curve, left, right float64) (flux, sp
 		}
 		searched++
 	}
-	return math.NaN(), 0, fmt.Errorf("at t = %.6g no state carries the flow across the jump in the flux near x = %.6g, "+
-		"so mass would pile up in a point; smooth the jump, or give the flux a state that stops the flow",
-		after.t, after.x-s.dx/2)
+	return math.NaN(), 0, fmt.Errorf("at t = %.6g no state carries the flow across the jump in the flux "+
+		"near x = %.6g, so mass would pile up in a point; smooth the jump, or give the flux a state "+
+		"that stops the flow", after.t, after.x-s.dx/2)
 }
 
 // A side is one of the two fluxes of a junction, over the part of a window of

@@ -26,7 +26,8 @@ func newPlainFaces(s *scheme) *plainFaces {
 	return &plainFaces{
 		before: s.law.FluxRows(centres[0][:s.n+1]), after: s.law.FluxRows(centres[0][1:]),
 		lower: s.law.FluxRows(faces[:s.n]), upper: s.law.FluxRows(faces[1:]),
-		leftSpeeds: newRows(1, s.n+1), rightSpeeds: newRows(1, s.n+1), values: newRows(2, s.n+1), inCells: newRows(2, s.n),
+		leftSpeeds: newRows(1, s.n+1), rightSpeeds: newRows(1, s.n+1), values: newRows(2, s.n+1),
+		inCells: newRows(2, s.n),
 	}
 }
 

@@ -63,7 +63,8 @@ func newJacobianFlux(s *scheme) *jacobianFlux {
 	f := &jacobianFlux{
 		scheme: s, spectrum: spectrum.New(s.m), atCentres: s.law.FluxRows(s.centres),
 		jacobians: newRows(s.m*s.m, s.n+2), speeds: newRows(s.m, s.n+2), unused: newRows(s.m, s.n),
-		matrices: newRows(4, s.m*s.m), vectors: newRows(6, s.m), shares: newRows(2, s.n+1), function: s.problem.Law.Flux,
+		matrices: newRows(4, s.m*s.m), vectors: newRows(6, s.m), shares: newRows(2, s.n+1),
+		function: s.problem.Law.Flux,
 	}
 	f.innerJacobians, f.innerSpeeds = unpadded(f.jacobians), unpadded(f.speeds)
 	f.innerRises, f.polynomial = unpadded(s.rises), newPolynomial(s.m)

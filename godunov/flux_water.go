@@ -201,7 +201,8 @@ func (f *waterFlux) sides(left, right []float64, face int) bool {
 	const weir = 0.2 // of the greater depth
 	h, rightH := f.left[depth][face], f.right[depth][face]
 	left[0], left[1], right[0], right[1] = h, h*f.left[velocity][face], rightH, rightH*f.right[velocity][face]
-	below := max(f.middles[depth][face]+f.rises[depth][face]/2-h, f.middles[depth][face+1]-f.rises[depth][face+1]/2-rightH)
+	below := max(f.middles[depth][face]+f.rises[depth][face]/2-h,
+		f.middles[depth][face+1]-f.rises[depth][face+1]/2-rightH)
 	return below <= weir*max(h, rightH)
 }
 

@@ -54,7 +54,9 @@ var errNoInitial = errors.New("a simulation needs an initial state; give one, or
 // The problem needs an initial state. An end of which nothing is known is taken to be open.
 //
 // A solution that blows up is an error, and so is the end of ctx.
-func SolveSystem(ctx context.Context, p system.Problem, settings Settings, points []field.Point) (*SystemResult, error) {
+func SolveSystem(
+	ctx context.Context, p system.Problem, settings Settings, points []field.Point,
+) (*SystemResult, error) {
 	// A run on few cells is often one of many, and must not spend its time on the survey.
 	const samplesPerCell = 16
 	j, err := newJob(p, settings, points, min(samplesPerCell*settings.Cells, mostSamples))

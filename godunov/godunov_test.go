@@ -74,7 +74,8 @@ func TestNotes(t *testing.T) {
 		t.Helper()
 		result := solve(t, p, grid(100))
 		notes := strings.Join(result.Notices.Texts(notice.Note), "\n")
-		if result.Notices.Has(notice.IdleEnd) != strings.Contains(notes, "no effect") || result.Notices.Has(notice.OpenEndInflow) != strings.Contains(notes, "open") {
+		if result.Notices.Has(notice.IdleEnd) != strings.Contains(notes, "no effect") ||
+			result.Notices.Has(notice.OpenEndInflow) != strings.Contains(notes, "open") {
 			t.Errorf("%s: the notices are %v", name, result.Notices)
 		}
 		if !strings.Contains(notes, text) || text == "" && notes != "" {

@@ -89,7 +89,8 @@ func TestViscousSystemsAreOfSecondOrder(t *testing.T) {
 		problem := system.Problem{
 			Law:       linearSystem([]float64{0, 1, 1, 0}, []float64{-decay, 0, 0, -decay}, pressureAndVelocity...),
 			Viscosity: viscosity, Domain: wide(0.8, 1), Left: left, Right: walled,
-			Initial: system.State{"p": law.ConditionFunc(func(x float64) float64 { return p(0, x) }), "v": law.Constant(0)},
+			Initial: system.State{"p": law.ConditionFunc(func(x float64) float64 { return p(0, x) }),
+				"v": law.Constant(0)},
 		}
 		miss := func(cells int) float64 {
 			want := field.Centres(0, 1, cells)
@@ -175,9 +176,11 @@ func TestOpenOutletForgetsAFlood(t *testing.T) {
 	const slope, manning = 0.001, 0.03
 	normal := math.Sqrt(slope) / manning
 	p := system.Problem{
-		Law:    system.ShallowWater{Gravity: 9.81, Manning: manning, Bed: law.Sampled{Knots: []float64{0, 3000}, Values: []float64{3, 0}}},
+		Law: system.ShallowWater{Gravity: 9.81, Manning: manning,
+			Bed: law.Sampled{Knots: []float64{0, 3000}, Values: []float64{3, 0}}},
 		Domain: wide(20_000, 3000), Initial: system.State{"h": law.Constant(1), "q": law.Constant(normal)},
-		Left: system.End{State: system.State{"q": law.Piecewise{Breaks: []float64{3000}, Values: []float64{4, normal}}}},
+		Left: system.End{State: system.State{"q": law.Piecewise{Breaks: []float64{3000},
+			Values: []float64{4, normal}}}},
 	}
 	if h := final(t, p, 30, 2)[0]; math.Abs(floats.Max(h)-1) > 1e-4 || math.Abs(floats.Min(h)-1) > 1e-4 {
 		t.Errorf("the depth is from %g to %g", floats.Min(h), floats.Max(h))
@@ -187,7 +190,8 @@ func TestOpenOutletForgetsAFlood(t *testing.T) {
 // plainly returns a law with its flux and source alone, as a user would write it in conserved variables.
 func plainly(p system.Problem) system.Problem {
 	given, e := p.Initial.Ordered(p.Law), p.Evaluator()
-	p.Law = &system.Custom{Variables: p.Law.Components(), F: p.Law.Flux, S: p.Law.Source(), Parameters: p.Params(), Uniform: true}
+	p.Law = &system.Custom{Variables: p.Law.Components(), F: p.Law.Flux, S: p.Law.Source(), Parameters: p.Params(),
+		Uniform: true}
 	p.Initial = system.State{}
 	for k, name := range system.Names(p.Law) {
 		p.Initial[name] = law.ConditionFunc(func(x float64) float64 {
@@ -203,7 +207,8 @@ func plainly(p system.Problem) system.Problem {
 func TestAnyFluxIsNearlyAsSharpAsABuiltInOne(t *testing.T) {
 	// Near a vacuum, lines in the conserved variables are poorer than those in the components.
 	for name, most := range map[string]float64{
-		"sod": 1.8, "lax": 1.8, "toro-2": 4, "toro-3": 1.8, "toro-5": 1.8, "dam-wet": 1.8, "arz-shock": 1.8, "arz-fan": 1.8,
+		"sod": 1.8, "lax": 1.8, "toro-2": 4, "toro-3": 1.8, "toro-5": 1.8, "dam-wet": 1.8, "arz-shock": 1.8,
+		"arz-fan": 1.8,
 	} {
 		c := cases.NamedSystem(name)
 		truth := c.Truth(0, 2, 150).Row(1)
@@ -219,11 +224,14 @@ func TestStandingContactStaysSharp(t *testing.T) {
 	gas.Initial["pressure"] = law.Constant(1)
 	// Sound, a wave that stands, and one that moves slowly.
 	four := system.Problem{
-		Law:    linearSystem([]float64{0, 4, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0.3}, nil, append(pressureAndVelocity, twoPlain...)...),
-		Domain: unitSquare, Initial: system.State{"p": law.Constant(1), "v": law.Constant(0), "a": gas.Initial["density"], "b": law.Constant(2)},
+		Law: linearSystem([]float64{0, 4, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0.3}, nil,
+			append(pressureAndVelocity, twoPlain...)...),
+		Domain: unitSquare, Initial: system.State{"p": law.Constant(1), "v": law.Constant(0),
+			"a": gas.Initial["density"], "b": law.Constant(2)},
 	}
 	for name, row := range map[string][]float64{
-		"gas": final(t, gas, 40, 2)[0], "plain gas": final(t, plainly(gas), 40, 2)[0], "four waves": final(t, four, 40, 2)[2],
+		"gas": final(t, gas, 40, 2)[0], "plain gas": final(t, plainly(gas), 40, 2)[0],
+		"four waves": final(t, four, 40, 2)[2],
 	} {
 		if !floats.EqualApprox(row[19:21], []float64{1, 0.125}, 1e-6) {
 			t.Errorf("%s: the contact is %v", name, row[17:23])
@@ -266,23 +274,27 @@ func TestStiffFrontIsRefinedUntilItMoves(t *testing.T) {
 	}
 	p := system.Problem{
 		Law: l, Domain: wide(0.1, 1),
-		Initial: system.State{"a": law.Piecewise{Breaks: []float64{0.3}, Values: []float64{1, 0}}, "b": law.Constant(1)},
+		Initial: system.State{"a": law.Piecewise{Breaks: []float64{0.3}, Values: []float64{1, 0}},
+			"b": law.Constant(1)},
 	}
 	if r := refine(t, p, 0); !r.Notices.Has(notice.UnresolvedDetail) {
 		t.Errorf("%d cells have the notices %v", r.Cells, r.Notices)
 	}
 	r := refine(t, p, 1e8)
 	a := r.Fields[0]
-	if front := stat.Mean(a.Row(200), nil); math.Abs(front-0.4) > 1e-3 || floats.Min(a.U) < -1e-9 || floats.Max(a.U) > 1+1e-9 ||
+	if front := stat.Mean(a.Row(200), nil); math.Abs(front-0.4) > 1e-3 || floats.Min(a.U) < -1e-9 ||
+		floats.Max(a.U) > 1+1e-9 ||
 		r.Notices.Texts(notice.Warning) != nil {
-		t.Errorf("the front is at %g, the states in [%g, %g], and the notices %v", front, floats.Min(a.U), floats.Max(a.U), r.Notices)
+		t.Errorf("the front is at %g, the states in [%g, %g], and the notices %v", front, floats.Min(a.U),
+			floats.Max(a.U), r.Notices)
 	}
 }
 
 // No wave limits the step, which must still follow the swing.
 func TestASourceThatSwings(t *testing.T) {
 	p := system.Problem{
-		Law: linearSystem(make([]float64, 4), []float64{0, 20 * math.Pi, -20 * math.Pi, 0}, twoPlain...), Domain: unitSquare,
+		Law:     linearSystem(make([]float64, 4), []float64{0, 20 * math.Pi, -20 * math.Pi, 0}, twoPlain...),
+		Domain:  unitSquare,
 		Initial: system.State{"a": law.Constant(1), "b": law.Constant(0)},
 	}
 	if got := final(t, p, 100, 2); math.Abs(got[0][0]-1) > 0.01 || math.Abs(got[1][0]) > 0.1 {
@@ -323,7 +335,8 @@ func TestABackgroundHidesNothing(t *testing.T) {
 func TestValuesReplaceTheLawsOwn(t *testing.T) {
 	for _, pair := range [][2]system.Law{
 		{system.ShallowWater{Gravity: 1, Manning: 1}, system.ShallowWater{Gravity: 2, Manning: 0.5}},
-		{system.ARZ{FreeSpeed: 1, JamDensity: 1, RelaxationTime: 1}, system.ARZ{FreeSpeed: 2, JamDensity: 3, RelaxationTime: 0.1}},
+		{system.ARZ{FreeSpeed: 1, JamDensity: 1, RelaxationTime: 1},
+			system.ARZ{FreeSpeed: 2, JamDensity: 3, RelaxationTime: 0.1}},
 	} {
 		names, step := system.Names(pair[0]), law.Piecewise{Breaks: []float64{0.5}, Values: []float64{0.8, 0.2}}
 		p := system.Problem{Law: pair[1], Domain: wide(0.2, 1), Initial: system.State{names[0]: step, names[1]: step}}
@@ -345,7 +358,8 @@ func TestStepsAllocateNothing(t *testing.T) {
 	river.Law, river.Left, river.Viscosity = water, system.End{State: system.State{"q": law.Constant(1)}}, 1e-3
 	gas := plainly(cases.NamedSystem("sod").Problem)
 	gas.Left = system.End{State: system.State{"velocity": law.Constant(0.1)}}
-	for i, p := range []system.Problem{river, gas, cases.NamedSystem("sod").Problem, system.FromScalar(cases.Named("periodic").Problem)} {
+	for i, p := range []system.Problem{river, gas, cases.NamedSystem("sod").Problem,
+		system.FromScalar(cases.Named("periodic").Problem)} {
 		allocations := func(step float64) float64 {
 			return testing.AllocsPerRun(1, func() {
 				settings := godunov.Settings{Cells: 10, Times: 2, Step: step * p.Domain.T.Length(), Order: 2}
@@ -368,7 +382,8 @@ func TestProgressAndBudget(t *testing.T) {
 		t.Fatal(err)
 	}
 	last := reports[len(reports)-1]
-	if work := float64(r.Cells * r.Steps); work > 2e6 || work < 2e6/4 || last.Cells != r.Cells || !(last.Error > r.Error) {
+	if work := float64(r.Cells * r.Steps); work > 2e6 || work < 2e6/4 || last.Cells != r.Cells ||
+		!(last.Error > r.Error) {
 		t.Errorf("%d cells took %d steps, and the last report is %+v", r.Cells, r.Steps, last)
 	}
 }

@@ -48,13 +48,15 @@ func manufacture(viscosity float64, left, right law.EndKind) cases.Case {
 		return dual.Shift(1, dual.Scale(0.3, dual.Sin(dual.Sub(dual.Scale(4, x), dual.Scale(3, t)))))
 	}
 	flux := func(u, t, x dual.Number) dual.Number {
-		return dual.Mul(dual.Shift(1, dual.Scale(0.4, dual.Cos(dual.Add(dual.Scale(3, x), t)))), dual.Scale(0.5, dual.Mul(u, u)))
+		return dual.Mul(dual.Shift(1, dual.Scale(0.4, dual.Cos(dual.Add(dual.Scale(3, x), t)))),
+			dual.Scale(0.5, dual.Mul(u, u)))
 	}
 	flow := func(t, x dual.Number) dual.Number { return flux(answer(t, x), t, x) }
 	given := func(kind law.EndKind, x float64) law.ConditionFunc {
 		return func(t float64) float64 {
 			u := dual.JetOf(answer, t, x)
-			return map[law.EndKind]float64{law.GivenState: u.U, law.GivenGradient: u.X, law.GivenFlux: dual.JetOf(flow, t, x).U - viscosity*u.X}[kind]
+			return map[law.EndKind]float64{law.GivenState: u.U, law.GivenGradient: u.X,
+				law.GivenFlux: dual.JetOf(flow, t, x).U - viscosity*u.X}[kind]
 		}
 	}
 	exact := func(t, x float64) float64 { return answer(dual.Const(t), dual.Const(x)).Real }
@@ -77,9 +79,11 @@ func TestJumpInTheFlux(t *testing.T) {
 	}
 	for _, pair := range [][2]diagram{
 		{lwr.Greenshields{FreeSpeed: 1, JamDensity: 1}, lwr.Greenshields{FreeSpeed: 0.5, JamDensity: 1}},
-		{lwr.Greenshields{FreeSpeed: 2, JamDensity: 1}, lwr.Greenshields{FreeSpeed: 0.7, JamDensity: 3}}, // These cross.
+		// These cross.
+		{lwr.Greenshields{FreeSpeed: 2, JamDensity: 1}, lwr.Greenshields{FreeSpeed: 0.7, JamDensity: 3}},
 		{lwr.Greenshields{FreeSpeed: 0.7, JamDensity: 3}, lwr.Greenshields{FreeSpeed: 2, JamDensity: 1}},
-		{lwr.Triangular{FreeSpeed: 1, WaveSpeed: 0.3, JamDensity: 3}, lwr.Triangular{FreeSpeed: 1, WaveSpeed: 0.3, JamDensity: 2}},
+		{lwr.Triangular{FreeSpeed: 1, WaveSpeed: 0.3, JamDensity: 3},
+			lwr.Triangular{FreeSpeed: 1, WaveSpeed: 0.3, JamDensity: 2}},
 	} {
 		a, b := pair[0], pair[1]
 		before, after := law.Bind(a), law.Bind(b)
@@ -101,7 +105,8 @@ func TestJumpInTheFlux(t *testing.T) {
 			bothOrders(t, func(order int) {
 				gained := sign*stat.Mean(last(t, p, 40, order)[20:], nil)/2 - right/2
 				if got := gained/0.1 + b.Flow(right); !(math.Abs(got-want) < 0.01*want+1e-6) {
-					t.Errorf("order %d, %v to %v, states %g and %g: a flow of %g, want %g", order, a, b, sign*left, sign*right, got, want)
+					t.Errorf("order %d, %v to %v, states %g and %g: a flow of %g, want %g", order, a, b, sign*left,
+						sign*right, got, want)
 				}
 			})
 		}
@@ -110,12 +115,13 @@ func TestJumpInTheFlux(t *testing.T) {
 
 func TestJumpBetweenOtherFluxes(t *testing.T) {
 	jump := func(before, after law.FluxFunc) law.Problem {
-		return law.Problem{Domain: unitSquare, Initial: law.Constant(1), Left: law.Constant(1), Flux: function(func(u, _, x dual.Number) dual.Number {
-			if x.Real < 0.123 {
-				return before(u)
-			}
-			return after(u)
-		})}
+		return law.Problem{Domain: unitSquare, Initial: law.Constant(1), Left: law.Constant(1),
+			Flux: function(func(u, _, x dual.Number) dual.Number {
+				if x.Real < 0.123 {
+					return before(u)
+				}
+				return after(u)
+			})}
 	}
 	manning := func(u dual.Number) dual.Number { return dual.PowReal(u, 5.0/3) }
 	bothOrders(t, func(order int) {
@@ -142,7 +148,8 @@ func TestFluxThatSwitches(t *testing.T) {
 		return road(u)
 	})
 	flux.BreaksT = []float64{from, to}
-	p := law.Problem{Flux: flux, Domain: law.Domain{T: law.Interval{Max: to}, X: law.Interval{Max: 1}}, Initial: law.Constant(0.2), Left: law.Constant(0.2)}
+	p := law.Problem{Flux: flux, Domain: law.Domain{T: law.Interval{Max: to}, X: law.Interval{Max: 1}},
+		Initial: law.Constant(0.2), Left: law.Constant(0.2)}
 	bothOrders(t, func(order int) {
 		u := last(t, p, 100, order)
 		if got, want := stat.Mean(u, nil), 0.2+0.16*(to-from); !(math.Abs(got-want) < 1e-9) || floats.Max(u) > 1+1e-9 {
@@ -155,18 +162,28 @@ func TestStepsWithoutAMaximumPrinciple(t *testing.T) {
 	ring := unitSquare
 	ring.Periodic = true
 	reacting := func(start float64, s func(u dual.Number) dual.Number) law.Problem {
-		return law.Problem{Flux: law.Burgers{}, Domain: ring, Initial: law.Constant(start), Source: function(func(u, _, _ dual.Number) dual.Number { return s(u) })}
+		return law.Problem{Flux: law.Burgers{}, Domain: ring, Initial: law.Constant(start),
+			Source: function(func(u, _, _ dual.Number) dual.Number { return s(u) })}
 	}
 	for name, c := range map[string]struct {
 		law.Problem
 		want, within float64
 		steps        int
 	}{
-		"stiff decay":       {reacting(1, func(u dual.Number) dual.Number { return dual.Scale(1e5, dual.Shift(0.5, dual.Neg(u))) }), 0.5, 1e-9, 300},
-		"stiff cubic decay": {reacting(1, func(u dual.Number) dual.Number { return dual.Scale(-1e4, dual.PowReal(u, 3)) }), 1 / math.Sqrt(1+2e4), 0.1, 500},
-		"ignition":          {reacting(1e-6, func(u dual.Number) dual.Number { return dual.Scale(1e4, dual.Mul(u, dual.Shift(1, dual.Neg(u)))) }), 1, 1e-9, 1000},
-		"growth":            {reacting(1, linear(3)), math.Exp(3), 0.03, 3000},
-		"rain from rest":    {reacting(0, func(dual.Number) dual.Number { return dual.Const(20) }), 20, 1e-9, 3000},
+		"stiff decay": {reacting(1, func(u dual.Number) dual.Number {
+			return dual.Scale(1e5,
+				dual.Shift(0.5, dual.Neg(u)))
+		}), 0.5, 1e-9, 300},
+		"stiff cubic decay": {reacting(1, func(u dual.Number) dual.Number {
+			return dual.Scale(-1e4,
+				dual.PowReal(u, 3))
+		}), 1 / math.Sqrt(1+2e4), 0.1, 500},
+		"ignition": {reacting(1e-6, func(u dual.Number) dual.Number {
+			return dual.Scale(1e4,
+				dual.Mul(u, dual.Shift(1, dual.Neg(u))))
+		}), 1, 1e-9, 1000},
+		"growth":         {reacting(1, linear(3)), math.Exp(3), 0.03, 3000},
+		"rain from rest": {reacting(0, func(dual.Number) dual.Number { return dual.Const(20) }), 20, 1e-9, 3000},
 	} {
 		bothOrders(t, func(order int) {
 			result := solve(t, c.Problem, godunov.Settings{Cells: 100, Times: 2, CFL: 0.8, Order: order})
@@ -184,8 +201,9 @@ func TestStepsWithoutAMaximumPrinciple(t *testing.T) {
 // The flux is not defined below zero, where the slope starts.
 func TestRainOnADrySlope(t *testing.T) {
 	p := law.Problem{
-		Flux: law.FluxFunc(func(u dual.Number) dual.Number { return dual.PowReal(u, 1.5) }), Initial: law.Constant(0), LeftKind: law.Wall,
-		Source: function(func(_, _, _ dual.Number) dual.Number { return dual.Const(8) }), Domain: unitSquare,
+		Flux: law.FluxFunc(func(u dual.Number) dual.Number { return dual.PowReal(u, 1.5) }), Initial: law.Constant(0),
+		LeftKind: law.Wall,
+		Source:   function(func(_, _, _ dual.Number) dual.Number { return dual.Const(8) }), Domain: unitSquare,
 	}
 	want := field.Centres(0, 1, 100)
 	for j, x := range want {
@@ -205,17 +223,24 @@ func TestGivenFlows(t *testing.T) {
 		mass  float64
 		warns bool
 	}{
-		"an inflow":                 {law.Problem{Flux: road, Initial: law.Constant(0), Left: law.Constant(0.2), LeftKind: law.GivenFlux, RightKind: law.Wall}, 0.2, false},
-		"more than the capacity":    {law.Problem{Flux: road, Initial: law.Constant(0), Left: law.Constant(0.4), LeftKind: law.GivenFlux, RightKind: law.Wall}, 0.25, true},
-		"a metered exit":            {law.Problem{Flux: road, Initial: law.Constant(0.5), LeftKind: law.Wall, Right: law.Constant(0.1), RightKind: law.GivenFlux}, 0.4, false},
-		"a wall that stops nothing": {law.Problem{Flux: linear(1), Initial: law.Constant(1), Left: law.Constant(1), RightKind: law.Wall}, 2, true},
-		"a gradient":                {law.Problem{Flux: linear(0), Viscosity: 3, Initial: law.Constant(1), LeftKind: law.Open, Right: law.Constant(2), RightKind: law.GivenGradient}, 7, false},
+		"an inflow": {law.Problem{Flux: road, Initial: law.Constant(0), Left: law.Constant(0.2),
+			LeftKind: law.GivenFlux, RightKind: law.Wall}, 0.2, false},
+		"more than the capacity": {law.Problem{Flux: road, Initial: law.Constant(0), Left: law.Constant(0.4),
+			LeftKind: law.GivenFlux, RightKind: law.Wall}, 0.25, true},
+		"a metered exit": {law.Problem{Flux: road, Initial: law.Constant(0.5), LeftKind: law.Wall,
+			Right: law.Constant(0.1), RightKind: law.GivenFlux}, 0.4, false},
+		"a wall that stops nothing": {law.Problem{Flux: linear(1), Initial: law.Constant(1), Left: law.Constant(1),
+			RightKind: law.Wall}, 2, true},
+		"a gradient": {law.Problem{Flux: linear(0), Viscosity: 3, Initial: law.Constant(1),
+			LeftKind: law.Open, Right: law.Constant(2), RightKind: law.GivenGradient}, 7, false},
 	} {
 		c.Domain = unitSquare
 		bothOrders(t, func(order int) {
 			result := solve(t, c.Problem, godunov.Settings{Cells: 50, Times: 2, CFL: 0.8, Order: order})
-			if mass := stat.Mean(result.Field.Row(1), nil); !(math.Abs(mass-c.mass) < 1e-9) || result.Notices.Has(notice.FlowNotCarried) != c.warns {
-				t.Errorf("%s, order %d: a mass of %v, and the warnings %q", name, order, mass, result.Notices.Texts(notice.Warning))
+			if mass := stat.Mean(result.Field.Row(1), nil); !(math.Abs(mass-c.mass) < 1e-9) ||
+				result.Notices.Has(notice.FlowNotCarried) != c.warns {
+				t.Errorf("%s, order %d: a mass of %v, and the warnings %q", name, order, mass,
+					result.Notices.Texts(notice.Warning))
 			}
 		})
 	}
@@ -224,7 +249,8 @@ func TestGivenFlows(t *testing.T) {
 func TestViscosityNeedsBothEndsAndFewSteps(t *testing.T) {
 	p := cases.Named("insulated").Problem
 	p.RightKind = law.GivenState
-	if result := solve(t, p, godunov.DefaultSettings()); result.Steps > 1000 || !result.Notices.Has(notice.Underdetermined) {
+	if result := solve(t, p, godunov.DefaultSettings()); result.Steps > 1000 ||
+		!result.Notices.Has(notice.Underdetermined) {
 		t.Errorf("%d steps, and the notices %v", result.Steps, result.Notices)
 	}
 }
@@ -274,7 +300,8 @@ func TestNoFalseJumpAtAnEnd(t *testing.T) {
 }
 
 func TestSecondOrderKeepsTheRange(t *testing.T) {
-	for _, c := range slices.Concat(cases.Forward(), []cases.Case{cases.Named("pulse"), cases.Named("gravity"), cases.Named("light-2"), cases.Named("insulated")}) {
+	for _, c := range slices.Concat(cases.Forward(),
+		[]cases.Case{cases.Named("pulse"), cases.Named("gravity"), cases.Named("light-2"), cases.Named("insulated")}) {
 		lo, hi, _ := c.Problem.Range()
 		u := solve(t, c.Problem, godunov.Settings{Cells: 100, Times: 41, CFL: 0.8, Order: 2}).Field.U
 		if slack := 1e-12 * hi; floats.Min(u) < lo-slack || floats.Max(u) > hi+slack {

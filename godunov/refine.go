@@ -43,7 +43,9 @@ const (
 // AssessSystem is [SolveSystem] with an estimate of the error, from runs on a half and a quarter of the
 // cells, which together cost a third as much again. Among its notices is [notice.GridTooCoarse] if that
 // is above 2 %, and [notice.UnresolvedDetail] if the problem has a feature that all three grids miss.
-func AssessSystem(ctx context.Context, p system.Problem, settings Settings, points []field.Point) (*SystemResult, error) {
+func AssessSystem(
+	ctx context.Context, p system.Problem, settings Settings, points []field.Point,
+) (*SystemResult, error) {
 	j, err := newJob(p, settings, points, mostSamples)
 	if err != nil {
 		return nil, err

@@ -207,8 +207,8 @@ func (s *scheme) checkCells(t float64) error {
 		}
 		for j, u := range row {
 			if !numeric.Finite(u) {
-				return fmt.Errorf("cell %d of %d (x = %.6g) is %g at t = %g; the conditions and the flux must be finite",
-					j+1, s.n, s.centres[j], u, t)
+				return fmt.Errorf("cell %d of %d (x = %.6g) is %g at t = %g; "+
+					"the conditions and the flux must be finite", j+1, s.n, s.centres[j], u, t)
 			}
 		}
 	}

@@ -66,7 +66,8 @@ func newSource(s *scheme) *source {
 	}
 	if count := len(places); count > 0 {
 		src.atNodes = s.law.SourceRows(places)
-		src.nodeStates, src.nodeValues, src.nodeSlopes = newRows(s.m, count), newRows(s.m, count), newRows(s.m*s.m, count)
+		src.nodeStates, src.nodeValues = newRows(s.m, count), newRows(s.m, count)
+		src.nodeSlopes = newRows(s.m*s.m, count)
 	}
 	return src
 }

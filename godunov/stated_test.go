@@ -31,7 +31,8 @@ func TestStatedCases(t *testing.T) {
 			t.Errorf("%s: %v", c.Name, err)
 			continue
 		}
-		if misses := c.Check(r.Values); misses != nil || r.MassBalance > 1e-11 || r.Notices.Texts(notice.Warning) != nil {
+		if misses := c.Check(r.Values); misses != nil || r.MassBalance > 1e-11 ||
+			r.Notices.Texts(notice.Warning) != nil {
 			t.Errorf("%s: %v, a mass balance of %g, and the notices %v", c.Name, misses, r.MassBalance, r.Notices)
 		}
 		for k, truth := range c.Truths {
@@ -52,7 +53,8 @@ func TestAnyGridRuns(t *testing.T) {
 	}
 	for _, c := range all {
 		for _, settings := range []godunov.Settings{
-			{Cells: 1, Order: 2}, {Cells: 2, Order: 2}, {Cells: 3, Order: 2}, {Cells: 7, Order: 2}, {Cells: 30}, {Cells: 5, Paper: true},
+			{Cells: 1, Order: 2}, {Cells: 2, Order: 2}, {Cells: 3, Order: 2}, {Cells: 7, Order: 2}, {Cells: 30},
+			{Cells: 5, Paper: true},
 		} {
 			settings.Times, settings.CFL = 3, 1
 			r, err := godunov.SolveSystem(t.Context(), c.Problem, settings, nil)

@@ -102,7 +102,9 @@ func ordinaryState(p system.Problem, v *survey) []dual.Number {
 }
 
 // traceLaw follows a flux or a source at one state, along a few lines in each direction.
-func traceLaw(f system.Func, u, params []dual.Number, d law.Domain, breaks system.Breaks, samples int) (inT, inX traces) {
+func traceLaw(
+	f system.Func, u, params []dual.Number, d law.Domain, breaks system.Breaks, samples int,
+) (inT, inX traces) {
 	out := make([]dual.Number, len(u))
 	at := func(dst []float64, t, x float64) {
 		clear(out)
@@ -125,7 +127,8 @@ func traceLaw(f system.Func, u, params []dual.Number, d law.Domain, breaks syste
 			}
 			seen = append(seen, glance)
 			line := func(dst []float64, s float64) { at(dst, s, place) }
-			all = append(all, tracer{span: span, at: line, m: len(u), breaks: own, tolerance: traceTolerance}.trace(samples))
+			r := tracer{span: span, at: line, m: len(u), breaks: own, tolerance: traceTolerance}
+			all = append(all, r.trace(samples))
 		}
 		return all
 	}

@@ -20,7 +20,8 @@ import (
 
 func assessSystem(t *testing.T, p system.Problem, cells, order int, points ...field.Point) *godunov.SystemResult {
 	t.Helper()
-	r, err := godunov.AssessSystem(t.Context(), p, godunov.Settings{Cells: cells, Times: 21, CFL: 0.8, Order: order}, points)
+	r, err := godunov.AssessSystem(t.Context(), p, godunov.Settings{Cells: cells, Times: 21, CFL: 0.8, Order: order},
+		points)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,8 +36,10 @@ func TestSystemsConvergeAndKnowTheirError(t *testing.T) {
 		miss := func(cells, order int) float64 {
 			r := assessSystem(t, c.Problem, cells, order)
 			e := field.RelativeL1(r.Fields[0].U, c.Truth(0, 21, cells).U)
-			if ratio := r.Errors[0] * r.Scales[0] / stat.Mean(r.Fields[0].U, nil) / e; ratio < 1.0/3 || ratio > 3 || r.MassBalance > 1e-12 {
-				t.Errorf("%s at order %d: the error is %.2g, its estimate %.2g, and the mass balance %g", c.Name, order, e, r.Errors[0], r.MassBalance)
+			if ratio := r.Errors[0] * r.Scales[0] / stat.Mean(r.Fields[0].U, nil) / e; ratio < 1.0/3 || ratio > 3 ||
+				r.MassBalance > 1e-12 {
+				t.Errorf("%s at order %d: the error is %.2g, its estimate %.2g, and the mass balance %g", c.Name,
+					order, e, r.Errors[0], r.MassBalance)
 			}
 			for k, component := range c.Problem.Law.Components() {
 				if least := slices.Min(r.Fields[k].U); component.Positive && least <= 0 && c.Name != "dam-dry" {
@@ -45,7 +48,8 @@ func TestSystemsConvergeAndKnowTheirError(t *testing.T) {
 			}
 			return e
 		}
-		if coarse, fine, second := miss(100, 1), miss(400, 1), miss(400, 2); fine > 0.6*coarse || second > 0.7*fine || second > 0.04 {
+		if coarse, fine, second := miss(100, 1), miss(400, 1), miss(400, 2); fine > 0.6*coarse || second > 0.7*fine ||
+			second > 0.04 {
 			t.Errorf("%s: the error falls from %.2g to %.2g, and at second order to %.2g", c.Name, coarse, fine, second)
 		}
 	}
@@ -76,7 +80,8 @@ func TestLakesStayAtRest(t *testing.T) {
 		for order := 1; order <= 2; order++ {
 			c := cases.NamedSystem(name)
 			r := assessSystem(t, c.Problem, 128, order)
-			if moved := floats.Distance(r.Fields[0].U, c.Truth(0, 21, 128).U, math.Inf(1)) + floats.Norm(r.Fields[1].U, math.Inf(1)); moved > 1e-12 || len(r.Notices) > 0 {
+			if moved := floats.Distance(r.Fields[0].U, c.Truth(0, 21, 128).U, math.Inf(1)) +
+				floats.Norm(r.Fields[1].U, math.Inf(1)); moved > 1e-12 || len(r.Notices) > 0 {
 				t.Errorf("%s at order %d moves by %g, with %v", name, order, moved, r.Notices)
 			}
 		}
@@ -93,7 +98,8 @@ func TestWallsKeepTheVolume(t *testing.T) {
 func TestInflowOnADrySlopeReachesTheNormalDepth(t *testing.T) {
 	const slope, manning, discharge = 0.002, 0.03, 0.5
 	p := system.Problem{
-		Law:     system.ShallowWater{Gravity: 9.81, Manning: manning, Bed: law.ConditionFunc(func(x float64) float64 { return -slope * x })},
+		Law: system.ShallowWater{Gravity: 9.81, Manning: manning,
+			Bed: law.ConditionFunc(func(x float64) float64 { return -slope * x })},
 		Domain:  law.Domain{T: law.Interval{Max: 3000}, X: law.Interval{Max: 1000}},
 		Initial: system.State{"h": law.Constant(0), "q": law.Constant(0)},
 	}
@@ -128,10 +134,13 @@ func TestSystemNoticesAndErrors(t *testing.T) {
 	// The source drives b below zero, where the speeds ±√b are complex.
 	p.Initial, p.Law = system.State{"a": law.Constant(0), "b": law.Constant(0.1)}, &system.Custom{
 		Variables: []system.Component{{Name: "a"}, {Name: "b"}},
-		F:         func(f, u []dual.Number, _, _ dual.Number, _ []dual.Number) { f[0], f[1] = dual.Mul(u[1], u[1]), u[0] },
-		S:         func(s, _ []dual.Number, _, _ dual.Number, _ []dual.Number) { s[1] = dual.Const(-1) },
+		F: func(f, u []dual.Number, _, _ dual.Number, _ []dual.Number) {
+			f[0], f[1] = dual.Mul(u[1], u[1]), u[0]
+		},
+		S: func(s, _ []dual.Number, _, _ dual.Number, _ []dual.Number) { s[1] = dual.Const(-1) },
 	}
-	if _, err := godunov.SolveSystem(t.Context(), p, godunov.DefaultSettings(), nil); err == nil || !strings.Contains(err.Error(), "not hyperbolic") {
+	if _, err := godunov.SolveSystem(t.Context(), p, godunov.DefaultSettings(), nil); err == nil ||
+		!strings.Contains(err.Error(), "not hyperbolic") {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -71,7 +71,8 @@ func newTapeSetup(p law.Problem, cells int) *tapeSetup {
 	g := newGrid(p.Domain, cells)
 	s := &tapeSetup{scalarLaw: newScalarLaw(p, &g), problem: p, faces: make([]float64, cells+1)}
 	for _, e := range p.Ends() {
-		s.ends = append(s.ends, &tapeEnd{e, g.indicesOf(e.Inward), e.Kind == law.GivenFlux && e.Value == law.Constant(0)})
+		wall := e.Kind == law.GivenFlux && e.Value == law.Constant(0)
+		s.ends = append(s.ends, &tapeEnd{e, g.indicesOf(e.Inward), wall})
 	}
 	if p.Source != nil {
 		s.nodes = g.nodes(p.Source.BreaksX)
@@ -102,7 +103,8 @@ func NewTape(p law.Problem, cells int, states law.Interval) (*Tape, error) {
 	}
 	s := newTapeSetup(p, cells)
 	s.scale = states.Length()
-	t := &Tape{MostSteps: 64 * cells, setup: s, system: newTridiagonal(cells, p.Domain.Periodic), states: states, haste: 1}
+	t := &Tape{MostSteps: 64 * cells, setup: s, system: newTridiagonal(cells, p.Domain.Periodic), states: states,
+		haste: 1}
 	if !p.FluxVaries() {
 		t.polygon = new(polygon)
 	}
@@ -228,11 +230,13 @@ func (t *Tape) resize(steps int) {
 	s, n := t.setup, t.setup.n
 	t.steps, t.dt = steps, s.problem.Domain.T.Length()/float64(steps)
 	sized := func(v []float64, length int) []float64 { return slices.Grow(v[:0], length)[:length] }
-	t.cells, t.attaining, t.speeds = sized(t.cells, (steps+1)*(n+2)), sized(t.attaining, steps*(n+1)), sized(t.speeds, steps*(n+1))
+	t.cells, t.attaining, t.speeds = sized(t.cells, (steps+1)*(n+2)), sized(t.attaining, steps*(n+1)),
+		sized(t.speeds, steps*(n+1))
 	for i, e := range s.ends {
 		t.given[i] = sized(t.given[i], steps)
 		for step := 0; step < steps && e.Value != nil; step++ {
-			t.given[i][step] = law.Mean(e.Value, t.middle(step)-t.dt/2, min(t.middle(step)+t.dt/2, s.problem.Domain.T.Max))
+			t.given[i][step] = law.Mean(e.Value, t.middle(step)-t.dt/2,
+				min(t.middle(step)+t.dt/2, s.problem.Domain.T.Max))
 		}
 	}
 }

@@ -42,7 +42,8 @@ func (p Piecewise) At(s float64) float64 { return p.Values[countUpTo(p.Breaks, s
 // numbers that are not finite.
 func (p Piecewise) Validate() error {
 	if len(p.Values) != len(p.Breaks)+1 {
-		return fmt.Errorf("values has %d and breaks has %d; give one more value than breaks", len(p.Values), len(p.Breaks))
+		return fmt.Errorf("values has %d and breaks has %d; give one more value than breaks", len(p.Values),
+			len(p.Breaks))
 	}
 	if err := checkRising("break", p.Breaks); err != nil {
 		return err
@@ -140,7 +141,8 @@ func checkFinite(noun string, values []float64) error {
 func checkRising(noun string, values []float64) error {
 	for i := 1; i < len(values); i++ {
 		if values[i] <= values[i-1] {
-			return fmt.Errorf("%s %d (%g) is not above the one before (%g); list them in rising order", noun, i+1, values[i], values[i-1])
+			return fmt.Errorf("%s %d (%g) is not above the one before (%g); list them in rising order", noun, i+1,
+				values[i], values[i-1])
 		}
 	}
 	return checkFinite(noun, values)

@@ -25,7 +25,8 @@ func reacting() law.Problem {
 func TestFluxAndSourceShareParameters(t *testing.T) {
 	p, half := reacting(), dual.Const(0.5)
 	params := law.Values(p.Params())
-	if f, s := p.FluxFunction().At(half, half, half, params).Real, p.Source.At(half, half, half, params).Real; f != 0.25 || s != 5.0/3 {
+	if f, s := p.FluxFunction().At(half, half, half, params).Real,
+		p.Source.At(half, half, half, params).Real; f != 0.25 || s != 5.0/3 {
 		t.Errorf("a flux of %v and a source of %v", f, s)
 	}
 	if p.FluxVaries() || p.KeepsRange() {

@@ -64,7 +64,8 @@ func (p Problem) Validate() error {
 		}
 		for i := len(p.Flux.Params()); i < len(params); i++ {
 			if slices.ContainsFunc(params[:i], func(other Param) bool { return other.Name == params[i].Name }) {
-				return fmt.Errorf("the source declares %s again; it receives the flux's parameters before its own", params[i].Name)
+				return fmt.Errorf("the source declares %s again; it receives the flux's parameters before its own",
+					params[i].Name)
 			}
 		}
 	}
@@ -127,7 +128,8 @@ func (p Problem) Range() (lo, hi float64, err error) {
 		for _, s := range append(scanStates(e.span.Min, e.span.Max), corners(e.Condition, e.span.Min, e.span.Max)...) {
 			u := e.At(s)
 			if !numeric.Finite(u) {
-				return 0, 0, fmt.Errorf("%s %v is %g at %s = %g; it must be finite on all of %v", e.name, e.kind, u, e.variable, s, e.span)
+				return 0, 0, fmt.Errorf("%s %v is %g at %s = %g; it must be finite on all of %v", e.name, e.kind, u,
+					e.variable, s, e.span)
 			}
 			if e.kind == GivenState {
 				lo, hi = min(lo, u), max(hi, u)

@@ -72,21 +72,27 @@ func TestValidate(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, spoil := range map[string]func(p *law.Problem){
-		"no flux":                         func(p *law.Problem) { p.Flux = nil },
-		"mobility_ratio is 0":             func(p *law.Problem) { p.Flux = law.BuckleyLeverett{} },
-		"mobility_ratio is NaN":           func(p *law.Problem) { p.Flux = law.BuckleyLeverett{MobilityRatio: nan} },
-		"viscosity is -1":                 func(p *law.Problem) { p.Viscosity = -1 },
-		"viscosity is NaN":                func(p *law.Problem) { p.Viscosity = nan },
-		"domain t: [0, 0] is empty":       func(p *law.Problem) { p.Domain.T.Max = 0 },
-		"domain x: [2, 1] is reversed":    func(p *law.Problem) { p.Domain.X.Min = 2 },
-		"domain x: [NaN, 1] is not":       func(p *law.Problem) { p.Domain.X.Min = nan },
-		"periodic domain has no ends":     func(p *law.Problem) { p.Domain.Periodic = true },
-		"right state: value 1 is NaN":     func(p *law.Problem) { p.Right = law.Constant(nan) },
-		"one more value than breaks":      func(p *law.Problem) { p.Initial = law.Piecewise{} },
-		"break 2 (1) is not above":        func(p *law.Problem) { p.Initial = law.Piecewise{Breaks: []float64{1, 1}, Values: steps.Values} },
-		"break 1 is NaN":                  func(p *law.Problem) { p.Initial = law.Piecewise{Breaks: []float64{nan, 1}, Values: steps.Values} },
-		"left state: there must be at":    func(p *law.Problem) { p.Left = law.Sampled{} },
-		"left state: knot 3 (2) is not a": func(p *law.Problem) { p.Left = law.Sampled{Knots: tent.Values, Values: tent.Knots} },
+		"no flux":                      func(p *law.Problem) { p.Flux = nil },
+		"mobility_ratio is 0":          func(p *law.Problem) { p.Flux = law.BuckleyLeverett{} },
+		"mobility_ratio is NaN":        func(p *law.Problem) { p.Flux = law.BuckleyLeverett{MobilityRatio: nan} },
+		"viscosity is -1":              func(p *law.Problem) { p.Viscosity = -1 },
+		"viscosity is NaN":             func(p *law.Problem) { p.Viscosity = nan },
+		"domain t: [0, 0] is empty":    func(p *law.Problem) { p.Domain.T.Max = 0 },
+		"domain x: [2, 1] is reversed": func(p *law.Problem) { p.Domain.X.Min = 2 },
+		"domain x: [NaN, 1] is not":    func(p *law.Problem) { p.Domain.X.Min = nan },
+		"periodic domain has no ends":  func(p *law.Problem) { p.Domain.Periodic = true },
+		"right state: value 1 is NaN":  func(p *law.Problem) { p.Right = law.Constant(nan) },
+		"one more value than breaks":   func(p *law.Problem) { p.Initial = law.Piecewise{} },
+		"break 2 (1) is not above": func(p *law.Problem) {
+			p.Initial = law.Piecewise{Breaks: []float64{1, 1}, Values: steps.Values}
+		},
+		"break 1 is NaN": func(p *law.Problem) {
+			p.Initial = law.Piecewise{Breaks: []float64{nan, 1}, Values: steps.Values}
+		},
+		"left state: there must be at": func(p *law.Problem) { p.Left = law.Sampled{} },
+		"left state: knot 3 (2) is not a": func(p *law.Problem) {
+			p.Left = law.Sampled{Knots: tent.Values, Values: tent.Knots}
+		},
 	} {
 		p := valid
 		spoil(&p)

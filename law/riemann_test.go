@@ -57,9 +57,11 @@ func TestRiemannMatchesClosedForms(t *testing.T) {
 func TestSonicFlux(t *testing.T) {
 	solver := law.NewRiemann(traffic, 0, 1)
 	for _, c := range []struct{ left, right, flux, state float64 }{
-		{0.9, 0.6, 0.24, 0.6}, {0.4, 0.1, 0.24, 0.4}, {0.8, 0.2, 0.25, 0.5}, {0.2, 0.9, 0.09, 0.9}, {0.5, 0.5, 0.25, 0.5},
+		{0.9, 0.6, 0.24, 0.6}, {0.4, 0.1, 0.24, 0.4}, {0.8, 0.2, 0.25, 0.5}, {0.2, 0.9, 0.09, 0.9},
+		{0.5, 0.5, 0.25, 0.5},
 	} {
-		if flux, state := solver.Flux(c.left, c.right); !(math.Abs(flux-c.flux) < 1e-15 && math.Abs(state-c.state) < 1e-15) {
+		if flux, state := solver.Flux(c.left, c.right); !(math.Abs(flux-c.flux) < 1e-15 &&
+			math.Abs(state-c.state) < 1e-15) {
 			t.Errorf("F(%v, %v) is %v at %v, want %v at %v", c.left, c.right, flux, state, c.flux, c.state)
 		}
 	}
@@ -111,7 +113,8 @@ func TestRiemannPassesNaNOn(t *testing.T) {
 	solver, nan := law.NewRiemann(traffic, 0, 1), math.NaN()
 	fromLeft, _ := solver.Flux(nan, 0.2)
 	fromRight, _ := solver.Flux(0.2, nan)
-	for i, got := range []float64{fromLeft, fromRight, solver.At(nan, 1, 0), solver.At(0, nan, 0), solver.At(0, 1, nan)} {
+	for i, got := range []float64{fromLeft, fromRight, solver.At(nan, 1, 0), solver.At(0, nan, 0),
+		solver.At(0, 1, nan)} {
 		if !math.IsNaN(got) {
 			t.Errorf("call %d hid a NaN as %v", i, got)
 		}
@@ -122,7 +125,8 @@ func TestMaxSpeed(t *testing.T) {
 	// f′ of the water flood peaks where 6u³ - 9u² + 1 = 0, and vanishes at both ends.
 	u := 0.5 + math.Cos(math.Acos(1.0/3)/3-2*math.Pi/3)
 	peak := u * (1 - u) / math.Pow(u*u+(1-u)*(1-u)/2, 2)
-	for name, want := range map[string]float64{"S-shaped": peak, "concave": 1, "kinked": 3, "many extrema": 20, "linear": 1} {
+	for name, want := range map[string]float64{"S-shaped": peak, "concave": 1, "kinked": 3, "many extrema": 20,
+		"linear": 1} {
 		if got := awkwardFluxes[name].MaxSpeed(0, 1); !(math.Abs(got-want) < 1e-12) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}

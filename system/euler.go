@@ -22,7 +22,9 @@ type Euler struct {
 	floor float64
 }
 
-var gasComponents = []Component{{Name: "density", Positive: true}, {Name: "velocity", Odd: true}, {Name: "pressure", Positive: true}}
+var gasComponents = []Component{
+	{Name: "density", Positive: true}, {Name: "velocity", Odd: true}, {Name: "pressure", Positive: true},
+}
 
 // Components returns density, velocity and pressure.
 func (Euler) Components() []Component { return gasComponents }
@@ -48,7 +50,8 @@ func (Euler) Structure(law.Domain) Structure { return Structure{Uniform: true} }
 // Conserved sets u to (ρ, ρv, E).
 func (Euler) Conserved(u, w, params []dual.Number) {
 	momentum := dual.Mul(w[0], w[1])
-	u[0], u[1], u[2] = w[0], momentum, dual.Add(dual.Div(w[2], dual.Shift(-1, params[0])), dual.Scale(0.5, dual.Mul(momentum, w[1])))
+	heat, motion := dual.Div(w[2], dual.Shift(-1, params[0])), dual.Scale(0.5, dual.Mul(momentum, w[1]))
+	u[0], u[1], u[2] = w[0], momentum, dual.Add(heat, motion)
 }
 
 // Primitive sets w to (ρ, v, p).

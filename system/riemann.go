@@ -24,7 +24,8 @@ func Riemann(l Law, left, right []float64) (solution func(w []float64, ray float
 		}, nil
 	case "euler":
 		gamma := params[0].Real
-		at := solveFluids(fluid{left[0], left[1], left[2], gamma, false}, fluid{right[0], right[1], right[2], gamma, false})
+		at := solveFluids(fluid{left[0], left[1], left[2], gamma, false},
+			fluid{right[0], right[1], right[2], gamma, false})
 		return func(w []float64, ray float64) {
 			s := at(ray)
 			w[0], w[1], w[2] = s.density, s.velocity, s.pressure
@@ -133,7 +134,8 @@ func solveFluids(l, r fluid) func(ray float64) fluid {
 	}
 	if leftEdge > rightEdge {
 		pressure = starPressure(l, r)
-		leftEdge = (l.velocity - l.slowing(dual.Const(pressure)).Real + r.velocity + r.slowing(dual.Const(pressure)).Real) / 2
+		leftEdge = (l.velocity - l.slowing(dual.Const(pressure)).Real + r.velocity +
+			r.slowing(dual.Const(pressure)).Real) / 2
 		rightEdge = leftEdge
 	}
 	return func(ray float64) fluid {

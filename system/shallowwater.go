@@ -47,7 +47,8 @@ func (s ShallowWater) Source() Func {
 		return nil
 	}
 	return func(out, u []dual.Number, _, x dual.Number, params []dual.Number) {
-		out[0], out[1] = dual.Number{}, dual.Sub(s.Friction(u, params), dual.Scale(s.Slope(x.Real), dual.Mul(params[0], u[0])))
+		weight := dual.Scale(s.Slope(x.Real), dual.Mul(params[0], u[0]))
+		out[0], out[1] = dual.Number{}, dual.Sub(s.Friction(u, params), weight)
 	}
 }
 

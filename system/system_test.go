@@ -3,6 +3,7 @@ package system_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/lwr"
 	"github.com/stackpinn/stackpinn/system"
 )
 
@@ -58,13 +60,15 @@ func TestRiemannSolutionsConserve(t *testing.T) {
 }
 
 func TestSpeedsAreTheEigenvalues(t *testing.T) {
-	for _, l := range []system.Law{system.ShallowWater{Gravity: 9.81}, system.Euler{Gamma: 1.4}, system.ARZ{FreeSpeed: 2, JamDensity: 3}} {
+	for _, l := range []system.Law{system.ShallowWater{Gravity: 9.81}, system.Euler{Gamma: 1.4},
+		system.ARZ{FreeSpeed: 2, JamDensity: 3}} {
 		m := len(l.Components())
 		w, u, own, found := []float64{0.7, 0.4, 2}[:m], make([]float64, m), make([]float64, m), make([]float64, m)
 		e := system.NewEvaluator(l)
 		e.Conserved(u, w)
 		custom := &system.Custom{Variables: l.Components(), F: l.Flux, Parameters: l.Params()}
-		if err := errors.Join(e.Speeds(own, u, 0, 0), system.NewEvaluator(custom).Speeds(found, u, 0, 0)); err != nil || !floats.EqualApprox(own, found, 1e-12) {
+		if err := errors.Join(e.Speeds(own, u, 0, 0),
+			system.NewEvaluator(custom).Speeds(found, u, 0, 0)); err != nil || !floats.EqualApprox(own, found, 1e-12) {
 			t.Errorf("%s: %v and %v, %v", system.Name(l), own, found, err)
 		}
 		if e.Primitive(u, u); !floats.EqualApprox(u, w, 1e-14) {
@@ -79,10 +83,14 @@ func TestValidateNamesThePlace(t *testing.T) {
 		F:         func(f, u []dual.Number, _, _ dual.Number, _ []dual.Number) { f[0], f[1] = u[1], dual.Neg(u[0]) },
 	}
 	for want, change := range map[string]func(*system.Problem){
-		"initial state: h is -1 at x = 0; it must not be negative": func(p *system.Problem) { p.Initial["h"] = law.Constant(-1) },
-		"initial state: q is missing":                              func(p *system.Problem) { delete(p.Initial, "q") },
-		`left state: the law has no component "u"`:                 func(p *system.Problem) { p.Left = system.End{State: system.State{"u": law.Constant(0)}} },
-		"where h = 1, q = 0, the system is not hyperbolic":         func(p *system.Problem) { p.Law = elliptic },
+		"initial state: h is -1 at x = 0; it must not be negative": func(p *system.Problem) {
+			p.Initial["h"] = law.Constant(-1)
+		},
+		"initial state: q is missing": func(p *system.Problem) { delete(p.Initial, "q") },
+		`left state: the law has no component "u"`: func(p *system.Problem) {
+			p.Left = system.End{State: system.State{"u": law.Constant(0)}}
+		},
+		"where h = 1, q = 0, the system is not hyperbolic": func(p *system.Problem) { p.Law = elliptic },
 		"gravity is -1":    func(p *system.Problem) { p.Values = map[string]float64{"gravity": -1} },
 		`no parameter "g"`: func(p *system.Problem) { p.Values = map[string]float64{"g": 1} },
 		"viscosity is -1":  func(p *system.Problem) { p.Viscosity = -1 },
@@ -125,6 +133,39 @@ func TestClippedAndTypicalStatesAreAllowed(t *testing.T) {
 			}
 			if err := p.Validate(); err != nil {
 				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestRowsAgreeWithSingleStates(t *testing.T) {
+	scalar := func(flux law.Flux) system.Law { return system.FromScalar(law.Problem{Flux: flux}).Law }
+	for _, l := range []system.Law{
+		system.ShallowWater{Gravity: 9.81, Manning: 0.03}, system.ARZ{FreeSpeed: 2, JamDensity: 3, RelaxationTime: 0.5},
+		scalar(law.Burgers{}), scalar(law.BuckleyLeverett{MobilityRatio: 0.4}),
+		scalar(lwr.Greenshields{FreeSpeed: 2, JamDensity: 3}),
+		scalar(lwr.Triangular{FreeSpeed: 2, WaveSpeed: 1, JamDensity: 1}),
+		scalar(lwr.Triangular{FreeSpeed: 2, WaveSpeed: 1, JamDensity: 1, Smoothing: 0.1}),
+	} {
+		e, m, x := system.NewEvaluator(l), len(l.Components()), make([]float64, 4)
+		u := system.Rows{{1e-5, 0.2, 0.9, 70}, {1e-6, -0.3, 0, 50}}[:m]
+		one, rows := system.Func(l.Flux), e.FluxRows(x)
+		if l.Source() != nil {
+			one, rows = l.Source(), e.SourceRows(x)
+		}
+		got := slices.Collect(slices.Chunk(make([]float64, (m+m*m)*len(x)), len(x)))
+		rows(got[:m], got[m:], u, 0)
+		for j := range x {
+			state, want := []float64{u[0][j], u[m-1][j]}[:m], make([]float64, m+m*m)
+			e.Flux(want[:m], state, 0, 0)
+			if l.Source() != nil {
+				e.Source(want[:m], state, 0, 0)
+			}
+			e.Jacobian(want[m:], one, state, 0, 0)
+			for i, w := range want {
+				if !(math.Abs(got[i][j]-w) <= 1e-12*math.Abs(w)) {
+					t.Errorf("%+v at %v: row %d is %g, want %g", l, state, i, got[i][j], w)
+				}
 			}
 		}
 	}

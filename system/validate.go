@@ -159,13 +159,15 @@ func (e edge) validate(p Problem) error {
 	names, conditions := Names(l), e.state.Ordered(l)
 	missing := slices.Index(conditions, nil)
 	if e.whole && missing >= 0 {
-		return &StateError{e.name, names[missing], fmt.Errorf("%s is missing; give each of %s", names[missing], strings.Join(names, ", "))}
+		return &StateError{e.name, names[missing],
+			fmt.Errorf("%s is missing; give each of %s", names[missing], strings.Join(names, ", "))}
 	}
 	evaluator, w, u := p.Evaluator(), make([]float64, len(names)), make([]float64, len(names))
 	for _, s := range places {
 		conditions.At(w, s)
 		if i, reason := e.forbids(evaluator, conditions, w); reason != "" {
-			return &StateError{e.name, names[i], fmt.Errorf("%s is %g at %s = %g; %s", names[i], w[i], e.variable, s, reason)}
+			return &StateError{e.name, names[i],
+				fmt.Errorf("%s is %g at %s = %g; %s", names[i], w[i], e.variable, s, reason)}
 		}
 		// One equation is always hyperbolic, and its law may be singular on an edge, as a source u/x is.
 		if missing >= 0 || e.kind != law.GivenState || len(w) == 1 {
@@ -234,9 +236,11 @@ func (p Problem) ValidateReadings(readings []Reading) (index int, err error) {
 		case !p.Domain.Contains(r.T, r.X):
 			return i, fmt.Errorf("the reading at t = %g, x = %g is outside the domain; leave it out", r.T, r.X)
 		case !numeric.Finite(r.Value):
-			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must be finite", r.Component, r.Value, r.T, r.X)
+			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must be finite", r.Component, r.Value, r.T,
+				r.X)
 		case p.Law.Components()[k].Positive && r.Value < -noise*largest[r.Component]:
-			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must not be negative", r.Component, r.Value, r.T, r.X)
+			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must not be negative", r.Component, r.Value,
+				r.T, r.X)
 		}
 	}
 	return 0, nil

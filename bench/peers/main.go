@@ -29,7 +29,8 @@ import (
 )
 
 var (
-	python      = flag.String("python", "python3", "an interpreter that has jax, optax, torch, scipy, threadpoolctl and numba")
+	python = flag.String("python", "python3",
+		"an interpreter that has jax, optax, torch, scipy, threadpoolctl and numba")
 	engines     = flag.String("engines", "jax,torch,openblas,numba", "the peers to run; empty for none")
 	volumesOnly = flag.Bool("volumes", false, "time only the finite volumes")
 	rounds      = flag.Int("rounds", 5, "runs of each measurement")
@@ -108,13 +109,15 @@ func newPlan(binary suite.Binary, scripts string) *plan {
 	var peers []*measurement
 	for _, engine := range chosen {
 		if engine != "openblas" && engine != "numba" {
-			peers = append(peers, p.peer(engine+" float64", "step.py", engine, "float64"), p.peer(engine+" float32", "step.py", engine, "float32"))
+			peers = append(peers, p.peer(engine+" float64", "step.py", engine, "float64"),
+				p.peer(engine+" float32", "step.py", engine, "float32"))
 		}
 	}
 	step := p.benchmark("step", "TrainStep/blocks=3/points=10000", threads, "ms")
 	mixed := p.benchmark("mixed step", "TrainStepMixed/blocks=3/points=10000", threads, "ms")
 	for _, peer := range peers {
-		p.ratios = append(p.ratios, ratio{"speed over " + peer.name, peer, step, 1}, ratio{"mixed step's speed over " + peer.name, peer, mixed, 1})
+		p.ratios = append(p.ratios, ratio{"speed over " + peer.name, peer, step, 1},
+			ratio{"mixed step's speed over " + peer.name, peer, mixed, 1})
 	}
 	p.ratios = append(p.ratios, ratio{"mixed step's speed over float64", step, mixed, 1})
 	alone := p.benchmark("step, one thread", "TrainStep/blocks=3/points=10000", 1, "ms")
@@ -159,12 +162,14 @@ func (p *plan) addAlgebra(threads int, withPeer bool) {
 		compare := func(name, benchmark, routine string) *measurement {
 			ours := p.benchmark(name, benchmark, threads, "ms")
 			if withPeer {
-				peer := p.peer("openblas "+name, "openblas.py", routine, strconv.Itoa(rows), strconv.Itoa(cols), strconv.Itoa(threads))
+				peer := p.peer("openblas "+name, "openblas.py", routine, strconv.Itoa(rows), strconv.Itoa(cols),
+					strconv.Itoa(threads))
 				p.ratios = append(p.ratios, ratio{"speed over " + peer.name, peer, ours, 1})
 			}
 			return ours
 		}
-		gram := compare(fmt.Sprintf("JᵀJ, %d × %d", rows, cols), fmt.Sprintf("Gram/rows=%d/cols=%d", rows, cols), "gram")
+		gram := compare(fmt.Sprintf("JᵀJ, %d × %d", rows, cols), fmt.Sprintf("Gram/rows=%d/cols=%d", rows, cols),
+			"gram")
 		compare(fmt.Sprint("Cholesky, ", cols), fmt.Sprint("Cholesky/order=", cols), "cholesky")
 		rate := p.add(gram.name, "GFLOP/s", func(context.Context) (float64, error) {
 			return float64(rows) * float64(cols*(cols+1)) / 1e6 / gram.values[len(gram.values)-1], nil
@@ -184,7 +189,8 @@ func (p *plan) peer(name, script string, args ...string) *measurement {
 	return p.add(name, "ms", func(ctx context.Context) (float64, error) {
 		out, err := suite.Output(ctx, "", *python, append([]string{filepath.Join(p.scripts, script)}, args...)...)
 		if err != nil {
-			return 0, fmt.Errorf("%w\ncheck -python and -engines; docs/performance.md says how to install the peers", err)
+			return 0, fmt.Errorf("%w\ncheck -python and -engines; docs/performance.md says how to install the peers",
+				err)
 		}
 		return strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
 	})
@@ -215,9 +221,11 @@ func (p *plan) benchmark(name, benchmark string, threads int, unit string) *meas
 
 func (p *plan) print() error {
 	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "%s kernels, %d threads, %d rounds\tmedian\trange\n", kernel.Active(), runtime.GOMAXPROCS(0), *rounds)
+	fmt.Fprintf(w, "%s kernels, %d threads, %d rounds\tmedian\trange\n", kernel.Active(), runtime.GOMAXPROCS(0),
+		*rounds)
 	for _, m := range p.measurements {
-		fmt.Fprintf(w, "%s\t%.4g %s\t%.4g to %.4g\n", m.name, stats.Median(m.values), m.unit, slices.Min(m.values), slices.Max(m.values))
+		fmt.Fprintf(w, "%s\t%.4g %s\t%.4g to %.4g\n", m.name, stats.Median(m.values), m.unit, slices.Min(m.values),
+			slices.Max(m.values))
 	}
 	fmt.Fprintln(w)
 	for _, r := range p.ratios {

@@ -23,7 +23,7 @@ var (
 	seed    = flag.Uint64("seed", 1, "seed of the training")
 	precise = flag.Bool("precise", false, "take the precise preset")
 
-	ofStated = flag.Bool("stated", false, "run the problem files of internal/testbed/cases/stated, and the scalar cases")
+	ofStated = flag.Bool("stated", false, "run the stated problem files, and the scalar cases")
 	random   = flag.Uint64("random", 0, "run this `count` of random systems")
 	first    = flag.Uint64("first", 1000, "the `seed` of the first random system")
 	solve    = flag.Bool("solve", false, "train a network too, and score the estimate that is delivered")

@@ -55,7 +55,8 @@ func score(ctx context.Context, c cases.System, p pinn.SystemProblem, s pinn.Set
 		if floats.Norm(want.Row(times-1), 1) > 1e-6*floats.Norm(want.U, 1)/times {
 			last = fmt.Sprintf("%.3g", field.RelativeL1(got.Row(times-1), want.Row(times-1)))
 		}
-		fmt.Printf("%s,%s,%.3g,%g,%s,%.0f,%v\n", c.Name, system.Names(c.Problem.Law)[k], miss, most, last, seconds, warnings)
+		fmt.Printf("%s,%s,%.3g,%g,%s,%.0f,%v\n", c.Name, system.Names(c.Problem.Law)[k], miss, most, last, seconds,
+			warnings)
 	}
 	return passed, nil
 }

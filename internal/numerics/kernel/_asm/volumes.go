@@ -119,7 +119,8 @@ func water(row func(string) Mem, parameter func(int) Mem) Op {
 		square := times(h, gravity)
 		celerity := root(square)
 		q = times(h, v)
-		return h, q, plus(times(q, v), times(times(square, h), constants.at(0.5))), minus(v, celerity), plus(v, celerity)
+		return h, q, plus(times(q, v), times(times(square, h), constants.at(0.5))), minus(v, celerity),
+			plus(v, celerity)
 	}
 	h, q, thrust, slow, fast := side("h", "v")
 	rightH, rightQ, rightThrust, rightSlow, rightFast := side("rightH", "rightV")
@@ -147,7 +148,8 @@ func gas(row func(string) Mem, parameter func(int) Mem) Op {
 	speed := greater(minus(zero(), lo), hi)
 	through := times(minus(lo, row("v")), row("density"))
 	rightThrough := times(minus(hi, row("rightV")), row("rightDensity"))
-	push := plus(minus(minus(load(row("p")), row("rightP")), times(through, row("v"))), times(rightThrough, row("rightV")))
+	push := plus(minus(minus(load(row("p")), row("rightP")), times(through, row("v"))),
+		times(rightThrough, row("rightV")))
 	contact := over(push, greater(minus(rightThrough, through), constants.at(tiny)))
 
 	leftward := below(contact, constants.at(0))
@@ -173,7 +175,8 @@ func cubic(row func(string) Mem, _ func(int) Mem) Op {
 	p, q := load(row("p")), load(row("q"))
 	radius := root(p)
 	x := over(greater(minus(zero(), q), q), times(radius, p))
-	y := plus(times(x, minus(load(constants.at(0.1607)), times(x, constants.at(0.0267)))), constants.at(0.8660254037844386))
+	y := plus(times(x, minus(load(constants.at(0.1607)), times(x, constants.at(0.0267)))),
+		constants.at(0.8660254037844386))
 	for range 2 {
 		square := times(y, y)
 		above := plus(times(times(square, y), constants.at(8)), x)

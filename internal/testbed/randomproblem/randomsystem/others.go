@@ -99,8 +99,10 @@ func (d *draft) traffic() {
 	}
 	d.write("[law]\nname = \"arz\"\nfree_speed = %v\njam_density = %v\nrelaxation_time = %v", free, jam, relaxation)
 	d.domain(length, free, d.logBetween(1, 10), true)
-	share := text("(%v + %v*%s)", d.between(0.1, 0.5), d.between(0.1, 0.4), hump("x", length/2, d.between(0.05, 0.12)*length))
-	d.section("initial", "density", text("%v*%s", jam, share), "speed", text("%v*%v*(1 - %s)", free, d.between(0.6, 1), share))
+	share := text("(%v + %v*%s)", d.between(0.1, 0.5), d.between(0.1, 0.4),
+		hump("x", length/2, d.between(0.05, 0.12)*length))
+	d.section("initial", "density", text("%v*%s", jam, share), "speed",
+		text("%v*%v*(1 - %s)", free, d.between(0.6, 1), share))
 }
 
 // bar has a pulse of stress meet another material, which reflects a part of it.
@@ -120,7 +122,8 @@ func (d *draft) bar() {
 	d.formulaLaw(nil, []string{"m"})
 	d.domain(length, speed[0], d.between(0.6, 1.2), false)
 	pulse := hump("x", start, width)
-	d.section("initial", "strain", text("%v/%v*%s", stress, stiffness[0], pulse), "m", text("-%v/%v*%s", stress, speed[0], pulse))
+	d.section("initial", "strain", text("%v/%v*%s", stress, stiffness[0], pulse), "m",
+		text("-%v/%v*%s", stress, speed[0], pulse))
 	d.ends("open")
 	d.exact = func(w []float64, t, x float64) {
 		// wave returns the stress that started at a place.
@@ -139,11 +142,13 @@ func (d *draft) bar() {
 func (d *draft) exchange() {
 	length, speed, transits := d.logBetween(0.1, 1e3), d.logBetween(1e-4, 1), d.logBetween(1, 30)
 	slower, rate := rounded(speed*d.between(0, 0.5)), rounded(speed/length*d.logBetween(3, 1e5))
-	back, viscosity := rounded(rate*d.logBetween(0.3, 3)), rounded(float64(d.IntN(2))*speed*length*d.logBetween(1e-5, 1e-3))
+	back, viscosity := rounded(rate*d.logBetween(0.3, 3)),
+		rounded(float64(d.IntN(2))*speed*length*d.logBetween(1e-5, 1e-3))
 	level, waves := d.logBetween(1e-3, 100), 1+d.IntN(4)
 	d.say("solute in two phases, exchanged %.2g times in a transit", rate*length/speed)
 	passed := text("(%v*a - %v*b)", rate, back)
-	d.model = model{names: []string{"a", "b"}, flux: []string{text("%v*a", speed), text("%v*b", slower)}, source: []string{"-" + passed, passed}}
+	d.model = model{names: []string{"a", "b"}, flux: []string{text("%v*a", speed), text("%v*b", slower)},
+		source: []string{"-" + passed, passed}}
 	d.formulaLaw([]string{"a", "b"}, nil)
 	if viscosity > 0 {
 		d.say("viscosity")

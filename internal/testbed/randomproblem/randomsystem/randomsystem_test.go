@@ -32,7 +32,8 @@ func TestTruthsAgreeWithFiniteVolumes(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.Domain.T.Max = points[len(points)-1].T
-		r, err := godunov.SolveSystem(t.Context(), p.Problem, godunov.Settings{Cells: 250, Times: 2, CFL: 0.8, Order: 2}, points)
+		r, err := godunov.SolveSystem(t.Context(), p.Problem,
+			godunov.Settings{Cells: 250, Times: 2, CFL: 0.8, Order: 2}, points)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,7 +13,8 @@ type channel struct {
 // water writes shallow water in a channel, as the built-in law if it can be.
 func (d *draft) water(c channel, asFormulas bool, cells int) {
 	d.model = model{
-		names: []string{"h", "q"}, flux: []string{"q", "q^2/h + 9.81*h^2/2"}, speed: "abs(q/h) + sqrt(9.81*h)", cells: cells,
+		names: []string{"h", "q"}, flux: []string{"q", "q^2/h + 9.81*h^2/2"}, speed: "abs(q/h) + sqrt(9.81*h)",
+		cells:  cells,
 		source: []string{c.inflow, text("-9.81*h*(%s)", c.slope)},
 	}
 	if c.manning > 0 {
@@ -65,7 +66,8 @@ func (d *draft) river() {
 		d.section("right", "h", text("%v*(1 + %v*min(1, t/%.4g))", depth, d.between(0.2, 0.8), duration/4))
 	default:
 		d.say("tide")
-		d.section("right", "h", text("%v*(1 + %v*sin(t/%.4g)^2)", depth, d.between(0.2, 0.6), duration/d.between(4, 10)))
+		d.section("right", "h", text("%v*(1 + %v*sin(t/%.4g)^2)", depth, d.between(0.2, 0.6),
+			duration/d.between(4, 10)))
 	}
 }
 
