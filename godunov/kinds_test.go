@@ -407,3 +407,19 @@ func TestStiffExchangeIsOfSecondOrder(t *testing.T) {
 		t.Errorf("the error falls from %.2g to %.2g", coarse, fine)
 	}
 }
+
+func TestALastGridFitsTheBudget(t *testing.T) {
+	p := cases.NamedSystem("dam-wet").Problem
+	run := func(accuracy godunov.Accuracy) *godunov.SystemResult {
+		r, err := godunov.Refine(t.Context(), p, accuracy, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	before := run(godunov.Accuracy{Updates: 1.5e6})
+	accuracy := godunov.Accuracy{Error: 0.8 * before.Error, Updates: 3.5 * float64(before.Cells*before.Steps)}
+	if r := run(accuracy); r.Cells != 3*before.Cells/2 || r.Error > accuracy.Error {
+		t.Errorf("after %d cells, %d have an error of %g, for %+v", before.Cells, r.Cells, r.Error, accuracy)
+	}
+}

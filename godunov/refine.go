@@ -28,8 +28,8 @@ type Accuracy struct {
 	Progress func(Progress)
 }
 
-// MinuteOfUpdates is a budget that one core spends in a minute at most.
-const MinuteOfUpdates = 1e9
+// MinuteOfUpdates is a budget that one core spends in about a minute.
+const MinuteOfUpdates = 1.5e9
 
 // DefaultAccuracy returns an error of 0.1 % and 20 million updates, which take about a second.
 func DefaultAccuracy() Accuracy { return Accuracy{Error: 1e-3, Updates: 2e7} }
@@ -96,31 +96,54 @@ func Refine(ctx context.Context, p system.Problem, accuracy Accuracy, points []f
 		return nil, err
 	}
 	settings.Cells = j.survey.fittingCells(p.Domain.X)
-	coarser, err := j.solveEach(ctx, settings.coarser(), settings.coarser().coarser())
-	if err != nil {
-		return nil, err
-	}
+	first := settings.Cells
+	var (
+		finest  *level
+		coarser []*level // on a half and a quarter of the next grid's cells, if they are at hand
+	)
 	for {
-		fine, err := j.solve(ctx, settings, points)
+		var fine *level
+		if coarser == nil || 2*coarser[0].n != settings.Cells {
+			coarser, err = j.solveEach(ctx, settings.coarser(), settings.coarser().coarser())
+		}
+		if err == nil {
+			fine, err = j.solve(ctx, settings, points)
+		}
 		if errors.Is(err, errOverspent) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
 		fine.assess(coarser...)
+		finest = fine
 		// The estimate means little until both of the grids that it compares show every feature.
 		notices := slices.Concat(fine.result.Notices, coarser[0].result.Notices)
-		converged := fine.result.Error <= accuracy.Error && !notices.Has(notice.UnresolvedDetail)
-		coarser = []*level{fine, coarser[0]}
-		if converged || 4*fine.work > accuracy.Updates || 2*settings.Cells > mostCells {
+		if fine.result.Error <= accuracy.Error && !notices.Has(notice.UnresolvedDetail) {
 			break
 		}
-		settings = settings.withCells(2 * settings.Cells)
+		cells := fine.nextCells(accuracy, first)
+		if cells <= settings.Cells || cells > mostCells {
+			break
+		}
+		coarser, settings = []*level{fine, coarser[0]}, settings.withCells(cells)
 		j.meter.Error, j.meter.limit = fine.result.Error, j.meter.Updates+2*accuracy.Updates
 	}
-	finest := coarser[0]
 	finest.warnAbove(max(coarseError, accuracy.Error))
 	return finest.result, nil
+}
+
+// nextCells returns twice the level's cells if the budget allows. Otherwise it returns the greatest multiple
+// of first that it does allow, if that should reach the accuracy at first order, and else zero.
+func (l *level) nextCells(accuracy Accuracy, first int) int {
+	if 4*l.work <= accuracy.Updates {
+		return 2 * l.n
+	}
+	const withCoarser = 1 + 1.0/4 + 1.0/16 // the work of a grid that needs new coarser ones
+	cells := int(float64(l.n)*math.Sqrt(accuracy.Updates/withCoarser/l.work)) / first * first
+	if l.result.Error*float64(l.n) > accuracy.Error*float64(cells) {
+		return 0
+	}
+	return cells
 }
 
 // fittingCells returns the cells of the first grid. A jump of the flux or the bed moves to the nearest face,
