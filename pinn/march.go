@@ -89,8 +89,8 @@ func (s Settings) planWindows(whole *plan.Survey) (*plan.Windows, int) {
 	}
 	capacity, most := plan.Capacity{Crossings: 3, Variation: 2.2, Settled: 2.2}, 32
 	switch {
-	case s.Form == Potential && !whole.Single():
-		capacity = plan.Capacity{Crossings: 1.5, Variation: 2.2, Settled: 0.5} // Its waves come back.
+	case !whole.Single() && !whole.Viscous():
+		capacity = plan.Capacity{Crossings: 1, Variation: 2.2, Settled: 0.5} // Its waves come back.
 	case s.optimizer() == LevenbergMarquardt:
 		most = 8 // Each takes all its iterations.
 	}
@@ -163,7 +163,7 @@ func (m *march) open(ctx context.Context, part plan.Window, state *training.Stat
 }
 
 // settled is the share of the tolerance at which a window needs no more training.
-const settled = 0.25
+const settled = 0.1
 
 // share returns the size of a window's scale beside the whole problem's.
 func (m *march) share(w *window) (largest float64) {
@@ -193,7 +193,7 @@ func (m *march) advance(ctx context.Context) error {
 	if len(c.Inherited) > 0 {
 		c.Inherited = c.Inherited[1:]
 	} else if m.windows != nil && err == nil {
-		next, kept = m.schedule.Advance(*c.Position, done.Steps, m.share(w)*w.objective.MeanResidual(done.Params))
+		next, kept = m.schedule.Advance(*c.Position, done.Steps, m.share(w)*done.Residual())
 	}
 	if kept {
 		c.Finished = append(c.Finished, *done)

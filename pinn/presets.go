@@ -52,10 +52,12 @@ func sharp(ctx context.Context, survey *plan.Survey) Settings {
 	switch {
 	case survey.Viscous() && !smooth:
 		s = forViscousFronts()
-	case survey.Viscous(), survey.Single() && smooth && survey.StaysSmooth(ctx):
+	case survey.Viscous():
 		s = forSmoothStates()
 	case !survey.Single():
-		s = forCoupledWaves(ctx, survey)
+		s = forCoupledWaves(survey, smooth && survey.StaysSmooth(ctx))
+	case smooth && survey.StaysSmooth(ctx):
+		s = forSmoothStates()
 	default:
 		s = forShocks()
 		if marches(survey) { // Nothing but the law holds the interior.
@@ -63,7 +65,7 @@ func sharp(ctx context.Context, survey *plan.Survey) Settings {
 		}
 	}
 	if _, windows := s.planWindows(survey); windows > 1 {
-		s.shareAmong(windows, survey)
+		s.shareAmong(windows)
 	}
 	return s
 }
@@ -100,9 +102,12 @@ func forSmoothStates() Settings {
 	return s
 }
 
-// forCoupledWaves is one small stage of potentials, trained by Levenberg–Marquardt. Kinks are
-// anchored at the jumps of the conditions. Free ones are for shocks that form, or come back.
-func forCoupledWaves(ctx context.Context, survey *plan.Survey) Settings {
+// forCoupledWaves is one small stage, trained by Levenberg–Marquardt. Kinks are anchored at the
+// jumps of the conditions, and free ones are for shocks that form or come back.
+//
+// Without shocks it is in strong form, whose residual also sees the short waves that a potential
+// would let through. Its kinks are then the corners of the state, as at a shore.
+func forCoupledWaves(survey *plan.Survey, smooth bool) Settings {
 	s := Settings{
 		Form:       Potential,
 		BaseWidths: []int{16, 16, 16}, BlockWidths: []int{16, 16}, Kinks: 2,
@@ -117,8 +122,8 @@ func forCoupledWaves(ctx context.Context, survey *plan.Survey) Settings {
 		Seed: 1,
 	}
 	switch {
-	case survey.StaysSmooth(ctx):
-		s.Kinks = 0
+	case smooth:
+		s.Form, s.Kinks, s.Lambda = Strong, 4, 0.2
 	case survey.Continuous() || survey.Reflects():
 		s.Kinks = 6
 	}
@@ -126,22 +131,25 @@ func forCoupledWaves(ctx context.Context, survey *plan.Survey) Settings {
 }
 
 // shareAmong makes the settings those of a march through so many windows.
-func (s *Settings) shareAmong(windows int, survey *plan.Survey) {
+func (s *Settings) shareAmong(windows int) {
 	const (
 		eachWindow, allWindows = 4000, 48_000 // steps of SOAP
 		allIterations          = 800
-		tolerance              = 3e-4
 	)
 	g := &s.GaussNewton
 	s.March = true
-	if s.Form == Potential && !survey.Single() {
-		s.Tolerance = tolerance
-		g.Iterations = min(max(2*allIterations/windows, 60), g.Iterations)
+	if s.Optimizer != LevenbergMarquardt {
+		s.Steps = min(windows*eachWindow, allWindows)
+		s.StopEarly = s.Optimizer == Auto // What a short run of SOAP leaves would add up over the windows.
+		g.Iterations = min(g.Iterations, allIterations/windows)
 		return
 	}
-	s.Steps = min(windows*eachWindow, allWindows)
-	s.StopEarly = s.Optimizer == Auto // What a short run of SOAP leaves would add up over the windows.
-	g.Iterations = min(g.Iterations, allIterations/windows)
+	// A window of coupled waves is short, and suits a smaller network. A shock leaves more residual.
+	s.BaseWidths, g.Points, s.Tolerance = []int{14, 14, 14}, 1000, 3e-4
+	g.Iterations = min(max(2*allIterations/windows, 70), 200)
+	if s.Form == Potential {
+		s.Tolerance = 1.5e-3
+	}
 }
 
 func precise(ctx context.Context, survey *plan.Survey) Settings {
@@ -152,7 +160,7 @@ func precise(ctx context.Context, survey *plan.Survey) Settings {
 	case SOAP:
 		s.Steps, s.StopEarly, s.HoldBack = 3*s.Steps, false, 0
 	case LevenbergMarquardt:
-		s.BaseWidths, s.ShockViscosity, s.Tolerance = []int{20, 20, 20}, 5e-8, s.Tolerance/10
+		s.BaseWidths, s.ShockViscosity, s.Tolerance = []int{20, 20, 20}, 2e-8, s.Tolerance/3
 		g.Iterations, g.Goal = 3*g.Iterations, 1e-9
 		g.FirstPoints, g.Points, g.ConditionPoints = 2*g.FirstPoints, 2*g.Points, 2*g.ConditionPoints
 	default:

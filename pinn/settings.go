@@ -95,8 +95,8 @@ type Settings struct {
 	// windows of time. Each gets a network of its own, which starts from the last
 	// one's final state. They share the Steps.
 	March bool `json:",omitzero"`
-	// Tolerance is the mean residual, as a share of the range, that each window aims at. One that is
-	// far off is tried again at half the length, while the steps allow. Zero keeps the planned windows.
+	// Tolerance is the root of the loss that each window aims at. One that is far off is tried
+	// again at about half the length, while the steps allow. Zero keeps the planned windows.
 	Tolerance float64 `json:",omitzero"`
 	// EndShare adds that share of physics points close to each end of which something
 	// is given, at full weight. A thin layer there would otherwise cost too little.

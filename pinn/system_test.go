@@ -169,7 +169,7 @@ func TestASystemHasViscosity(t *testing.T) {
 func TestASystemMarchesAndResumes(t *testing.T) {
 	c, p := systemCase("acoustics")
 	p.Domain.T.Max = 1.5 // three times around
-	s := briefSystem(p, 80)
+	s := briefSystem(p, 50)
 	var checkpoints [][]byte
 	r := trainSystem(t, p, s, collect(&checkpoints))
 	loaded, err := Load(strings.NewReader(saved(t, r.Model)))
@@ -179,7 +179,7 @@ func TestASystemMarchesAndResumes(t *testing.T) {
 	c.Problem.Domain = p.Domain
 	for k := range 2 {
 		truth := c.Truth(k, 51, 100)
-		if e := field.RelativeL1(loaded.Component(k).Field(0, truth.T, truth.X).U, truth.U); !(e < 0.03) || loaded.Windows() < 3 {
+		if e := field.RelativeL1(loaded.Component(k).Field(0, truth.T, truth.X).U, truth.U); !(e < 0.01) || loaded.Windows() < 3 {
 			t.Errorf("component %d is off by %g, in %d windows", k, e, loaded.Windows())
 		}
 	}

@@ -5,6 +5,7 @@ package training
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -72,6 +73,14 @@ type Course struct {
 	Iterations int              `json:"iterations"` // those alone
 	Converged  bool             `json:"converged"`  // so early that some steps were left out
 	LBFGS      *optim.Finish    `json:"lbfgs,omitempty"`
+}
+
+// Residual returns the root of the last loss, which sums the residuals of the equation and its conditions.
+func (c Course) Residual() float64 {
+	if len(c.History) == 0 {
+		return math.NaN()
+	}
+	return math.Sqrt(c.History[len(c.History)-1].Loss)
 }
 
 // Hooks watch and save a run. Each may be nil.

@@ -268,7 +268,7 @@ func TestALakeAtRestNeedsNoTraining(t *testing.T) {
 	o := objective(t, cases.NamedSystem("lake").Task(), s)
 	params := o.Start()
 	o.Renew(params, 1)
-	if residual, misfit := o.MeanResidual(params), o.Misfit(params); !(residual < 1e-4) || !(misfit < 1e-4) {
+	if residual, misfit := o.meanResidual(params), o.Misfit(params); !(residual < 1e-4) || !(misfit < 1e-4) {
 		t.Errorf("the mean residual is %g and the misfit %g", residual, misfit)
 	}
 }

@@ -72,9 +72,9 @@ func (o *Objective) ResidualMap(params []float64) *field.Field {
 	return grid
 }
 
-// MeanResidual returns the error in the state that the residual makes in the time that a wave takes
+// meanResidual returns the error in the state that the residual makes in the time that a wave takes
 // to cross, or in the whole time if that is shorter.
-func (o *Objective) MeanResidual(params []float64) float64 {
+func (o *Objective) meanResidual(params []float64) float64 {
 	residuals := o.residuals(params, training.Lattice(8192), 0)
 	return numeric.MeanSize(residuals) / o.tuning.span / max(1, plan.TopSpeed(o.speeds))
 }
@@ -158,7 +158,7 @@ func (o *Objective) Reached(params []float64, goal float64) bool {
 }
 
 func (o *Objective) within(params []float64, residual, misfit, onEnds float64) bool {
-	if !(o.MeanResidual(params) < residual) {
+	if !(o.meanResidual(params) < residual) {
 		return false
 	}
 	data, ends := o.dataMisses(params)

@@ -110,6 +110,12 @@ func (o *Objective) newTerms() {
 	if len(o.junctions) > 0 && (o.single != nil || o.form == network.Strong) {
 		o.others = append(o.others, newJunctionTerm(o))
 	}
+	if len(o.remainders) > 0 && o.shape.Kinks > 0 {
+		o.others = append(o.others, newForceTerm(o))
+	}
+	if bends := o.bends(); len(bends) > 0 {
+		o.others = append(o.others, newBendTerm(o, bends))
+	}
 	o.takeReadings()
 
 	o.terms = []*stack.ResidualTerm{o.law.ResidualTerm}

@@ -131,7 +131,11 @@ func (l *scaledLaw) flux(g, state []dual.Number, at field.Point, along float64, 
 	}
 	t, x := l.Place(at)
 	position := dual.Number{Real: x, E1: along * l.Domain.X.Length() / 2}
-	l.model.Flux(g, l.conserved(state, at.X, w), dual.Const(t), position, w.params)
+	u := l.conserved(state, at.X, w)
+	for k := 0; k < len(u) && along != 0; k++ {
+		u[k].E1 += along * l.OriginSlope(k, at.X)
+	}
+	l.model.Flux(g, u, dual.Const(t), position, w.params)
 	speed := l.SpeedFactor()
 	for k := range g {
 		g[k] = dual.Scale(speed/l.Units[k], g[k])

@@ -45,10 +45,7 @@ func (o *Objective) newShape() network.Shape {
 		if shape.Kinks > 0 {
 			shape.Anchors = o.anchors()
 		}
-		// A remainder bends wherever the source jumps. Among many such places, each bend is slight.
-		if breaks := o.survey.Breaks(); len(breaks) <= network.MostFolds {
-			corners = plan.ScaledPlaces(breaks, o.Domain.X)
-		}
+		corners = plan.Merged(corners, o.bends())
 	}
 	for _, x := range corners {
 		fold := stack.Feature{X: 1, Offset: -x}

@@ -84,13 +84,18 @@ func (t *junctionTerm) draw(b training.Batch, _ *training.Points, rng *rand.Rand
 	if !b.Exhaustive {
 		count /= 4
 	}
-	t.term.Points = t.term.Points[:0]
-	for _, x := range t.junctions {
-		for _, at := range alongEnd(x, 1+count/(2*len(t.junctions)), rng) {
+	t.term.Points = drawBeside(t.term.Points[:0], t.junctions, count, rng)
+}
+
+// drawBeside appends about count points, in pairs on the two sides of some positions.
+func drawBeside(points []field.Point, places []float64, count int, rng *rand.Rand) []field.Point {
+	for _, x := range places {
+		for _, at := range alongEnd(x, 1+count/(2*len(places)), rng) {
 			sides := beside(at.T, x)
-			t.term.Points = append(t.term.Points, sides[:]...)
+			points = append(points, sides[:]...)
 		}
 	}
+	return points
 }
 
 func (t *junctionTerm) residuals(r []dual.Number, s *stack.Sample) {

@@ -10,11 +10,16 @@ import (
 	"github.com/stackpinn/stackpinn/stack"
 )
 
-// lawTerm is the equation's residual at the collocation points. Its other fields are
-// zero but for a single potential.
+// lawTerm is the equation's residual at the collocation points.
 type lawTerm struct {
 	*equation
 	*stack.ResidualTerm
+
+	// threshold, if positive, is that of a pseudo-Huber loss on the flows, which a shock upsets
+	// harmlessly. A remainder has none, since a narrow error in it would be a force.
+	threshold float64
+
+	// The rest is for a single potential.
 
 	// shockViscosity acts only in compression, as that of von Neumann and Richtmyer (1950) did,
 	// which is where N_ξξ opposes the flux's convexity. It keeps a shock wide enough to be
@@ -82,6 +87,9 @@ func (t *lawTerm) residuals(r []dual.Number, s *stack.Sample) {
 			added += t.shockViscosity
 		}
 		t.diffuse(r, s, added)
+	}
+	for k := 0; k < len(t.Units) && t.threshold > 0; k++ {
+		r[k] = dual.HuberRoot(r[k], t.threshold)
 	}
 	if t.confinement > 0 {
 		w := t.variableIn(s, 0, 0)

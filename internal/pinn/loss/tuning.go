@@ -124,12 +124,12 @@ var coupledPotentials = tuning{
 
 func weighCoupledPotentials(o *Objective, remaining float64) {
 	const (
-		first, last = 2e-3, 5e-7 // viscosities, over the range of the wave speeds
+		first, last = 2e-3, 1e-7 // viscosities, over the range of the wave speeds
 		perStage    = 3
 		threshold   = 0.02 // of the residual's pseudo-Huber loss, as a state
 	)
 	o.law.Weight *= o.tuning.flow / (o.carrying * o.carrying)
-	o.law.Threshold = threshold * o.carrying
+	o.law.threshold = threshold * o.carrying
 	if o.shape.Kinks == 0 {
 		return
 	}

@@ -40,6 +40,16 @@ func (s *Scaling) Origin(k int, x float64) float64 {
 	return s.Centres[k] + s.Steady[k].At(x)
 }
 
+// OriginSlope returns the derivative of [Scaling.Origin] in ξ.
+func (s *Scaling) OriginSlope(k int, x float64) float64 {
+	const reach = 1.0 / 4096 // half the usual space between knots, so that the error is of second order
+	if s.Steady == nil {
+		return 0
+	}
+	from, to := max(x-reach, Side.Min), min(x+reach, Side.Max)
+	return (s.Steady[k].At(to) - s.Steady[k].At(from)) / (to - from)
+}
+
 // Scale returns w for the conserved variable k at a scaled position.
 func (s *Scaling) Scale(k int, u, x float64) float64 { return (u - s.Origin(k, x)) / s.Units[k] }
 

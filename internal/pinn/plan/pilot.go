@@ -3,9 +3,13 @@ package plan
 import (
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/system"
 )
@@ -83,21 +87,34 @@ func (p *pilot) roughness(units []float64) (largest float64) {
 	return largest
 }
 
-// departure returns how far each variable gets from its initial state. It also returns the total
-// variation in x of that departure, as a share of the solution's own, in the given units.
-func (p *pilot) departure(units []float64) (farthest []float64, share float64) {
-	farthest = make([]float64, len(units))
-	var ofDeparture, ofSolution float64
+// departure returns how far each variable usually gets from its initial state. A front that shifts a
+// little does not set that.
+func (p *pilot) departure() []float64 {
+	const usual = 2.5 // times the root mean square
+	sizes := make([]float64, len(p.variables))
 	for k, f := range p.variables {
-		first := f.Row(0)
-		for i := range f.T {
-			row := f.Row(i)
-			for j := 1; j < len(row); j++ {
-				farthest[k] = max(farthest[k], math.Abs(row[j]-first[j]))
-				ofDeparture += math.Abs(row[j]-first[j]-row[j-1]+first[j-1]) / units[k]
-				ofSolution += math.Abs(row[j]-row[j-1]) / units[k]
+		departures := slices.Clone(f.U)
+		for row := range slices.Chunk(departures, len(f.X)) {
+			floats.Sub(row, f.Row(0))
+		}
+		sizes[k] = min(floats.Norm(departures, math.Inf(1)), usual*numeric.RootMeanSquare(departures))
+	}
+	return sizes
+}
+
+// persistence returns the share of the initial state's variation in x that stays in its place, in the
+// given units. It is NaN for a constant.
+func (p *pilot) persistence(units []float64) float64 {
+	var staying, whole float64
+	for k, f := range p.variables {
+		for j := 1; j < len(f.X); j++ {
+			first, change := f.At(0, j)-f.At(0, j-1), 0.0
+			for i := range f.T {
+				change += math.Abs(f.At(i, j)-f.At(i, j-1)-first) / float64(len(f.T))
 			}
+			staying += max(math.Abs(first)-change, 0) / units[k]
+			whole += math.Abs(first) / units[k]
 		}
 	}
-	return farthest, ofDeparture / ofSolution
+	return staying / whole
 }

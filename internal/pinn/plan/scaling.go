@@ -79,20 +79,20 @@ func (s *Survey) couple(units []float64) {
 	}
 }
 
-// departFromSteady lets the network learn only the departure from the initial state, if that
-// is far simpler than the solution. It is so near a steady state, such as a flow over a bed.
+// departFromSteady lets the network learn only the departure from the initial state, if much
+// of its shape stays. It does near a steady state, such as a flow over a bed.
 func (s *Survey) departFromSteady() {
 	const (
-		simpler = 0.5 // the departure's share of the variation in x
-		nodes   = 4097
+		much  = 0.2
+		nodes = 4097
 	)
 	units := s.Scaling.Units
-	farthest, share := s.pilot.departure(units)
-	if !(share < simpler) {
+	if !(s.pilot.persistence(units) > much) {
 		return
 	}
-	atLeastShareOf(farthest, units)
-	copy(units, farthest)
+	departure := s.pilot.departure()
+	atLeastShareOf(departure, units)
+	copy(units, departure)
 	s.couple(units)
 	clear(s.Scaling.Centres)
 
