@@ -156,7 +156,7 @@ func (m *march) open(ctx context.Context, part plan.Window, state *training.Stat
 		if part.Domain.T.Min > m.whole.Domain.T.Min {
 			err = fmt.Errorf("from t = %g: %w", part.Domain.T.Min, err)
 		}
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrUnsuited, err)
 	}
 	w.trainer, err = training.New(w.objective, s.ofTraining(w.objective), state)
 	return w, err

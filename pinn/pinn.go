@@ -13,10 +13,9 @@ package pinn
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/stackpinn/stackpinn/internal/inverse"
-	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/system"
@@ -101,11 +100,6 @@ func (p SystemProblem) survey(ctx context.Context) (*plan.Survey, error) {
 	return plan.New(ctx, task)
 }
 
-// checkSize refuses a system that has too many components for a network.
-func checkSize(s *plan.Survey) error {
-	if m := len(s.States); m > network.MostComponents {
-		return fmt.Errorf("the system has %d components, past a network's limit of %d; use finite volumes",
-			m, network.MostComponents)
-	}
-	return nil
-}
+// ErrUnsuited is wrapped by the error of a valid problem that no network can take, such as one with
+// a bed that jumps. [SolveClassically] may still solve it.
+var ErrUnsuited = errors.New("a network cannot take this problem")

@@ -3,8 +3,10 @@ package pinn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
+	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/internal/pinn/verdict"
 	"github.com/stackpinn/stackpinn/notice"
@@ -26,8 +28,8 @@ type Hooks struct {
 
 // run takes a surveyed problem through training to its verdict.
 func run(ctx context.Context, survey *plan.Survey, s Settings, hooks Hooks) (*Result, error) {
-	if err := checkSize(survey); err != nil {
-		return nil, err
+	if m := len(survey.States); m > network.MostComponents {
+		return nil, fmt.Errorf("%w: it has %d components, past the limit of %d", ErrUnsuited, m, network.MostComponents)
 	}
 	c, err := openCheckpoint(survey.Task, s, hooks)
 	if err != nil {

@@ -38,6 +38,9 @@ func ingredients(data string) []task {
 		noSampling   = variant{"no-sampling", 0.87, func(s *pinn.Settings) { s.Adaptive = false }}
 		noEntropy    = variant{"no-entropy", 1, func(s *pinn.Settings) { s.Entropy = 0 }}
 		noBackground = variant{"no-background", 1, func(s *pinn.Settings) { s.Background = 0 }}
+		noMarch      = variant{"no-march", 1, func(s *pinn.Settings) { s.March = false }}
+		noEndShare   = variant{"no-end-share", 1, func(s *pinn.Settings) { s.EndShare = 0 }}
+		noLimits     = variant{"no-confinement", 1, func(s *pinn.Settings) { s.Confinement = 0 }}
 	)
 	var tasks []task
 	for _, v := range []variant{all, noPotential, noSOAP, noStack, noKinks, noSampling, noEntropy} {
@@ -45,10 +48,14 @@ func ingredients(data string) []task {
 			tasks = append(tasks, v.of(task{name: roads.Name(n), measure: "relative L2", prepare: fromBoundary(n)}))
 		}
 	}
-	// Three ingredients matter on other problems than these.
+	// Some ingredients matter on other problems than these.
 	sensors := task{name: "sensors-" + roads.Name(3), measure: "error / interpolation's", prepare: fromSensors(3)}
 	flood := caseTask(cases.Named("buckley-leverett"))
 	tasks = append(tasks, all.of(sensors), noBackground.of(sensors), all.of(flood), noEntropy.of(flood))
+	for _, name := range []string{"light-2", "pulse", "kynch"} {
+		t := caseTask(cases.Named(name))
+		tasks = append(tasks, all.of(t), noMarch.of(t), noEndShare.of(t), noLimits.of(t))
+	}
 	if data != "" {
 		burgers := viscousTask(data)
 		tasks = append(tasks, all.of(burgers), noSampling.of(burgers))

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -42,6 +43,8 @@ func (j *job) solveClassically(cmd *cobra.Command) (results, error) {
 func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model) (results, error) {
 	network, err := j.train(cmd, folder)
 	switch {
+	case errors.Is(err, pinn.ErrUnsuited) && j.method == autoMethod:
+		return j.withoutNetwork(cmd, err)
 	case network == nil:
 		return results{}, err
 	case err != nil:
@@ -65,6 +68,17 @@ func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *
 			"the results come from %s, which the checks trust more than the network",
 			methodNames[r.delivered.Model.Method()])
 	}
+	return r, nil
+}
+
+// withoutNetwork delivers the classical estimate of a problem that the network refuses.
+func (j *job) withoutNetwork(cmd *cobra.Command, refusal error) (results, error) {
+	r, err := j.solveClassically(cmd)
+	if err != nil {
+		return results{}, cmp.Or(cmd.Context().Err(), refusal)
+	}
+	r.delivered.Verdict.Notices.Notef(notice.ClassicalDelivered, "the results come from %s alone: %v",
+		methodNames[r.delivered.Model.Method()], refusal)
 	return r, nil
 }
 

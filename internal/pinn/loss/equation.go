@@ -118,7 +118,7 @@ func checkBed(p system.Problem) error {
 	step := network.Hair * p.Domain.X.Length()
 	for _, x := range p.Breaks() {
 		if math.Abs(bed.Elevation(x+step)-bed.Elevation(x-step)) > steepest*step {
-			return fmt.Errorf("the bed jumps at x = %g, which a network cannot follow; give it a slope, or use finite volumes", x)
+			return fmt.Errorf("the bed jumps at x = %g; give it a slope, or use finite volumes", x)
 		}
 	}
 	return nil
