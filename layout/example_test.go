@@ -29,6 +29,5 @@ func Example() {
 	// Output:
 	// 3 lanes, then 2
 	// no ramp names [Quarry]
-	// testdata/road.toml: ramps entry 1 (at 1.2 km): a count of -600 veh/h at 30 s; give finite counts,
-	// none of them negative, for an off-ramp too
+	// testdata/road.toml: ramps entry 1 (at 1.2 km): a count of -600 veh/h at 30 s; give finite counts, none of them negative, for an off-ramp too
 }

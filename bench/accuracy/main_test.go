@@ -80,12 +80,14 @@ func TestDivergenceIsAMissAndNoAbort(t *testing.T) {
 
 func TestAblationsKeepTheOtherIngredients(t *testing.T) {
 	all := pinn.Sharp(pinn.Problem{})
+	all.March, all.EndShare, all.Confinement = true, 0.05, 1
 	for _, task := range ingredients("") {
 		s, changes := all, 0
 		task.change(&s)
 		for _, changed := range []bool{
 			s.Form != all.Form, s.Optimizer != all.Optimizer, s.Blocks != all.Blocks, s.Kinks != all.Kinks, s.Lambda != all.Lambda,
 			s.Adaptive != all.Adaptive, s.Entropy != all.Entropy, s.Background != all.Background,
+			s.March != all.March, s.EndShare != all.EndShare, s.Confinement != all.Confinement,
 		} {
 			if changed {
 				changes++

@@ -19,7 +19,7 @@ import (
 const leastShare = 0.02
 
 // findScaling scales each variable by its variation, so that a background hides nothing.
-func (s *Survey) findScaling(whole []float64) {
+func (s *Survey) findScaling(whole network.Scaling) {
 	const constant = 1e-9 // of its size, which is the most that rounding varies a variable by
 	m := len(s.States)
 	s.Scaling = network.Scaling{Domain: s.Domain, Centres: make([]float64, m), Units: make([]float64, m)}
@@ -30,7 +30,7 @@ func (s *Survey) findScaling(whole []float64) {
 			units[k] = states.Length() / 2
 		}
 	}
-	atLeastShareOf(units, whole)
+	atLeastShareOf(units, whole.Units)
 	if floats.Max(units) == 0 {
 		for k, mean := range s.mean {
 			units[k] = math.Abs(mean) / 10
@@ -40,7 +40,7 @@ func (s *Survey) findScaling(whole []float64) {
 	for k := range units {
 		units[k] = cmp.Or(units[k], math.Abs(s.mean[k])/10, floats.Max(units), 0.5)
 	}
-	if s.pilot != nil && !s.Single() && s.Viscosity == 0 && len(s.Initial) > 0 {
+	if s.nearSteady(whole) {
 		s.departFromSteady()
 	}
 	s.findRanges()
@@ -79,17 +79,20 @@ func (s *Survey) couple(units []float64) {
 	}
 }
 
-// departFromSteady lets the network learn only the departure from the initial state, if much
-// of its shape stays. It does near a steady state, such as a flow over a bed.
-func (s *Survey) departFromSteady() {
-	const (
-		much  = 0.2
-		nodes = 4097
-	)
-	units := s.Scaling.Units
-	if !(s.pilot.persistence(units) > much) {
-		return
+// nearSteady reports whether much of the initial state's shape stays, as in a flow over a bed.
+// What holds for the whole problem holds for each window.
+func (s *Survey) nearSteady(whole network.Scaling) bool {
+	const much = 1.0 / 3
+	if s.pilot == nil || s.Single() || s.Viscosity > 0 || len(s.Initial) == 0 {
+		return false
 	}
+	return whole.Steady != nil || s.pilot.persistence(s.Scaling.Units) > much
+}
+
+// departFromSteady lets the network learn only the departure from the initial state.
+func (s *Survey) departFromSteady() {
+	const nodes = 4097
+	units := s.Scaling.Units
 	departure := s.pilot.departure()
 	atLeastShareOf(departure, units)
 	copy(units, departure)
