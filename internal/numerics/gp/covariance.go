@@ -4,7 +4,7 @@
 // chapters 2 and 5. Its types are stored in road models, so their keys are fixed.
 package gp
 
-import "math"
+import "github.com/stackpinn/stackpinn/internal/numerics/kernel"
 
 // A Kernel is the covariance of one kind of variation that travels at a fixed
 // speed. Between points Δt and Δx apart it is
@@ -20,32 +20,11 @@ type Kernel struct {
 	Pace        float64 `json:"pace"`     // s/m; negative upstream
 }
 
-// A scaledKernel is a kernel made ready for its many evaluations.
-type scaledKernel struct{ variance, pace, perSecond, perMetre float64 }
-
-func (k Kernel) scaled() scaledKernel {
-	if k.Variance == 0 {
-		return scaledKernel{}
+// around returns the kernel's covariances with one point.
+func (k *Kernel) around(t, x float64) kernel.Wendland {
+	return kernel.Wendland{
+		T: t, X: x, Pace: k.Pace, PerTime: 1 / k.TimeScale, PerLength: 1 / k.LengthScale, Variance: k.Variance,
 	}
-	return scaledKernel{k.Variance, k.Pace, 1 / k.TimeScale, 1 / k.LengthScale}
-}
-
-// separation returns the two terms of r, before squaring.
-func (k scaledKernel) separation(dt, dx float64) (a, b float64) {
-	return (dt - k.pace*dx) * k.perSecond, dx * k.perMetre
-}
-
-// at returns the covariance k at a separation, and -k′(r)/r.
-func (k scaledKernel) at(a, b float64) (value, decay float64) {
-	square := a*a + b*b
-	if square >= 8*8 {
-		return 0, 0
-	}
-	r := math.Sqrt(square)
-	u := 1 - r/8
-	u2 := u * u
-	seventh := (u2 * u2) * (u2 * (u * k.variance))
-	return seventh * u * (1 + r), 1.125 * seventh
 }
 
 // A Covariance holds the hyperparameters of one quantity: how it varies over
@@ -71,6 +50,13 @@ const (
 
 func (c *Covariance) kernels() []*Kernel {
 	return []*Kernel{&c.Waves, &c.Trend, &c.Platoons, &c.Standing, &c.Bias}
+}
+
+// observed returns the kernels between two observations, in the same order.
+func (c *Covariance) observed() [5]Kernel {
+	bias := c.Bias
+	bias.LengthScale = 1e-9 // m, so that it reaches no other station
+	return [5]Kernel{c.Waves, c.Trend, c.Platoons, c.Standing, bias}
 }
 
 // An Observation is a value of the quantity, with noise.

@@ -151,21 +151,16 @@ func (p *Posterior) likelihood(c *Covariance, patch []Observation) (value float6
 		floats.AddScaled(row, -p.Weights[i], p.Weights[i:])
 		gradient[noiseAt] += row[0] * (c.NoiseOf(u) - jitter)
 		row[0] /= 2 // every other pair stands for two
-		for k, kernel := range c.kernels() {
+		for k, kernel := range c.observed() {
 			if kernel.Variance == 0 {
 				continue
 			}
-			scaled, own := kernel.scaled(), (*[perKernel]float64)(gradient[k*perKernel:])
-			for j, adjoint := range row {
-				if other := &patch[i+j]; kernel != &c.Bias || other.X == u.X {
-					a, b := scaled.separation(u.T-other.T, u.X-other.X)
-					value, decay := scaled.at(a, b)
-					own[logDeviation] += 2 * adjoint * value
-					own[logTimeScale] += adjoint * decay * a * a
-					own[logLengthScale] += adjoint * decay * b * b
-					own[logPace] += adjoint * decay * a * (u.X - other.X) * scaled.perSecond
-				}
-			}
+			around, own := kernel.around(u.T, u.X), gradient[k*perKernel:]
+			sums := around.Sums(row, p.T[i:], p.X[i:])
+			own[logDeviation] += 2 * sums.Value
+			own[logTimeScale] += sums.AA
+			own[logLengthScale] += sums.BB
+			own[logPace] += sums.AB * kernel.LengthScale / kernel.TimeScale
 		}
 	}
 	return (floats.Dot(p.values, p.Weights) + p.factor.LogDet()) / 2, gradient

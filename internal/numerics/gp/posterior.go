@@ -31,19 +31,21 @@ func (p *Posterior) Condition(c *Covariance, observed []Observation) error {
 	if len(observed) == 0 {
 		return nil
 	}
-	p.matrix.Reset(len(observed), len(observed))
+	n := len(observed)
+	p.T, p.X = make([]float64, n), make([]float64, n)
 	for i, o := range observed {
-		p.T, p.X, p.values = append(p.T, o.T), append(p.X, o.X), append(p.values, (o.Value-c.Mean)/c.Spread)
+		p.T[i], p.X[i] = o.T, o.X
+		p.values = append(p.values, (o.Value-c.Mean)/c.Spread)
+	}
+	p.matrix.Reset(n, n)
+	for i, o := range observed {
 		row := p.matrix.Row(i)[i:]
 		floats.AddConst(levelVariance, row)
 		row[0] += c.NoiseOf(o)
-		for _, kernel := range c.kernels() {
-			k := kernel.scaled()
-			for j := range row {
-				if other := &observed[i+j]; kernel != &c.Bias || other.X == o.X {
-					value, _ := k.at(k.separation(o.T-other.T, o.X-other.X))
-					row[j] += value
-				}
+		for _, k := range c.observed() {
+			if k.Variance > 0 {
+				around := k.around(o.T, o.X)
+				around.AddTo(row, p.T[i:], p.X[i:])
 			}
 		}
 	}
@@ -107,21 +109,21 @@ func (p *Posterior) LeaveGroupsOut(groups []float64) (residuals, variances []flo
 // They leave out the sensors' noise and bias.
 func (p *Posterior) Variances(points []field.Point) []float64 {
 	c, prior := p.covariance, float64(levelVariance)
+	times, places := make([]float64, len(points)), make([]float64, len(points))
+	for j, at := range points {
+		times[j], places[j] = at.T, at.X
+	}
+	kernels := []Kernel{c.Waves, c.Trend, c.Platoons, c.Standing}
+	for _, k := range kernels {
+		prior += k.Variance
+	}
 	cross := linalg.NewMatrix(len(p.T), len(points))
 	for i := range p.T {
 		floats.AddConst(levelVariance, cross.Row(i))
-	}
-	for _, kernel := range c.kernels() {
-		if kernel == &c.Bias {
-			continue
-		}
-		k := kernel.scaled()
-		prior += k.variance
-		for i := range p.T {
-			row := cross.Row(i)
-			for j, at := range points {
-				value, _ := k.at(k.separation(at.T-p.T[i], at.X-p.X[i]))
-				row[j] += value
+		for _, k := range kernels {
+			if k.Variance > 0 {
+				around := k.around(p.T[i], p.X[i])
+				around.AddTo(cross.Row(i), times, places)
 			}
 		}
 	}
@@ -129,12 +131,13 @@ func (p *Posterior) Variances(points []field.Point) []float64 {
 		p.factor.Whiten(cross)
 	}
 	variances := make([]float64, len(points))
-	for j := range variances {
-		left := prior
-		for i := range p.T {
-			left -= cross.Row(i)[j] * cross.Row(i)[j]
+	for i := range p.T {
+		for j, v := range cross.Row(i) {
+			variances[j] += v * v
 		}
-		variances[j] = max(left, 0) * c.Spread * c.Spread
+	}
+	for j, explained := range variances {
+		variances[j] = max(prior-explained, 0) * c.Spread * c.Spread
 	}
 	return variances
 }
@@ -151,21 +154,14 @@ type Mean struct {
 func (m *Mean) WellFormed() bool { return len(m.T) == len(m.Weights) && len(m.X) == len(m.Weights) }
 
 // Part returns what one kernel adds to the mean, standardised, with its first derivatives.
-func (m *Mean) Part(kernel Kernel, at field.Point) dual.Jet {
-	if kernel.Variance == 0 {
+func (m *Mean) Part(k Kernel, at field.Point) dual.Jet {
+	if k.Variance == 0 {
 		return dual.Jet{}
 	}
-	k := kernel.scaled()
-	var sum, alongTime, alongRoad float64
-	for i, w := range m.Weights {
-		a, b := k.separation(at.T-m.T[i], at.X-m.X[i])
-		value, decay := k.at(a, b)
-		sum += w * value
-		alongTime -= w * decay * a
-		alongRoad -= w * decay * b
-	}
-	byTime := alongTime * k.perSecond
-	return dual.Jet{U: sum, T: byTime, X: alongRoad*k.perMetre - k.pace*byTime}
+	around := k.around(at.T, at.X)
+	sums := around.Sums(m.Weights, m.T, m.X)
+	byTime := -sums.A * around.PerTime
+	return dual.Jet{U: sums.Value, T: byTime, X: -sums.B*around.PerLength - k.Pace*byTime}
 }
 
 // Waves returns the standardised mean without its platoons. Its standing part is

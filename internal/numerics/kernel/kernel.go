@@ -1,5 +1,5 @@
-// Package kernel holds the few loops in which training and the finite volumes spend their
-// time, and all of the module's assembly.
+// Package kernel holds the few loops in which training, kriging and the finite volumes spend
+// their time, and all of the module's assembly.
 //
 // Each kernel is a Go wrapper that states the contract and checks the buffers,
 // a portable twin, and vector versions chosen once at start-up. Padding is the

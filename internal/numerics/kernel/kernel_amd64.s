@@ -13740,3 +13740,127 @@ DATA lanes654<>+8(SB)/8, $(1.0)
 DATA lanes654<>+16(SB)/8, $(1.0)
 DATA lanes654<>+24(SB)/8, $(1.0)
 GLOBL lanes654<>(SB), RODATA|NOPTR, $32
+
+// func wendlandAddAVX2(dst *float64, t *float64, x *float64, n int, parameters *float64)
+// Requires: AVX
+TEXT ·wendlandAddAVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    t+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    parameters+32(FP), BX
+	VMOVUPD lanes635<>+0(SB), Y0
+	XORQ    SI, SI
+	MOVQ    n+24(FP), DI
+	CMPQ    DI, $0x00000004
+	JL      done656
+
+loop655:
+	VMOVUPD 32(BX), Y1
+	VSUBPD  (DX)(SI*8), Y1, Y1
+	VMOVUPD (BX), Y2
+	VSUBPD  (CX)(SI*8), Y2, Y2
+	VMULPD  64(BX), Y1, Y3
+	VSUBPD  Y3, Y2, Y2
+	VMULPD  96(BX), Y2, Y2
+	VMULPD  128(BX), Y1, Y1
+	VMULPD  Y2, Y2, Y2
+	VMULPD  Y1, Y1, Y1
+	VADDPD  Y1, Y2, Y1
+	VSQRTPD Y1, Y1
+	VMOVUPD lanes654<>+0(SB), Y2
+	VMULPD  lanes657<>+0(SB), Y1, Y3
+	VSUBPD  Y3, Y2, Y2
+	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VMULPD  Y2, Y2, Y3
+	VMULPD  Y3, Y3, Y4
+	VMULPD  Y2, Y3, Y3
+	VMULPD  Y3, Y4, Y3
+	VADDPD  lanes654<>+0(SB), Y1, Y1
+	VMULPD  Y1, Y2, Y1
+	VMULPD  Y1, Y3, Y1
+	VMULPD  160(BX), Y1, Y1
+	VADDPD  (AX)(SI*8), Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	ADDQ    $0x00000004, SI
+	SUBQ    $0x00000004, DI
+	CMPQ    DI, $0x00000004
+	JGE     loop655
+
+done656:
+	VMOVUPD Y0, (BX)
+	VZEROUPPER
+	RET
+
+DATA lanes657<>+0(SB)/8, $(0.125)
+DATA lanes657<>+8(SB)/8, $(0.125)
+DATA lanes657<>+16(SB)/8, $(0.125)
+DATA lanes657<>+24(SB)/8, $(0.125)
+GLOBL lanes657<>(SB), RODATA|NOPTR, $32
+
+// func wendlandSumsAVX2(weights *float64, t *float64, x *float64, n int, parameters *float64)
+// Requires: AVX, FMA3
+TEXT ·wendlandSumsAVX2(SB), NOSPLIT, $0-40
+	MOVQ    weights+0(FP), AX
+	MOVQ    t+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    parameters+32(FP), BX
+	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes635<>+0(SB), Y1
+	VMOVUPD lanes635<>+0(SB), Y2
+	VMOVUPD lanes635<>+0(SB), Y3
+	VMOVUPD lanes635<>+0(SB), Y4
+	VMOVUPD lanes635<>+0(SB), Y5
+	MOVQ    n+24(FP), SI
+	CMPQ    SI, $0x00000004
+	JL      done659
+
+loop658:
+	VMOVUPD     32(BX), Y6
+	VSUBPD      (DX), Y6, Y6
+	VMOVUPD     (BX), Y7
+	VSUBPD      (CX), Y7, Y7
+	VMULPD      64(BX), Y6, Y8
+	VSUBPD      Y8, Y7, Y7
+	VMULPD      96(BX), Y7, Y7
+	VMULPD      128(BX), Y6, Y6
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y6, Y6, Y9
+	VADDPD      Y9, Y8, Y8
+	VSQRTPD     Y8, Y8
+	VMOVUPD     lanes654<>+0(SB), Y9
+	VMULPD      lanes657<>+0(SB), Y8, Y10
+	VSUBPD      Y10, Y9, Y9
+	VMAXPD      lanes635<>+0(SB), Y9, Y9
+	VMULPD      Y9, Y9, Y10
+	VMULPD      Y10, Y10, Y11
+	VMULPD      Y9, Y10, Y10
+	VMULPD      Y10, Y11, Y10
+	VADDPD      lanes654<>+0(SB), Y8, Y8
+	VMULPD      Y8, Y9, Y8
+	VMULPD      Y8, Y10, Y8
+	VMOVUPD     (AX), Y9
+	VMULPD      Y9, Y10, Y10
+	VMULPD      Y7, Y10, Y11
+	VMULPD      Y6, Y10, Y10
+	VFMADD231PD Y8, Y9, Y0
+	VADDPD      Y11, Y1, Y1
+	VADDPD      Y10, Y2, Y2
+	VFMADD231PD Y11, Y7, Y3
+	VFMADD231PD Y11, Y6, Y4
+	VFMADD231PD Y10, Y6, Y5
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, SI
+	CMPQ        SI, $0x00000004
+	JGE         loop658
+
+done659:
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 32(BX)
+	VMOVUPD Y2, 64(BX)
+	VMOVUPD Y3, 96(BX)
+	VMOVUPD Y4, 128(BX)
+	VMOVUPD Y5, 160(BX)
+	VZEROUPPER
+	RET

@@ -9,7 +9,7 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	MOVD columns+8(FP), R1
 	MOVD size+16(FP), R2
 	CMP $8, R2
-	BNE next655
+	BNE next660
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -27,11 +27,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next656
+	BNE next661
 	CMP $6, R10
-	BLT done658
+	BLT done663
 
-loop657:
+loop662:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -54,9 +54,9 @@ loop657:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done660
+	BLT done665
 
-loop659:
+loop664:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -93,9 +93,9 @@ loop659:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop659
+	BGE loop664
 
-done660:
+done665:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -117,13 +117,13 @@ done660:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop657
+	BGE loop662
 
-done658:
+done663:
 	CMP $4, R10
-	BLT done662
+	BLT done667
 
-loop661:
+loop666:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -140,9 +140,9 @@ loop661:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done664
+	BLT done669
 
-loop663:
+loop668:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -169,9 +169,9 @@ loop663:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop663
+	BGE loop668
 
-done664:
+done669:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -187,13 +187,13 @@ done664:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop661
+	BGE loop666
 
-done662:
+done667:
 	CMP $3, R10
-	BLT done666
+	BLT done671
 
-loop665:
+loop670:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -207,9 +207,9 @@ loop665:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done668
+	BLT done673
 
-loop667:
+loop672:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -231,9 +231,9 @@ loop667:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop667
+	BGE loop672
 
-done668:
+done673:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -246,13 +246,13 @@ done668:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop665
+	BGE loop670
 
-done666:
+done671:
 	CMP $2, R10
-	BLT done670
+	BLT done675
 
-loop669:
+loop674:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -263,9 +263,9 @@ loop669:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done672
+	BLT done677
 
-loop671:
+loop676:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -282,9 +282,9 @@ loop671:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop671
+	BGE loop676
 
-done672:
+done677:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -294,13 +294,13 @@ done672:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop669
+	BGE loop674
 
-done670:
+done675:
 	CMP $1, R10
-	BLT done674
+	BLT done679
 
-loop673:
+loop678:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -308,9 +308,9 @@ loop673:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done676
+	BLT done681
 
-loop675:
+loop680:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -322,27 +322,27 @@ loop675:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop675
+	BGE loop680
 
-done676:
+done681:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop673
+	BGE loop678
 
-done674:
+done679:
 	RET
 
-next656:
+next661:
 	CMP $16, R1
-	BNE next677
+	BNE next682
 	CMP $2, R10
-	BLT done679
+	BLT done684
 
-loop678:
+loop683:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -357,9 +357,9 @@ loop678:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done681
+	BLT done686
 
-loop680:
+loop685:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -386,9 +386,9 @@ loop680:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop680
+	BGE loop685
 
-done681:
+done686:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -402,13 +402,13 @@ done681:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop678
+	BGE loop683
 
-done679:
+done684:
 	CMP $1, R10
-	BLT done683
+	BLT done688
 
-loop682:
+loop687:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -418,9 +418,9 @@ loop682:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done685
+	BLT done690
 
-loop684:
+loop689:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -438,9 +438,9 @@ loop684:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop684
+	BGE loop689
 
-done685:
+done690:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -449,15 +449,15 @@ done685:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop682
+	BGE loop687
 
-done683:
+done688:
 	RET
 
-next677:
+next682:
 	RET
 
-next655:
+next660:
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -475,11 +475,11 @@ next655:
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next686
+	BNE next691
 	CMP $6, R10
-	BLT done688
+	BLT done693
 
-loop687:
+loop692:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -496,9 +496,9 @@ loop687:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done690
+	BLT done695
 
-loop689:
+loop694:
 	FLDPQ 0(R13), (F12, F13)
 	FMOVS (R12)(ZR), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
@@ -522,9 +522,9 @@ loop689:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop689
+	BGE loop694
 
-done690:
+done695:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -540,13 +540,13 @@ done690:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop687
+	BGE loop692
 
-done688:
+done693:
 	CMP $4, R10
-	BLT done692
+	BLT done697
 
-loop691:
+loop696:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -559,9 +559,9 @@ loop691:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done694
+	BLT done699
 
-loop693:
+loop698:
 	FLDPQ 0(R13), (F8, F9)
 	FMOVS (R12)(ZR), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -579,9 +579,9 @@ loop693:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop693
+	BGE loop698
 
-done694:
+done699:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -593,13 +593,13 @@ done694:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop691
+	BGE loop696
 
-done692:
+done697:
 	CMP $3, R10
-	BLT done696
+	BLT done701
 
-loop695:
+loop700:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -610,9 +610,9 @@ loop695:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done698
+	BLT done703
 
-loop697:
+loop702:
 	FLDPQ 0(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -627,9 +627,9 @@ loop697:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop697
+	BGE loop702
 
-done698:
+done703:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -639,13 +639,13 @@ done698:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop695
+	BGE loop700
 
-done696:
+done701:
 	CMP $2, R10
-	BLT done700
+	BLT done705
 
-loop699:
+loop704:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -654,9 +654,9 @@ loop699:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done702
+	BLT done707
 
-loop701:
+loop706:
 	FLDPQ 0(R13), (F4, F5)
 	FMOVS (R12)(ZR), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -668,9 +668,9 @@ loop701:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop701
+	BGE loop706
 
-done702:
+done707:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -678,22 +678,22 @@ done702:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop699
+	BGE loop704
 
-done700:
+done705:
 	CMP $1, R10
-	BLT done704
+	BLT done709
 
-loop703:
+loop708:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	MOVD R4, R12
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done706
+	BLT done711
 
-loop705:
+loop710:
 	FLDPQ 0(R13), (F2, F3)
 	FMOVS (R12)(ZR), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -702,26 +702,26 @@ loop705:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop705
+	BGE loop710
 
-done706:
+done711:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop703
+	BGE loop708
 
-done704:
+done709:
 	RET
 
-next686:
+next691:
 	CMP $16, R1
-	BNE next707
+	BNE next712
 	CMP $6, R10
-	BLT done709
+	BLT done714
 
-loop708:
+loop713:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -744,9 +744,9 @@ loop708:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done711
+	BLT done716
 
-loop710:
+loop715:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVS (R12)(ZR), F28
@@ -783,9 +783,9 @@ loop710:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop710
+	BGE loop715
 
-done711:
+done716:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -807,13 +807,13 @@ done711:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop708
+	BGE loop713
 
-done709:
+done714:
 	CMP $4, R10
-	BLT done713
+	BLT done718
 
-loop712:
+loop717:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -830,9 +830,9 @@ loop712:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done715
+	BLT done720
 
-loop714:
+loop719:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVS (R12)(ZR), F20
@@ -859,9 +859,9 @@ loop714:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop714
+	BGE loop719
 
-done715:
+done720:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -877,13 +877,13 @@ done715:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop712
+	BGE loop717
 
-done713:
+done718:
 	CMP $3, R10
-	BLT done717
+	BLT done722
 
-loop716:
+loop721:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -897,9 +897,9 @@ loop716:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done719
+	BLT done724
 
-loop718:
+loop723:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVS (R12)(ZR), F16
@@ -921,9 +921,9 @@ loop718:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop718
+	BGE loop723
 
-done719:
+done724:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -936,13 +936,13 @@ done719:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop716
+	BGE loop721
 
-done717:
+done722:
 	CMP $2, R10
-	BLT done721
+	BLT done726
 
-loop720:
+loop725:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -953,9 +953,9 @@ loop720:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done723
+	BLT done728
 
-loop722:
+loop727:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVS (R12)(ZR), F12
@@ -972,9 +972,9 @@ loop722:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop722
+	BGE loop727
 
-done723:
+done728:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -984,13 +984,13 @@ done723:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop720
+	BGE loop725
 
-done721:
+done726:
 	CMP $1, R10
-	BLT done725
+	BLT done730
 
-loop724:
+loop729:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -998,9 +998,9 @@ loop724:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done727
+	BLT done732
 
-loop726:
+loop731:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
@@ -1012,27 +1012,27 @@ loop726:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop726
+	BGE loop731
 
-done727:
+done732:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop724
+	BGE loop729
 
-done725:
+done730:
 	RET
 
-next707:
+next712:
 	CMP $32, R1
-	BNE next728
+	BNE next733
 	CMP $2, R10
-	BLT done730
+	BLT done735
 
-loop729:
+loop734:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1047,9 +1047,9 @@ loop729:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done732
+	BLT done737
 
-loop731:
+loop736:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -1076,9 +1076,9 @@ loop731:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop731
+	BGE loop736
 
-done732:
+done737:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1092,13 +1092,13 @@ done732:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop729
+	BGE loop734
 
-done730:
+done735:
 	CMP $1, R10
-	BLT done734
+	BLT done739
 
-loop733:
+loop738:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1108,9 +1108,9 @@ loop733:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done736
+	BLT done741
 
-loop735:
+loop740:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -1128,9 +1128,9 @@ loop735:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop735
+	BGE loop740
 
-done736:
+done741:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1139,12 +1139,12 @@ done736:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop733
+	BGE loop738
 
-done734:
+done739:
 	RET
 
-next728:
+next733:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-48
@@ -1155,11 +1155,11 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD size+40(FP), R5
 	CMP $8, R5
-	BNE next737
+	BNE next742
 	CMP $4, R3
-	BLT done739
+	BLT done744
 
-loop738:
+loop743:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -1187,9 +1187,9 @@ loop738:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done741
+	BLT done746
 
-loop740:
+loop745:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -1223,9 +1223,9 @@ loop740:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop740
+	BGE loop745
 
-done741:
+done746:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -1244,16 +1244,16 @@ done741:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop738
+	BGE loop743
 
-done739:
+done744:
 	RET
 
-next737:
+next742:
 	CMP $4, R3
-	BLT done743
+	BLT done748
 
-loop742:
+loop747:
 	MOVD R1, R7
 	ADD R4<<2, R1
 	MOVD R1, R8
@@ -1273,9 +1273,9 @@ loop742:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done745
+	BLT done750
 
-loop744:
+loop749:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 0(R7), (F20, F21)
 	VFMLA V16.S4, V20.S4, V0.S4
@@ -1296,9 +1296,9 @@ loop744:
 	ADD $32, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop744
+	BGE loop749
 
-done745:
+done750:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -1310,9 +1310,9 @@ done745:
 	ADD $16, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop742
+	BGE loop747
 
-done743:
+done748:
 	RET
 
 TEXT ·packNEON(SB), NOSPLIT, $0-48
@@ -1323,32 +1323,32 @@ TEXT ·packNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD k+40(FP), R5
 	CMP $4, R4
-	BLT done747
+	BLT done752
 
-loop746:
+loop751:
 	MOVD R0, R6
 	MOVD R1, R7
 	MOVD R3, R8
 	CMP $1, R8
-	BLT done749
+	BLT done754
 
-loop748:
+loop753:
 	FLDPQ 0(R7), (F0, F1)
 	FSTPQ (F0, F1), 0(R6)
 	ADD R2<<3, R7
 	ADD $32, R6
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop748
+	BGE loop753
 
-done749:
+done754:
 	ADD R5<<5, R0
 	ADD $32, R1
 	SUB $4, R4
 	CMP $4, R4
-	BGE loop746
+	BGE loop751
 
-done747:
+done752:
 	RET
 
 TEXT ·updateNEON(SB), NOSPLIT, $0-64
@@ -1361,11 +1361,11 @@ TEXT ·updateNEON(SB), NOSPLIT, $0-64
 	MOVD slivers+48(FP), R6
 	MOVD k+56(FP), R7
 	CMP $1, R6
-	BNE next750
+	BNE next755
 	CMP $4, R5
-	BLT done752
+	BLT done757
 
-loop751:
+loop756:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1377,9 +1377,9 @@ loop751:
 	MOVD R3, R8
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done754
+	BLT done759
 
-loop753:
+loop758:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVD 0(R2), F30
 	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
@@ -1397,9 +1397,9 @@ loop753:
 	ADD $32, R8
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop753
+	BGE loop758
 
-done754:
+done759:
 	FLDPQ 0(R1), (F24, F25)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
 	WORD $0x4e61d739 // fadd v25.2d, v25.2d, v1.2d
@@ -1426,18 +1426,18 @@ done754:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop751
+	BGE loop756
 
-done752:
+done757:
 	RET
 
-next750:
+next755:
 	CMP $2, R6
-	BNE next755
+	BNE next760
 	CMP $4, R5
-	BLT done757
+	BLT done762
 
-loop756:
+loop761:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1458,9 +1458,9 @@ loop756:
 	ADD R7<<5, R8, R9
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done759
+	BLT done764
 
-loop758:
+loop763:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FMOVD 0(R2), F30
@@ -1488,9 +1488,9 @@ loop758:
 	ADD $32, R9
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop758
+	BGE loop763
 
-done759:
+done764:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
@@ -1533,18 +1533,18 @@ done759:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop756
+	BGE loop761
 
-done757:
+done762:
 	RET
 
-next755:
+next760:
 	CMP $3, R6
-	BNE next760
+	BNE next765
 	CMP $4, R5
-	BLT done762
+	BLT done767
 
-loop761:
+loop766:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1574,9 +1574,9 @@ loop761:
 	ADD R7<<5, R9, R10
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done764
+	BLT done769
 
-loop763:
+loop768:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FLDPQ 0(R10), (F28, F29)
@@ -1614,9 +1614,9 @@ loop763:
 	ADD $32, R10
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop763
+	BGE loop768
 
-done764:
+done769:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	FLDPQ 64(R1), (F28, F29)
@@ -1675,12 +1675,12 @@ done764:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop761
+	BGE loop766
 
-done762:
+done767:
 	RET
 
-next760:
+next765:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-32
@@ -1689,7 +1689,7 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	MOVD constants+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next765
+	BNE next770
 	VLD1R.P 8(R2), [V20.D2]
 	VLD1R.P 8(R2), [V21.D2]
 	VLD1R.P 8(R2), [V22.D2]
@@ -1698,9 +1698,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done767
+	BLT done772
 
-loop766:
+loop771:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1856,12 +1856,12 @@ loop766:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop766
+	BGE loop771
 
-done767:
+done772:
 	RET
 
-next765:
+next770:
 	VLD1R.P 4(R2), [V20.S4]
 	VLD1R.P 4(R2), [V21.S4]
 	VLD1R.P 4(R2), [V22.S4]
@@ -1870,9 +1870,9 @@ next765:
 	VLD1R.P 4(R2), [V25.S4]
 	VLD1R.P 4(R2), [V26.S4]
 	CMP $16, R1
-	BLT done769
+	BLT done774
 
-loop768:
+loop773:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1983,13 +1983,13 @@ loop768:
 	ADD $64, R0
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop768
+	BGE loop773
 
-done769:
+done774:
 	CMP $8, R1
-	BLT done771
+	BLT done776
 
-loop770:
+loop775:
 	FLDPQ 0(R0), (F0, F1)
 	MOVD R2, R3
 	VLD1R.P 4(R3), [V27.S4]
@@ -2050,9 +2050,9 @@ loop770:
 	ADD $32, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop770
+	BGE loop775
 
-done771:
+done776:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-32
@@ -2061,18 +2061,18 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-32
 	MOVD channels+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next772
+	BNE next777
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R1<<3, R0, R3
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next773
+	BNE next778
 	CMP $2, R1
-	BLT done775
+	BLT done780
 
-loop774:
+loop779:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2084,18 +2084,18 @@ loop774:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop774
+	BGE loop779
 
-done775:
+done780:
 	RET
 
-next773:
+next778:
 	CMP $3, R2
-	BNE next776
+	BNE next781
 	CMP $2, R1
-	BLT done778
+	BLT done783
 
-loop777:
+loop782:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2111,18 +2111,18 @@ loop777:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop777
+	BGE loop782
 
-done778:
+done783:
 	RET
 
-next776:
+next781:
 	CMP $4, R2
-	BNE next779
+	BNE next784
 	CMP $2, R1
-	BLT done781
+	BLT done786
 
-loop780:
+loop785:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2144,26 +2144,26 @@ loop780:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop780
+	BGE loop785
 
-done781:
+done786:
 	RET
 
-next779:
+next784:
 	RET
 
-next772:
+next777:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R1<<2, R0, R3
 	ADD R1<<2, R3, R4
 	ADD R1<<2, R4, R5
 	CMP $2, R2
-	BNE next782
+	BNE next787
 	CMP $4, R1
-	BLT done784
+	BLT done789
 
-loop783:
+loop788:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2175,18 +2175,18 @@ loop783:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop783
+	BGE loop788
 
-done784:
+done789:
 	RET
 
-next782:
+next787:
 	CMP $3, R2
-	BNE next785
+	BNE next790
 	CMP $4, R1
-	BLT done787
+	BLT done792
 
-loop786:
+loop791:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2202,18 +2202,18 @@ loop786:
 	ADD $16, R4
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop786
+	BGE loop791
 
-done787:
+done792:
 	RET
 
-next785:
+next790:
 	CMP $4, R2
-	BNE next788
+	BNE next793
 	CMP $4, R1
-	BLT done790
+	BLT done795
 
-loop789:
+loop794:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2235,12 +2235,12 @@ loop789:
 	ADD $16, R5
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop789
+	BGE loop794
 
-done790:
+done795:
 	RET
 
-next788:
+next793:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
@@ -2250,7 +2250,7 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	MOVD channels+24(FP), R3
 	MOVD size+32(FP), R4
 	CMP $8, R4
-	BNE next791
+	BNE next796
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R2<<3, R0, R4
@@ -2260,11 +2260,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next792
+	BNE next797
 	CMP $2, R2
-	BLT done794
+	BLT done799
 
-loop793:
+loop798:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2276,18 +2276,18 @@ loop793:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop793
+	BGE loop798
 
-done794:
+done799:
 	RET
 
-next792:
+next797:
 	CMP $2, R3
-	BNE next795
+	BNE next800
 	CMP $2, R2
-	BLT done797
+	BLT done802
 
-loop796:
+loop801:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2307,18 +2307,18 @@ loop796:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop796
+	BGE loop801
 
-done797:
+done802:
 	RET
 
-next795:
+next800:
 	CMP $3, R3
-	BNE next798
+	BNE next803
 	CMP $2, R2
-	BLT done800
+	BLT done805
 
-loop799:
+loop804:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2345,18 +2345,18 @@ loop799:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop799
+	BGE loop804
 
-done800:
+done805:
 	RET
 
-next798:
+next803:
 	CMP $4, R3
-	BNE next801
+	BNE next806
 	CMP $2, R2
-	BLT done803
+	BLT done808
 
-loop802:
+loop807:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2394,15 +2394,15 @@ loop802:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop802
+	BGE loop807
 
-done803:
+done808:
 	RET
 
-next801:
+next806:
 	RET
 
-next791:
+next796:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R2<<2, R0, R4
@@ -2412,11 +2412,11 @@ next791:
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	CMP $1, R3
-	BNE next804
+	BNE next809
 	CMP $4, R2
-	BLT done806
+	BLT done811
 
-loop805:
+loop810:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2428,18 +2428,18 @@ loop805:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop805
+	BGE loop810
 
-done806:
+done811:
 	RET
 
-next804:
+next809:
 	CMP $2, R3
-	BNE next807
+	BNE next812
 	CMP $4, R2
-	BLT done809
+	BLT done814
 
-loop808:
+loop813:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2459,18 +2459,18 @@ loop808:
 	ADD $16, R7
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop808
+	BGE loop813
 
-done809:
+done814:
 	RET
 
-next807:
+next812:
 	CMP $3, R3
-	BNE next810
+	BNE next815
 	CMP $4, R2
-	BLT done812
+	BLT done817
 
-loop811:
+loop816:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2497,18 +2497,18 @@ loop811:
 	ADD $16, R8
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop811
+	BGE loop816
 
-done812:
+done817:
 	RET
 
-next810:
+next815:
 	CMP $4, R3
-	BNE next813
+	BNE next818
 	CMP $4, R2
-	BLT done815
+	BLT done820
 
-loop814:
+loop819:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2546,12 +2546,12 @@ loop814:
 	ADD $16, R9
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop814
+	BGE loop819
 
-done815:
+done820:
 	RET
 
-next813:
+next818:
 	RET
 
 TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
@@ -2564,7 +2564,7 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	MOVD channels+48(FP), R6
 	MOVD size+56(FP), R7
 	CMP $8, R7
-	BNE next816
+	BNE next821
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<3, R2, R12
@@ -2576,18 +2576,18 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	ADD R13<<3, R9, R10
 	ADD R13<<3, R10, R11
 	CMP $3, R6
-	BNE next817
+	BNE next822
 	CMP $1, R3
-	BLT done819
+	BLT done824
 
-loop818:
+loop823:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done821
+	BLT done826
 
-loop820:
+loop825:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2612,9 +2612,9 @@ loop820:
 	ADD $16, R10
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop820
+	BGE loop825
 
-done821:
+done826:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R1
@@ -2622,25 +2622,25 @@ done821:
 	ADD R5<<3, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop818
+	BGE loop823
 
-done819:
+done824:
 	RET
 
-next817:
+next822:
 	CMP $4, R6
-	BNE next822
+	BNE next827
 	CMP $1, R3
-	BLT done824
+	BLT done829
 
-loop823:
+loop828:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done826
+	BLT done831
 
-loop825:
+loop830:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2677,9 +2677,9 @@ loop825:
 	ADD $16, R11
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop825
+	BGE loop830
 
-done826:
+done831:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R8
@@ -2689,15 +2689,15 @@ done826:
 	ADD R5<<3, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop823
+	BGE loop828
 
-done824:
+done829:
 	RET
 
-next822:
+next827:
 	RET
 
-next816:
+next821:
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<2, R2, R12
@@ -2709,18 +2709,18 @@ next816:
 	ADD R13<<2, R9, R10
 	ADD R13<<2, R10, R11
 	CMP $3, R6
-	BNE next827
+	BNE next832
 	CMP $1, R3
-	BLT done829
+	BLT done834
 
-loop828:
+loop833:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done831
+	BLT done836
 
-loop830:
+loop835:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2745,9 +2745,9 @@ loop830:
 	ADD $16, R10
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop830
+	BGE loop835
 
-done831:
+done836:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R1
@@ -2755,25 +2755,25 @@ done831:
 	ADD R5<<2, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop828
+	BGE loop833
 
-done829:
+done834:
 	RET
 
-next827:
+next832:
 	CMP $4, R6
-	BNE next832
+	BNE next837
 	CMP $1, R3
-	BLT done834
+	BLT done839
 
-loop833:
+loop838:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done836
+	BLT done841
 
-loop835:
+loop840:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2810,9 +2810,9 @@ loop835:
 	ADD $16, R11
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop835
+	BGE loop840
 
-done836:
+done841:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R8
@@ -2822,12 +2822,12 @@ done836:
 	ADD R5<<2, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop833
+	BGE loop838
 
-done834:
+done839:
 	RET
 
-next832:
+next837:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -2844,9 +2844,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done838
+	BLT done843
 
-loop837:
+loop842:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -2869,9 +2869,9 @@ loop837:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop837
+	BGE loop842
 
-done838:
+done843:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -2903,9 +2903,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done840
+	BLT done845
 
-loop839:
+loop844:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -2932,9 +2932,9 @@ loop839:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop839
+	BGE loop844
 
-done840:
+done845:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -2944,9 +2944,9 @@ TEXT ·narrowNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done842
+	BLT done847
 
-loop841:
+loop846:
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x0e616802 // fcvtn v2.2s, v0.2d
 	WORD $0x4e616822 // fcvtn2 v2.4s, v1.2d
@@ -2955,9 +2955,9 @@ loop841:
 	ADD $32, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop841
+	BGE loop846
 
-done842:
+done847:
 	RET
 
 TEXT ·widenNEON(SB), NOSPLIT, $0-24
@@ -2965,9 +2965,9 @@ TEXT ·widenNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done844
+	BLT done849
 
-loop843:
+loop848:
 	FMOVQ (R1), F2
 	WORD $0x0e617840 // fcvtl v0.2d, v2.2s
 	WORD $0x4e617841 // fcvtl2 v1.2d, v2.4s
@@ -2976,7 +2976,7 @@ loop843:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop843
+	BGE loop848
 
-done844:
+done849:
 	RET

@@ -82,3 +82,9 @@ func gasAVX2(mass *float64, momentum *float64, energy *float64, density *float64
 
 //go:noescape
 func cubicAVX2(lo *float64, mid *float64, hi *float64, mean *float64, p *float64, q *float64, n int, parameters *float64)
+
+//go:noescape
+func wendlandAddAVX2(dst *float64, t *float64, x *float64, n int, parameters *float64)
+
+//go:noescape
+func wendlandSumsAVX2(weights *float64, t *float64, x *float64, n int, parameters *float64)

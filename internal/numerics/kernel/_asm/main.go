@@ -50,6 +50,7 @@ func main() {
 		}
 	}
 	volumes()
+	wendland()
 	Generate() // parses the flags
 	if err := os.WriteFile(*neonPath, neonKernels(), 0o644); err != nil {
 		log.Fatal(err)
