@@ -2,6 +2,9 @@
 // estimate, its first guess and the two baselines against the truth.
 //
 //	go run ./bench/roads [-first SEED] [-last SEED] [-layout] [-faults]
+//	go run ./bench/roads -public DIR [-trips]
+//
+// With -public it takes the public cases in DIR/roads, and with -trips those of Mobile Century.
 //
 // With -faults each road has one faulty station, and the scores are whether that
 // one and no other is named, and the delay.
@@ -19,6 +22,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -26,6 +30,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/internal/results/report"
 	"github.com/stackpinn/stackpinn/internal/testbed/corridor"
+	"github.com/stackpinn/stackpinn/sensor"
 	"github.com/stackpinn/stackpinn/traffic"
 )
 
@@ -40,6 +45,8 @@ var (
 type outcome struct {
 	name           string
 	speed, density []float64
+
+	coverage, bandScore float64
 }
 
 func main() {
@@ -47,16 +54,24 @@ func main() {
 	last := flag.Uint64("last", 124, "the `seed` of the last road")
 	withLayout := flag.Bool("layout", false, "give the lanes, the ramps and the counted ramps' counts")
 	faults := flag.Bool("faults", false, "give one station of each road a fault, and score the diagnosis")
+	public := flag.String("public", "", "score the public cases, whose data are in this `folder`")
+	trips := flag.Bool("trips", false, "with -public, score the travel times of Mobile Century")
+	settings := traffic.DefaultSettings()
+	flag.IntVar(&settings.Steps, "steps", settings.Steps, "the `number` of steps for each window")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	settings := traffic.DefaultSettings()
 	var err error
-	if *faults {
+	switch {
+	case *public != "" && *trips:
+		err = scoreTrips(ctx, os.Stdout, filepath.Join(*public, "roads"), settings)
+	case *public != "":
+		err = scorePublic(ctx, os.Stdout, filepath.Join(*public, "roads"), settings)
+	case *faults:
 		err = run(ctx, *first, *last, printDiagnoses, func(seed uint64) (diagnosis, error) {
 			return diagnose(ctx, corridor.Faulty(seed), settings, *withLayout)
 		})
-	} else {
+	default:
 		err = run(ctx, *first, *last, printTables, func(seed uint64) (outcome, error) {
 			return score(ctx, corridor.Random(seed), settings, *withLayout)
 		})
@@ -97,12 +112,16 @@ func reconstruct(ctx context.Context, freeway corridor.Freeway, settings traffic
 	if withLayout {
 		settings.Layout = road.Layout
 	}
-	plan, err := traffic.NewPlan(ctx, road.Readings, settings)
-	if err != nil {
-		return nil, nil, err
-	}
-	model, err := plan.Train(ctx, traffic.Hooks{})
+	model, err := train(ctx, road.Readings, settings)
 	return road, model, err
+}
+
+func train(ctx context.Context, set *sensor.Set, settings traffic.Settings) (*traffic.Model, error) {
+	plan, err := traffic.NewPlan(ctx, set, settings)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Train(ctx, traffic.Hooks{})
 }
 
 func nameOf(f corridor.Freeway) string {
@@ -114,27 +133,39 @@ func score(ctx context.Context, freeway corridor.Freeway, settings traffic.Setti
 	if err != nil {
 		return outcome{}, err
 	}
-	o := outcome{name: nameOf(freeway)}
-	comparison := traffic.Compare(model, road.Readings, road.Truth)
+	return outcomeOf(nameOf(freeway), traffic.Compare(model, road.Readings, road.Truth)), nil
+}
+
+func outcomeOf(name string, comparison *traffic.Comparison) outcome {
+	o := outcome{name: name}
 	for _, method := range methods {
 		e := comparison.Errors(method)
 		o.speed, o.density = append(o.speed, e.SpeedRMSE), append(o.density, e.DensityRelativeL2)
 	}
-	return o, nil
+	o.coverage, o.bandScore = comparison.Band()
+	return o
 }
 
 func printTables(w io.Writer, outcomes []outcome) error {
-	speed := table("speed RMSE [km/h]", "%.2f", outcomes, func(o outcome) []float64 { return o.speed })
-	density := table("density, relative L2", "%.3f", outcomes, func(o outcome) []float64 { return o.density })
-	err := speed.WriteText(w)
-	fmt.Fprintln(w)
-	return errors.Join(err, density.WriteText(w))
+	speed := table("speed RMSE [km/h]", methodNames, "%.2f", outcomes, func(o outcome) []float64 { return o.speed })
+	density := table("density, relative L2", methodNames, "%.3f", outcomes,
+		func(o outcome) []float64 { return o.density })
+	band := table("band", []string{"coverage", "score"}, "%.3f", outcomes,
+		func(o outcome) []float64 { return []float64{o.coverage, o.bandScore} })
+	for _, t := range []report.Table{speed, density, band} {
+		if err := t.WriteText(w); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+	}
+	return nil
 }
 
 // table has a row for each road. Its means are over the roads that every method
 // estimates, so that they compare like with like.
-func table(title, format string, outcomes []outcome, measure func(outcome) []float64) report.Table {
-	t := report.Table{Header: append([]string{title}, methodNames...)}
+func table(title string, names []string, format string, outcomes []outcome,
+	measure func(outcome) []float64) report.Table {
+	t := report.Table{Header: append([]string{title}, names...)}
 	add := func(name string, scores []float64) {
 		row := []string{name}
 		for _, score := range scores {
@@ -146,7 +177,7 @@ func table(title, format string, outcomes []outcome, measure func(outcome) []flo
 		}
 		t.Add(row...)
 	}
-	columns := make([][]float64, len(methods))
+	columns := make([][]float64, len(names))
 	for _, o := range outcomes {
 		scores := measure(o)
 		add(o.name, scores)

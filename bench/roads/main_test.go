@@ -16,7 +16,7 @@ func TestMeansAreOverRoadsThatAllMethodsEstimate(t *testing.T) {
 		{name: "b", speed: []float64{50, 60, math.NaN(), math.NaN()}},
 		{name: "c", speed: []float64{3, 4, 5, 6}},
 	}
-	got := table("", "%g", outcomes, func(o outcome) []float64 { return o.speed }).Rows
+	got := table("", methodNames, "%g", outcomes, func(o outcome) []float64 { return o.speed }).Rows
 	want := [][]string{
 		{"a", "1", "2", "3", "4"}, {"b", "50", "60", "", ""}, {"c", "3", "4", "5", "6"},
 		{"mean of 2", "2", "3", "4", "5"},
