@@ -38,7 +38,6 @@ func (e episode) crosses() bool {
 type gap struct {
 	clock    clock
 	up, down *station
-	beyond   *station // the next one upstream; may be nil
 	weights  []float64
 	episodes []episode
 }
@@ -49,9 +48,6 @@ func (r *Regimes) gaps() []*gap {
 	gaps := make([]*gap, len(r.weights))
 	for i := range gaps {
 		g := &gap{clock: r.clock, up: r.stations[i], down: r.stations[i+1], weights: r.weights[i]}
-		if i > 0 {
-			g.beyond = r.stations[i-1]
-		}
 		g.findEpisodes()
 		gaps[i] = g
 	}
@@ -78,23 +74,12 @@ func (g *gap) findEpisodes() {
 		if n := len(g.episodes) - 1; !c.follows(i) {
 			g.episodes = append(g.episodes, episode{phase: p, from: i, start: t - c.step/2, before: phaseSilent})
 		} else if last := &g.episodes[n]; last.phase != p {
-			// Passages are timed more finely than the steps, but must stay in order.
-			last.after, last.end = p, max(g.passageTime(i), last.start+1)
+			last.after = p
 			g.episodes = append(g.episodes, episode{phase: p, from: i, start: last.end, before: last.phase})
 		}
 		e := &g.episodes[len(g.episodes)-1]
-		e.to, e.end, e.after = i+1, max(t+c.step/2, e.start+1), phaseSilent
+		e.to, e.end, e.after = i+1, t+c.step/2, phaseSilent
 	}
-}
-
-// passageTime returns when the front passed that changes the phase at step i.
-func (g *gap) passageTime(i int) float64 {
-	for _, s := range []*station{g.up, g.down} {
-		if n, found := slices.BinarySearchFunc(s.passages, i, func(p passage, i int) int { return p.step - i }); found {
-			return s.passages[n].time
-		}
-	}
-	return g.clock.times[i] - g.clock.step/2
 }
 
 // frontScales are what the readings show of a road's fronts.
@@ -190,14 +175,7 @@ func (g *gap) movingFront(e episode, t, speed float64) normal {
 
 // stands reports whether an episode's head stays too long to be a wave that crosses the gap.
 func (g *gap) stands(e episode, scales frontScales) bool {
-	return e.phase == phaseHead &&
-		(e.duration() > 2*g.length()/scales.waveSpeed || e.before != phaseFull && !g.headPasses(e.to-1))
-}
-
-// headPasses reports whether the queue lives on upstream after step i, so that
-// it was its head that left the gap, and not its tail that came in.
-func (g *gap) headPasses(i int) bool {
-	return g.beyond != nil && g.clock.follows(i+1) && !g.up.queued[i+1] && g.beyond.queued[i+1]
+	return e.phase == phaseHead && (e.duration() > 2*g.length()/scales.waveSpeed || e.before != phaseFull)
 }
 
 // head returns the length of a queue whose head lies in the gap. A head stands
@@ -216,8 +194,6 @@ func (g *gap) head(e episode, t float64, scales frontScales, bottleneck normal) 
 	}
 	if e.after == phaseFull {
 		approach(g.length(), e.end-t)
-	} else if g.headPasses(e.to - 1) {
-		approach(0, e.end-t)
 	}
 	return length, 4 * 3600
 }
@@ -230,7 +206,7 @@ func (g *gap) hiddenQueue(n int, t float64, scales frontScales, bottleneck norma
 	if e.after == phaseHead && g.stands(g.episodes[n+1], scales) {
 		since = e.end - t
 	}
-	if e.before == phaseHead && g.stands(g.episodes[n-1], scales) && !g.headPasses(e.from-1) {
+	if e.before == phaseHead && g.stands(g.episodes[n-1], scales) {
 		since = min(since, t-e.start)
 	}
 	gone := scales.tailSpeed * since / bottleneck.mean

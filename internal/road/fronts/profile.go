@@ -101,7 +101,7 @@ func (q *queueFit) profiles(i int, places []float64) (slow, dense []float64) {
 		}
 	case phase == phaseEmpty && length.mean > headWidth/2+0.3*length.deviation:
 		for _, l := range length.quantiles(math.Inf(-1), q.length(), 8) {
-			for _, head := range q.headNear(i).quantiles(max(l, 0), q.length(), 6) {
+			for _, head := range q.bottleneck.quantiles(max(l, 0), q.length(), 6) {
 				if l > headWidth/2 {
 					add(1.0/48, head-l, head)
 				}
@@ -109,17 +109,6 @@ func (q *queueFit) profiles(i int, places []float64) (slow, dense []float64) {
 		}
 	}
 	return slow, dense
-}
-
-// headNear returns where a head stood nearest in time to step i, or else where one is expected.
-func (q *queueFit) headNear(i int) normal {
-	head, nearest := q.bottleneck, math.MaxInt
-	for _, e := range q.episodes {
-		if distance := max(e.from-i, i-e.to); q.stands(e, q.scales) && distance < nearest {
-			head, nearest = q.lengths[(e.from+e.to)/2], distance
-		}
-	}
-	return head
 }
 
 // meetStations bends a profile, within a front's width of each station, to what that station reads.

@@ -84,7 +84,6 @@ type station struct {
 // A passage is a front's, at a station.
 type passage struct {
 	step     int     // the first of the new regime
-	time     float64 // when the speed was half way
 	duration float64 // ∫ share (1 - share) dt, the time scale of a logistic curve
 }
 
@@ -147,7 +146,7 @@ func (s *station) levels(c clock, i int, free float64) (fast, slow float64) {
 func (s *station) pass(c clock, first int, free float64) passage {
 	const settled = 0.1 // of the contrast
 	fast, slow := s.levels(c, first, free)
-	p := passage{step: first, time: c.times[first] - c.step/2}
+	p := passage{step: first}
 	from, to := c.around(first, c.steps(levelSpan))
 	for _, direction := range []int{-1, 1} {
 		start := first + min(direction, 0)
@@ -158,7 +157,6 @@ func (s *station) pass(c clock, first int, free float64) passage {
 				break
 			}
 			s.share[j], s.misfit[j] = min(max(share, 0.01), 0.99), 0
-			p.time += float64(direction) * moved * c.step
 			p.duration += share * (1 - share) * c.step
 		}
 	}
