@@ -20,8 +20,8 @@ type diagnosis struct {
 	name   string
 	found  traffic.Fault // of that station; empty if it was not named
 	blamed int           // sound stations that were
-
-	delay, trueDelay float64 // vehicle-hours
+	// The delay in vehicle-hours: as estimated, as estimated if no station is faulty, and truly.
+	delay, soundDelay, trueDelay float64
 }
 
 // agree allows two delays 10 %, and on a road with next to none one vehicle-hour.
@@ -43,6 +43,13 @@ func diagnose(ctx context.Context, freeway corridor.Freeway, settings traffic.Se
 		}
 	}
 	d.delay, d.trueDelay = delays(model, road.Truth)
+	for i := range freeway.Loops.Stations {
+		freeway.Loops.Stations[i].Fault = ""
+	}
+	if road, model, err = reconstruct(ctx, freeway, settings, withLayout); err != nil {
+		return diagnosis{}, err
+	}
+	d.soundDelay, _ = delays(model, road.Truth)
 	return d, nil
 }
 
@@ -65,10 +72,10 @@ func delays(model *traffic.Model, truth []sensor.Reading) (estimated, known floa
 }
 
 func printDiagnoses(w io.Writer, all []diagnosis) error {
-	t := report.Table{Header: []string{"road", "found", "others blamed", "delay [veh·h]", "truly"}}
+	t := report.Table{Header: []string{"road", "found", "others blamed", "delay [veh·h]", "without the fault", "truly"}}
 	hours := func(v float64) string { return fmt.Sprintf("%.1f", v) }
 	for _, d := range all {
-		t.Add(d.name, string(d.found), fmt.Sprint(d.blamed), hours(d.delay), hours(d.trueDelay))
+		t.Add(d.name, string(d.found), fmt.Sprint(d.blamed), hours(d.delay), hours(d.soundDelay), hours(d.trueDelay))
 	}
 	totals := report.Table{Header: []string{fmt.Sprintf("of %d roads", len(all)), "roads"}}
 	count := func(what string, holds func(diagnosis) bool) {
@@ -82,7 +89,9 @@ func printDiagnoses(w io.Writer, all []diagnosis) error {
 	}
 	count("the faulty station is named", func(d diagnosis) bool { return d.found != "" })
 	count("a sound one is blamed", func(d diagnosis) bool { return d.blamed > 0 })
+	count("delay within 10 % of that without the fault", func(d diagnosis) bool { return agree(d.delay, d.soundDelay) })
 	count("delay within 10 % of the truth", func(d diagnosis) bool { return agree(d.delay, d.trueDelay) })
+	count("the same without the fault", func(d diagnosis) bool { return agree(d.soundDelay, d.trueDelay) })
 	err := t.WriteText(w)
 	fmt.Fprintln(w)
 	return errors.Join(err, totals.WriteText(w))

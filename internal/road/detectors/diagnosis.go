@@ -1,7 +1,6 @@
 package detectors
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,7 +23,8 @@ func (d *day) judge() (verdicts []Verdict) {
 	sound := d.sound()
 	for n, s := range d.stations {
 		if next, found := slices.BinarySearch(sound, n); !found {
-			v := d.diagnose(n, sound[max(next-1, 0):min(next+1, len(sound))])
+			next = min(max(next, 1), len(sound)-1)
+			v := d.diagnose(n, [2]int{sound[next-1], sound[next]})
 			s.discard(v)
 			verdicts = append(verdicts, v)
 		}
@@ -37,24 +37,22 @@ func (d *day) judge() (verdicts []Verdict) {
 func (d *day) clockError(n int) float64 {
 	others := nearestTwo(n, len(d.stations))
 	own := d.profiles[n]
-	for _, m := range others {
-		if !(compare(own, d.profiles[m]).misfit > 2*leastMisfit) {
-			return 0 // no shift could halve it
-		}
+	unshifted := [2]comparison{compare(own, d.profiles[others[0]]), compare(own, d.profiles[others[1]])}
+	if !(min(unshifted[0].misfit, unshifted[1].misfit) > 2*leastMisfit) {
+		return 0 // no shift could halve it
 	}
-	// try scores a shift by the neighbour who gains less, on the blocks that both clocks share.
+	// The right clock makes it fit as usual, or else as well as those two fit each other.
+	fitting := 2 * d.usual
+	if mutual := compare(d.profiles[others[0]], d.profiles[others[1]]); mutual.misfit > fitting {
+		fitting = mutual.misfit
+	}
+	// try scores a shift by the neighbour who gains less.
 	s, best, most := d.stations[n], 0.0, 0.0
 	try := func(ahead float64, shifted profile) {
-		unshifted := profile{slices.Clone(own.flows), own.speeds}
-		for i, q := range own.flows {
-			if math.IsNaN(q + shifted.flows[i]) {
-				shifted.flows[i], unshifted.flows[i] = math.NaN(), math.NaN()
-			}
-		}
 		gain := math.Inf(1)
-		for _, m := range others {
-			before, after := compare(unshifted, d.profiles[m]), compare(shifted, d.profiles[m])
-			if !(after.misfit < before.misfit/2) || d.misfitCost(after) > faultCost/2 {
+		for i, before := range unshifted {
+			after := compare(shifted, d.profiles[others[i]])
+			if !(after.misfit < min(before.misfit/2, fitting)) {
 				return
 			}
 			// Among so many shifts, one fits a short day by chance.
@@ -65,8 +63,11 @@ func (d *day) clockError(n int) float64 {
 			best, most = ahead, gain
 		}
 	}
-	for k := -len(own.flows) / 2; k <= len(own.flows)/2; k++ {
-		try(float64(k)*d.block, profile{moved(own.flows, k), moved(own.speeds, k)})
+	for part, stride := 0.0, d.interval*math.Ceil(d.block/4/d.interval); part < d.block; part += stride {
+		p := d.profileOf(s, part)
+		for k := -len(own.flows) / 2; k <= len(own.flows)/2; k++ {
+			try(part+float64(k)*d.block, profile{moved(p.flows, k), moved(p.speeds, k)})
+		}
 	}
 	if best == 0 {
 		return 0
@@ -116,8 +117,15 @@ func clockWords(ahead float64) string {
 
 // diagnose names the fault of station n, which the nearest sound ones do not predict. It
 // miscounts if a factor, for all of the day or a part, would mend that.
-func (d *day) diagnose(n int, sound []int) Verdict {
-	nearest := slices.MinFunc(sound, func(a, b int) int { return cmp.Compare(d.linkCost(a, n), d.linkCost(b, n)) })
+func (d *day) diagnose(n int, sound [2]int) Verdict {
+	nearest := sound[0]
+	if n > sound[1] || n > sound[0] && d.linkCost(sound[1], n) < d.linkCost(sound[0], n) {
+		nearest = sound[1]
+	}
+	upstream := sound[0]
+	if n > sound[1] {
+		upstream = sound[1]
+	}
 	own, theirs := d.profiles[n], d.profiles[nearest]
 	v := Verdict{X: d.stations[n].x, Counts: true, Spans: [][2]float64{d.span}}
 	c := compare(own, theirs)
@@ -138,7 +146,7 @@ func (d *day) diagnose(n int, sound []int) Verdict {
 	switch share := d.freeSpeedShare(n, sound); {
 	case share < otherSpeed || share > 1/otherSpeed:
 		v.Reason += fmt.Sprintf(", and its free speed is %.0f %% of theirs", 100*share)
-	case !steady && d.standsApart(n, sound) && !d.holdsBack(n, sound[0]):
+	case !steady && d.standsApart(n, sound) && !d.holdsBack(n, upstream):
 		v.Reason += ", and it does not share their queues"
 	default:
 		v.Reason += ", so only its speeds are used; if ramps explain that, list them in the road's layout"
@@ -180,8 +188,8 @@ func (d *day) fastSpeed(n int) float64 {
 	return series.Quantile(0.85, speeds)
 }
 
-// freeSpeedShare returns the fast speed of station n over that of the more similar of some others, or NaN.
-func (d *day) freeSpeedShare(n int, others []int) float64 {
+// freeSpeedShare returns the fast speed of station n over that of the more similar of two others, or NaN.
+func (d *day) freeSpeedShare(n int, others [2]int) float64 {
 	share := math.NaN()
 	for _, m := range others {
 		ratio := d.fastSpeed(n) / d.fastSpeed(m)
@@ -192,28 +200,16 @@ func (d *day) freeSpeedShare(n int, others []int) float64 {
 	return share
 }
 
-// standsApart reports whether station n shares its queues with none of some others, though there are queues.
-func (d *day) standsApart(n int, others []int) bool {
-	const shared, fewest = 0.2, 3 // of the blocks in which either is queued, and of those blocks
-	apart := false
-	for _, m := range others {
-		fast := max(d.fastSpeed(n), d.fastSpeed(m))
-		var either, both float64
-		for i, v := range d.profiles[n].speeds {
-			w := d.profiles[m].speeds[i]
-			if min(v, w) < series.JamShare*fast {
-				either++
-				if max(v, w) < series.JamLimit*fast {
-					both++
-				}
-			}
+// standsApart reports whether station n has, for some time, speeds far from those of both of two others.
+func (d *day) standsApart(n int, others [2]int) bool {
+	const fewest = 3 // blocks
+	blocks := 0
+	for i, v := range d.profiles[n].speeds {
+		if farApart(v, d.profiles[others[0]].speeds[i]) && farApart(v, d.profiles[others[1]].speeds[i]) {
+			blocks++
 		}
-		if both > shared*either {
-			return false
-		}
-		apart = apart || either >= fewest
 	}
-	return apart
+	return blocks >= fewest
 }
 
 // holdsBack reports whether the queue at station n is borne out by one upstream: as it

@@ -55,6 +55,15 @@ func TestEachFaultIsNamed(t *testing.T) {
 	}
 }
 
+// A closure's waves make neighbours fit badly even on the right clock, which here is off by no whole block.
+func TestAClockIsSetOnARoadWithAClosure(t *testing.T) {
+	f := corridor.Faulty(14)
+	set, _ := Simulate(f)
+	if v := checkVerdict(t, Screen(set, nil, 0), 1100, ClockShifted); !strings.Contains(v.Reason, "is 47") {
+		t.Errorf("the reason is %q, want 47.5 minutes", v.Reason)
+	}
+}
+
 func TestQueuesAndClosuresAreNoFaults(t *testing.T) {
 	for _, open := range []float64{0, 0.2, 0.45} {
 		for _, quantities := range []int{2, 3} {

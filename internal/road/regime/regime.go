@@ -22,9 +22,9 @@ type Observation struct {
 	Speed float64 // km/h; NaN if none was read
 	// Missing is the number of vehicles that were to be expected, if none came, and otherwise 0.
 	Missing float64
-	// Vacant and Blocked say, if none came, that the loop was not covered, and
-	// that the next station had counted none while this one still did.
-	Vacant, Blocked bool
+	// Vacant says, if none came, that the loop was not covered. A standstill spreads upstream,
+	// and an empty road downstream: Blocked and Drained say that it began as the one or the other.
+	Vacant, Blocked, Drained bool
 }
 
 // Classify returns the most probable states of steps that last so many seconds.
@@ -56,10 +56,13 @@ func Classify(observations []Observation, step, freeSpeed float64) []State {
 		// Light traffic leaves such steps by chance, and then they say nothing of a queue.
 		costs[Free] = min(max(2*o.Missing/sure-1, 0), 1)
 		costs[Empty] = 0.1 * (1 - costs[Free])
-		if o.Vacant {
+		switch {
+		case o.Vacant:
 			costs[Queued] = 1
-		} else if o.Blocked {
+		case o.Blocked:
 			costs[Empty] = 2 * change
+		case o.Drained:
+			costs[Queued] = 2.5 * change
 		}
 	})
 	states := make([]State, len(path))

@@ -30,6 +30,23 @@ func TestAClosureLeavesAQueueBeforeItAndAnEmptyRoadBeyond(t *testing.T) {
 	}
 }
 
+// The queue beyond the closure drains, so its last vehicles are as slow as those before a standstill.
+func TestAClosureWithinAQueueEmptiesTheRoadBeyond(t *testing.T) {
+	f := corridor.Faulty(14)
+	for i := range f.Loops.Stations {
+		f.Loops.Stations[i].Fault = ""
+	}
+	closure := f.Blocks[0]
+	set, _ := Simulate(f)
+	GiveSpeeds(set.Readings, set.Interval, f.Drivers.FreeSpeed)
+	for _, r := range set.Readings {
+		late := closure.End-120 < r.Time && r.Time < closure.End-30
+		if late && (r.Position > closure.At) != (r.Speed > 80) && r.Position > 1500 {
+			t.Errorf("with a closure at %g m: %+v", closure.At, r)
+		}
+	}
+}
+
 func TestASpeedLimitIsToldFromAStandingQueue(t *testing.T) {
 	for swing, want := range map[float64]float64{0.05: 110, 0.3: 50} {
 		var speeds, flows series.Track

@@ -24,13 +24,15 @@ func GiveSpeeds(readings []sensor.Reading, interval, roadSpeed float64) {
 		}
 		at[r.Position].add(r)
 	}
-	next := new(station)
-	for _, x := range slices.Backward(slices.Sorted(maps.Keys(at))) {
-		s := at[x]
+	stations := []*station{{}} // with one that reads nothing beyond each end
+	for _, x := range slices.Sorted(maps.Keys(at)) {
+		stations = append(stations, at[x])
+	}
+	stations = append(stations, &station{})
+	for n, s := range stations {
 		if s.speeds.Values != nil && slices.Contains(s.flows.Values, 0) {
-			s.giveSpeeds(next, interval, FreeSpeed(&s.speeds, &s.flows, roadSpeed))
+			s.giveSpeeds(stations[n-1], stations[n+1], interval, FreeSpeed(&s.speeds, &s.flows, roadSpeed))
 		}
-		next = s
 	}
 }
 
@@ -70,7 +72,20 @@ func (s *station) add(r *sensor.Reading) {
 	}
 }
 
-func (s *station) giveSpeeds(next *station, interval, freeSpeed float64) {
+// onset says how the silence that begins with reading i spread along the road.
+func (s *station) onset(i int, before, next *station, interval float64) (blocked, drained bool) {
+	flow := func(of *station, i int) float64 {
+		t := s.readings[i].Time
+		return of.flows.Mean(t-interval/2, t+interval/2)
+	}
+	last := i
+	for last+1 < len(s.readings) && s.readings[last+1].Flow == 0 {
+		last++
+	}
+	return flow(next, i-1) == 0, flow(before, i-1) == 0 || flow(next, i) > 0 && flow(next, last) == 0
+}
+
+func (s *station) giveSpeeds(before, next *station, interval, freeSpeed float64) {
 	const recent = 900 // s, whose flow would have gone on
 	lately := 2.5 * interval
 	observations := make([]Observation, len(s.readings))
@@ -87,7 +102,7 @@ func (s *station) giveSpeeds(next *station, interval, freeSpeed float64) {
 			// Traffic ends here, unless the last vehicle was a stray one.
 			if s.flows.Mean(last-lately, r.Time)*interval/3600 > expected/4 || last-ended > recent {
 				expected = usual
-				o.Blocked = next.flows.Mean(last-interval/2, last+interval/2) == 0
+				o.Blocked, o.Drained = s.onset(i, before, next, interval)
 			}
 		}
 		ended = r.Time
