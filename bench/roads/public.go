@@ -83,7 +83,8 @@ func readLayout(ctx context.Context, dir string, frame sensor.Frame) (*layout.Ro
 
 // scoreTrips sets Mobile Century's travel times against those of the vehicles that its probes leave out.
 func scoreTrips(ctx context.Context, w io.Writer, dir string, settings traffic.Settings) error {
-	const from, to, jammed = 400, 4650, 300 // m, and the s from which a trip is in the jam
+	const from, to = 400, 4650          // m
+	const jamFrom, jamUntil = 2400, 4000 // s, of departure
 	dir = filepath.Join(dir, "mobile-century")
 	trips, err := readTrips(filepath.Join(dir, "trips.csv"))
 	if err != nil {
@@ -118,7 +119,7 @@ func scoreTrips(ctx context.Context, w io.Writer, dir string, settings traffic.S
 			if at(trip.Low) <= known.seconds && known.seconds <= at(trip.High) {
 				inBand++
 			}
-			if known.seconds > jammed {
+			if jamFrom <= known.departure && known.departure < jamUntil {
 				inJam++
 				jamTimes += seconds
 				trueJamTimes += known.seconds

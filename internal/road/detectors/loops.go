@@ -29,6 +29,8 @@ const (
 	calibrationReadings = 8
 	// usualScatter is that at which a loop's occupancy and its speeds are trusted equally.
 	usualScatter = 0.08
+	// mostRatio is the most that a time-mean speed is over the space-mean one.
+	mostRatio = 2.5
 )
 
 // A loop is the calibration of one station's occupancy.
@@ -241,8 +243,6 @@ func (l *loop) giveSpeeds(free float64) {
 // two measures agree in free flow: one whose counts or occupancies scatter there
 // is no better in a jam.
 func (l *loop) toSpaceMean(free float64) (corrected bool) {
-	// A time-mean speed is at most this many times the space-mean one.
-	const mostRatio = 2.5
 	trust := 1 / (1 + math.Pow(l.scatter/usualScatter, 4))
 	var before, after float64
 	for _, r := range l.readings {
@@ -253,8 +253,7 @@ func (l *loop) toSpaceMean(free float64) (corrected bool) {
 			ratio := min(max(r.Flow/density/r.Speed, 1/mostRatio), 1)
 			before += r.Speed
 			if r.Speed > 0 {
-				r.Speed *= math.Pow(ratio,
-					trust*(1-series.Smoothstep(series.JamShare*free, series.JamLimit*free, r.Speed)))
+				r.Speed *= math.Pow(ratio, trust*queuedShare(r.Speed, free))
 			}
 			after += r.Speed
 			if r.Speed < series.Crawl {
@@ -263,4 +262,9 @@ func (l *loop) toSpaceMean(free float64) (corrected bool) {
 		}
 	}
 	return after < (1-series.Agreement/2)*before
+}
+
+// queuedShare is 1 for the speed of a queue, and falls to 0 toward free flow.
+func queuedShare(speed, free float64) float64 {
+	return 1 - series.Smoothstep(series.JamShare*free, series.JamLimit*free, speed)
 }

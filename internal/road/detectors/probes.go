@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/internal/road/series"
@@ -22,14 +23,23 @@ func screenAmongProbes(set *sensor.Set) Screened {
 	if loops == nil {
 		return Screened{Set: set}
 	}
-	ahead := clockAgainst(passingSpeeds(set.Readings, loops), loops, interval)
-	if ahead == 0 {
-		return Screened{Set: set}
-	}
+	probes := passingSpeeds(set.Readings, loops)
+	ahead := clockAgainst(probes, loops, interval)
 	s := Screened{Set: &repaired}
+	var places []float64
+	for _, loop := range loops {
+		places = append(places, loop.x)
+	}
+	if lowerToProbes(probes, loops, interval, ahead) {
+		s.Notices.Notef(notice.TimeMeanSpeeds, "the speeds read in jams at %s are distrusted: they exceed those of "+
+			"the probes that passed, as loops' time-mean speeds do, and were lowered to them",
+			series.PlaceNames(set.Frame, places...))
+	}
+	if ahead == 0 {
+		return s
+	}
 	first, last := set.Readings[0].Time, set.Readings[len(set.Readings)-1].Time
 	reason := fmt.Sprintf("clock is %s the probes', so %%s readings are moved by that", clockWords(ahead))
-	var places []float64
 	for _, loop := range loops {
 		for _, r := range loop.readings {
 			r.Time -= ahead
@@ -37,7 +47,6 @@ func screenAmongProbes(set *sensor.Set) Screened {
 				r.Speed, r.Density, r.Flow = math.NaN(), math.NaN(), math.NaN()
 			}
 		}
-		places = append(places, loop.x)
 		s.Verdicts = append(s.Verdicts, Verdict{
 			X: loop.x, Fault: ClockShifted, Spans: [][2]float64{{first, last}},
 			Reason: "its " + fmt.Sprintf(reason, "its"),
@@ -49,6 +58,38 @@ func screenAmongProbes(set *sensor.Set) Screened {
 	s.Notices.Warnf(notice.DistrustedStation, "the stations at %s are distrusted: their %s",
 		series.PlaceNames(set.Frame, places...), fmt.Sprintf(reason, "their"))
 	return s
+}
+
+// lowerToProbes turns the loops' time-mean speeds in jams into space-mean ones, and reports whether
+// that mattered. Probes report at steady times, so the mean of their readings is a space-mean speed.
+func lowerToProbes(probes []series.Track, loops []*station, interval, ahead float64) (lowered bool) {
+	const fewest = 8 // intervals in a jam that a probe passed in
+	var speeds []float64
+	for _, loop := range loops {
+		speeds = append(speeds, loop.speeds.Values...)
+	}
+	free := max(series.Quantile(0.9, speeds), series.SlowestRoad)
+	var own, theirs, intervals float64
+	for n, loop := range loops {
+		for i, t := range loop.speeds.Times {
+			passing := probes[n].Between(t-ahead-interval/2, t-ahead+interval/2)
+			if v := loop.speeds.Values[i]; v < series.JamShare*free && len(passing) > 0 {
+				own += v * float64(len(passing))
+				theirs += floats.Sum(passing)
+				intervals++
+			}
+		}
+	}
+	ratio := max(theirs/own, 1/mostRatio)
+	if intervals < fewest || !(ratio < 1-series.Agreement) {
+		return false
+	}
+	for _, loop := range loops {
+		for _, r := range loop.readings {
+			r.Speed *= math.Pow(ratio, queuedShare(r.Speed, free))
+		}
+	}
+	return true
 }
 
 // loopsAmong returns the places that report moving traffic on a steady beat, and their interval.
@@ -93,15 +134,15 @@ func passingSpeeds(readings []sensor.Reading, loops []*station) []series.Track {
 // clockAgainst returns the seconds by which the loops' clock is ahead of the probes', or 0.
 func clockAgainst(probes []series.Track, loops []*station, interval float64) float64 {
 	const farthest, step = 2 * 3600, 30 // s
-	// A shift must pay for a fault by the variance that it takes off the differences, so a steady
-	// bias, as of time-mean speeds, does not count. It must keep most of the readings to compare.
+	// A shift must pay for a fault by the variance that it takes off the logarithms of the speeds' ratios,
+	// so a steady factor, as of time-mean speeds, does not count. It must keep most of the readings.
 	const kept, fewest = 0.7, 30
 	const together = 4 // readings that err alike, as one jam passes
 	differences := func(ahead float64) (all []float64) {
 		for n, loop := range loops {
 			for i, t := range loop.speeds.Times {
 				if v := probes[n].Mean(t-ahead-interval/2, t-ahead+interval/2); !math.IsNaN(v) {
-					all = append(all, loop.speeds.Values[i]-v)
+					all = append(all, math.Log((loop.speeds.Values[i]+series.Crawl)/(v+series.Crawl)))
 				}
 			}
 		}

@@ -59,8 +59,8 @@ func TestEachFaultIsNamed(t *testing.T) {
 func TestAClockIsSetOnARoadWithAClosure(t *testing.T) {
 	f := corridor.Faulty(14)
 	set, _ := Simulate(f)
-	if v := checkVerdict(t, Screen(set, nil, 0), 1100, ClockShifted); !strings.Contains(v.Reason, "is 47") {
-		t.Errorf("the reason is %q, want 47.5 minutes", v.Reason)
+	if v := checkVerdict(t, Screen(set, nil, 0), 1100, ClockShifted); !strings.Contains(v.Reason, "is 48 minutes") {
+		t.Errorf("the reason is %q, and truly 47.5 minutes", v.Reason)
 	}
 }
 

@@ -72,17 +72,18 @@ func (s *station) add(r *sensor.Reading) {
 	}
 }
 
-// onset says how the silence that begins with reading i spread along the road.
-func (s *station) onset(i int, before, next *station, interval float64) (blocked, drained bool) {
+// onset says how the silence that begins with reading i spread along the road. A stray flow does not end it.
+func (s *station) onset(i int, before, next *station, interval, stray float64) (blocked, drained bool) {
 	flow := func(of *station, i int) float64 {
 		t := s.readings[i].Time
 		return of.flows.Mean(t-interval/2, t+interval/2)
 	}
 	last := i
-	for last+1 < len(s.readings) && s.readings[last+1].Flow == 0 {
+	for last+1 < len(s.readings) && s.readings[last+1].Flow < stray {
 		last++
 	}
-	return flow(next, i-1) == 0, flow(before, i-1) == 0 || flow(next, i) > 0 && flow(next, last) == 0
+	outlasted := flow(next, i) > stray && flow(next, last) < stray
+	return flow(next, i-1) == 0, outlasted || flow(before, i-1) < stray
 }
 
 func (s *station) giveSpeeds(before, next *station, interval, freeSpeed float64) {
@@ -102,7 +103,7 @@ func (s *station) giveSpeeds(before, next *station, interval, freeSpeed float64)
 			// Traffic ends here, unless the last vehicle was a stray one.
 			if s.flows.Mean(last-lately, r.Time)*interval/3600 > expected/4 || last-ended > recent {
 				expected = usual
-				o.Blocked, o.Drained = s.onset(i, before, next, interval)
+				o.Blocked, o.Drained = s.onset(i, before, next, interval, usual/10*3600/interval)
 			}
 		}
 		ended = r.Time
