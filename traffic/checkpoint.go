@@ -27,7 +27,7 @@ func (e *CheckpointError) Unwrap() error { return e.Err }
 var checkpointKind = stored.Kind{Name: "road-checkpoint", Newest: 3}
 
 // methodVersion rises with any change to what a window's block is trained on.
-const methodVersion = 4
+const methodVersion = 5
 
 // A checkpoint holds a window's finished block, or its training so far. The
 // first guess is not kept, since it is quick to make again.

@@ -39,7 +39,7 @@ type Covariance struct {
 	// Standing is what stays at a place, as a bottleneck or a ramp does. Format 1 has none.
 	Standing Kernel `json:"standing,omitzero"`
 
-	Bias  Kernel  `json:"bias"`  // a station's slowly changing error, shared with no other
+	Bias  Kernel  `json:"bias"`  // a sensor's own slow deviation, which no estimate includes
 	Noise float64 `json:"noise"` // variance of one observation's own error
 }
 
@@ -48,15 +48,8 @@ const (
 	jitter        = 1e-4 // keeps covariance matrices well conditioned
 )
 
-func (c *Covariance) kernels() []*Kernel {
-	return []*Kernel{&c.Waves, &c.Trend, &c.Platoons, &c.Standing, &c.Bias}
-}
-
-// observed returns the kernels between two observations, in the same order.
-func (c *Covariance) observed() [5]Kernel {
-	bias := c.Bias
-	bias.LengthScale = 1e-9 // m, so that it reaches no other station
-	return [5]Kernel{c.Waves, c.Trend, c.Platoons, c.Standing, bias}
+func (c *Covariance) kernels() [5]*Kernel {
+	return [5]*Kernel{&c.Waves, &c.Trend, &c.Platoons, &c.Standing, &c.Bias}
 }
 
 // An Observation is a value of the quantity, with noise.

@@ -22,7 +22,8 @@ const (
 	logPace
 	perKernel
 
-	wavesAt, trendAt, platoonsAt, standingAt, noiseAt = 0, perKernel, 2 * perKernel, 3 * perKernel, 5 * perKernel
+	wavesAt, trendAt, platoonsAt = 0, perKernel, 2 * perKernel
+	standingAt, biasAt, noiseAt  = 3 * perKernel, 4 * perKernel, 5 * perKernel
 
 	// Each logarithm has a standard normal prior. Paces move by less than that.
 	paceFreedom, trendFreedom = 0.25, 0.5
@@ -92,6 +93,7 @@ func (l *Likelihood) covariance(logs []float64) Covariance {
 		p.LengthScale *= math.Exp(own[logLengthScale])
 	}
 	c.Platoons.Pace *= math.Exp(paceFreedom * logs[platoonsAt+logPace])
+	c.Bias.Pace *= math.Exp(paceFreedom * logs[biasAt+logPace])
 	if l.Timing {
 		c.Waves.Pace *= math.Exp(paceFreedom * logs[wavesAt+logPace])
 		c.Trend.Pace = c.Waves.Pace
@@ -126,6 +128,7 @@ func (l *Likelihood) evaluate(gradient, logs []float64) float64 {
 	}
 	byWaves, byTrend := &gradient[wavesAt+logPace], &gradient[trendAt+logPace]
 	gradient[platoonsAt+logPace] *= paceFreedom * c.Platoons.Pace
+	gradient[biasAt+logPace] *= paceFreedom * c.Bias.Pace
 	if l.Timing {
 		*byWaves, *byTrend = (*byWaves+*byTrend)*paceFreedom*c.Waves.Pace, 0
 	} else {
@@ -151,7 +154,7 @@ func (p *Posterior) likelihood(c *Covariance, patch []Observation) (value float6
 		floats.AddScaled(row, -p.Weights[i], p.Weights[i:])
 		gradient[noiseAt] += row[0] * (c.NoiseOf(u) - jitter)
 		row[0] /= 2 // every other pair stands for two
-		for k, kernel := range c.observed() {
+		for k, kernel := range c.kernels() {
 			if kernel.Variance == 0 {
 				continue
 			}

@@ -42,7 +42,7 @@ func (p *Posterior) Condition(c *Covariance, observed []Observation) error {
 		row := p.matrix.Row(i)[i:]
 		floats.AddConst(levelVariance, row)
 		row[0] += c.NoiseOf(o)
-		for _, k := range c.observed() {
+		for _, k := range c.kernels() {
 			if k.Variance > 0 {
 				around := k.around(o.T, o.X)
 				around.AddTo(row, p.T[i:], p.X[i:])

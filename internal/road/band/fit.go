@@ -192,7 +192,7 @@ func newNeighbourhood(s *survey.Survey, c *gp.Covariance) *neighbourhood {
 func (n *neighbourhood) groupOf(u series.Sample) float64 {
 	const platoon = 15 // s
 	if n.Probes {
-		return math.Floor(u.Phase(n.covariance.Platoons.Pace) / platoon)
+		return math.Floor(u.Phase(n.covariance.Bias.Pace) / platoon)
 	}
 	return u.X
 }

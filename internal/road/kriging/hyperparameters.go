@@ -15,6 +15,7 @@ import (
 const (
 	patchSize   = 180 // samples whose joint likelihood is taken
 	mostPatches = 12
+	noReach     = 1e-9 // m, so that a station shares its bias with no other
 )
 
 // likelihood returns that of the hyperparameters of a quantity's covariance.
@@ -55,12 +56,15 @@ func priorCovariance(s *survey.Survey, q series.Quantity, wavePace float64) gp.C
 		// Stations that are far apart cannot tell how far platoons reach.
 		Platoons: gp.Kernel{Variance: 0.02, TimeScale: s.Interval, LengthScale: min(s.Spacing, 0.75*wave/vehiclePace),
 			Pace: vehiclePace},
-		Bias:     gp.Kernel{Variance: 0.007, TimeScale: 20 * wave, LengthScale: 1, Pace: 0},
+		Bias:     gp.Kernel{Variance: 0.007, TimeScale: 20 * wave, LengthScale: noReach},
 		Standing: gp.Kernel{Variance: 0.02, TimeScale: max(3600, 20*wave), LengthScale: 1 * s.Spacing},
 		Noise:    0.02,
 	}
-	if s.Probes || q != series.Speed {
+	switch {
+	case q != series.Speed:
 		c.Bias.Variance = 0
+	case s.Probes: // What moves along with a probe is its driver's way, and not the road's state.
+		c.Bias, c.Platoons.Variance = c.Platoons, 0
 	}
 	return c
 }

@@ -32,10 +32,14 @@ func readingsTerm(in *estimate.Inputs, samples []series.Sample, interval float64
 	targets, weights := make([]float64, len(samples)), make([]float64, len(samples))
 	gauss := interval / math.Sqrt(12) // Gauss's two points give a cubic's mean exactly
 	c := &in.Road.Speed
+	brief := c.Platoons.Variance
+	if c.Bias.Pace != 0 { // a probe's, which no reading nearby shares
+		brief += c.Bias.Variance
+	}
 	for i, s := range samples {
 		pool = append(pool, field.Point{T: s.T - gauss, X: s.X}, field.Point{T: s.T + gauss, X: s.X})
 		targets[i] = in.Guess(field.Point{T: s.T, X: s.X}).Waves.U
-		weights[i] = 1 / (c.NoiseOf(gp.Observation{NoiseInflation: s.NoiseInflation}) + c.Platoons.Variance)
+		weights[i] = 1 / (c.NoiseOf(gp.Observation{NoiseInflation: s.NoiseInflation}) + brief)
 	}
 	const batch = 48
 	return newTerm("readings", pool, 2, 1, batch, mlp.Value, func(r []dual.Number, i int, v []stack.Jet) {
