@@ -29,7 +29,6 @@ func (m *Model) Fill(set *sensor.Set) []FilledReading {
 	}
 	table, stations := m.timetableOf(set), len(set.Stations)
 	filled := make([]FilledReading, len(table.times)*stations)
-	points, states := make([]field.Point, len(filled)), make([]series.State, len(filled))
 	for k := range filled {
 		i, n, unknown := k/stations, k%stations, math.NaN()
 		r := sensor.Reading{
@@ -41,29 +40,42 @@ func (m *Model) Fill(set *sensor.Set) []FilledReading {
 		} else {
 			r.Sensor, _ = slices.BinarySearch(set.Sensors, set.Stations[n].Name)
 		}
-		filled[k], points[k] = FilledReading{Reading: r, Station: n}, field.Point{T: r.Time, X: r.Position}
+		filled[k] = FilledReading{Reading: r, Station: n}
 	}
-	m.Predict(states, points)
 	for _, q := range set.Quantities() {
-		series := make([][]float64, stations)
+		values := make([][]float64, stations)
 		for k := range filled {
-			series[k%stations] = append(series[k%stations], filled[k].Value(q))
+			values[k%stations] = append(values[k%stations], filled[k].Value(q))
 		}
-		for n := range series {
-			regressed := slices.Clone(series[n])
+		for n, read := range values {
+			estimates := slices.Clone(read)
 			if q != sensor.Speed {
-				infill.Fill(regressed, infill.Neighbours(series, n), table.times)
+				infill.Fill(estimates, infill.Neighbours(values, n), table.times)
 			}
-			for i, v := range regressed {
-				r, s := &filled[i*stations+n], states[i*stations+n]
-				if math.IsNaN(v) {
-					v = []float64{s.Speed, s.Density, s.Flow, math.NaN()}[q]
-				}
-				if math.IsNaN(series[n][i]) && !math.IsNaN(v) {
-					*[]*float64{&r.Speed, &r.Density, &r.Flow, &r.Occupancy}[q], r.Filled = v, append(r.Filled, q)
+			m.fillIn(estimates, q, table.times, set.Stations[n].Position)
+			for i, v := range estimates {
+				if r := &filled[i*stations+n]; math.IsNaN(read[i]) && !math.IsNaN(v) {
+					*[]*float64{&r.Speed, &r.Density, &r.Flow, &r.Occupancy}[q] = v
+					r.Filled = append(r.Filled, q)
 				}
 			}
 		}
 	}
 	return filled
+}
+
+// fillIn replaces the NaN among a quantity's values at one place by the model's, if it has any.
+func (m *Model) fillIn(values []float64, q sensor.Quantity, times []float64, x float64) {
+	var missing []*float64
+	var points []field.Point
+	for i, v := range values {
+		if math.IsNaN(v) && q != sensor.Occupancy {
+			missing, points = append(missing, &values[i]), append(points, field.Point{T: times[i], X: x})
+		}
+	}
+	states := make([]series.State, len(points))
+	m.Predict(states, points)
+	for i, value := range missing {
+		*value = *states[i].Quantities()[q]
+	}
 }

@@ -2,6 +2,8 @@ package traffic
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"reflect"
@@ -32,8 +34,11 @@ func TestStoredModels(t *testing.T) {
 			CheckClose(t, "density", got.Density, want.Density, 1e-8)
 			CheckClose(t, "flow", got.Flow, series.StateOf(want).Flow, 1e-5)
 		}
-		_, content, _ := bytes.Cut(data, []byte(`"sha256"`))
-		if !bytes.HasSuffix(saved(model), content) {
+		var before, after struct{ SHA256 string }
+		if err := errors.Join(json.Unmarshal(data, &before), json.Unmarshal(saved(model), &after)); err != nil {
+			t.Fatal(err)
+		}
+		if before != after {
 			t.Errorf("%s: saving what was loaded changes its content", name)
 		}
 	}

@@ -49,7 +49,7 @@ func (p *Plan) Train(ctx context.Context, hooks Hooks) (*Model, error) {
 	if p.regimes != nil {
 		p.regimes.Place(ctx, readings, m)
 	}
-	if m.Road.Band, err = band.Fit(p.fit, ctx, m); err != nil {
+	if m.Road.Band, err = band.Fit(ctx, p.fit, m); err != nil {
 		return nil, err
 	}
 	if !readings.Probes && ctx.Err() == nil {

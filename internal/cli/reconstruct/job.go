@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -29,13 +30,16 @@ import (
 
 // A roadJob is all that reconstruct has been asked to do.
 type roadJob struct {
-	name     string
-	set      *sensor.Set
-	truth    []sensor.Reading // only scores the result; may be nil
-	folds    []traffic.Fold   // nil without --validate
-	notices  notice.List      // about the input
+	name    string
+	set     *sensor.Set
+	truth   []sensor.Reading // only scores the result; may be nil
+	folds   []traffic.Fold   // nil without --validate
+	notices notice.List      // about the input
+	// warnings are those that can be told before training, while the user can still stop and mend the input.
+	warnings notice.List
 	settings traffic.Settings
-	plan     *traffic.Plan
+	plan     *traffic.Plan // nil after training, as a long record's is large
+	windows  int
 	folder   *output.Folder
 
 	calibration *traffic.Calibration // may be nil
@@ -74,6 +78,11 @@ func newRoadJob(cmd *cobra.Command, args []string, flags *reconstructFlags) (*ro
 // prepare reads the job's other files and makes its plan. The layout serves unless --road names one.
 func (job *roadJob) prepare(cmd *cobra.Command, flags *reconstructFlags, road *layout.Road) (err error) {
 	job.notices = slices.Clone(job.set.Notices)
+	// A long record's heap is nearly all numbers, which cost little to collect, so it need not double first.
+	const manyReadings, heapGrowth = 200_000, 15 // the latter in %
+	if len(job.set.Readings) > manyReadings {
+		debug.SetGCPercent(heapGrowth)
+	}
 	if cmd.Flags().Changed("compare") {
 		if job.compareAt, err = readCompareDate(flags.compare, job.set); err != nil {
 			return err
@@ -112,7 +121,10 @@ func (job *roadJob) prepare(cmd *cobra.Command, flags *reconstructFlags, road *l
 	if err := cmp.Or(job.readQuestions(cmd, flags), job.readCalibration(flags)); err != nil {
 		return err
 	}
-	job.name = filepath.Base(job.name)
+	job.name, job.windows = filepath.Base(job.name), job.plan.Windows()
+	job.warnings = slices.DeleteFunc(slices.Concat(job.notices, job.plan.Notices()), func(n notice.Notice) bool {
+		return n.Level != notice.Warning
+	})
 	d := job.plan.Domain()
 	if flags.truth != "" && !slices.ContainsFunc(job.truth, func(r sensor.Reading) bool {
 		return d.T.Contains(r.Time) && d.X.Contains(r.Position)
@@ -198,13 +210,6 @@ func (job *roadJob) readLayout(cmd *cobra.Command, flags *reconstructFlags) (*la
 		}
 	}
 	return road, road.Check(job.set)
-}
-
-// warnings are those that can be told before training, while the user can still stop and mend the input.
-func (job *roadJob) warnings() notice.List {
-	return slices.DeleteFunc(slices.Concat(job.notices, job.plan.Notices()), func(n notice.Notice) bool {
-		return n.Level != notice.Warning
-	})
 }
 
 // givenFileFlag returns the name of a flag about the readings that the user gave, or "".

@@ -121,7 +121,7 @@ func reconstruct(cmd *cobra.Command, args []string, flags *reconstructFlags) err
 	if err != nil {
 		return err
 	}
-	command.Tell(cmd, job.warnings())
+	command.Tell(cmd, job.warnings)
 	if flags.Shard.IsSet() {
 		return job.trainShard(cmd, flags.Shard)
 	}

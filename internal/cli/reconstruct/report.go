@@ -185,5 +185,5 @@ func (o *roadOutcome) present(cmd *cobra.Command) (err error) {
 		Subtitle:     fmt.Sprintf("Estimated from %d readings, in %d windows.", summary.Readings, summary.Windows),
 		AnswersFirst: o.severalDays(),
 		Sections:     slices.Concat(sections, o.scoreSections(), []report.Section{readings}),
-	}, summary, job.warnings()...)
+	}, summary, job.warnings...)
 }

@@ -111,7 +111,7 @@ func (o *roadOutcome) summary(cmd *cobra.Command) roadSummary {
 	}
 	s := roadSummary{
 		Summary:  command.NewSummary(cmd, nil, o.resumed, notices),
-		Readings: len(job.set.Readings), Windows: job.plan.Windows(), Steps: job.settings.Steps,
+		Readings: len(job.set.Readings), Windows: job.windows, Steps: job.settings.Steps,
 		Truth: o.truth.scores(), Validation: o.leftOut.scores(o.folds...),
 	}
 	s.addAnswers(o)

@@ -71,7 +71,7 @@ func (job *roadJob) recognise(folder *output.Folder) bool {
 		model, err := command.LoadFile(folder.Path(command.RoadModelFile), traffic.Load)
 		return err != nil || job.plan.MayHaveMade(model) && job.hasStepsOf(folder)
 	}
-	for window := range job.plan.Windows() {
+	for window := range job.windows {
 		data, _ := folder.Read((&windowRun{}).file(window))
 		if data != nil && !job.plan.MayHaveSaved(data) {
 			return false
@@ -100,7 +100,7 @@ func (job *roadJob) model(cmd *cobra.Command, resume bool) (*traffic.Model, int,
 		if err == nil {
 			cmd.PrintErrln("keeping the finished model", path)
 		}
-		return model, job.plan.Windows() * job.settings.Steps, err
+		return model, job.windows * job.settings.Steps, err
 	}
 	model, resumed, err := job.train(cmd, resume)
 	if err == nil && job.calibration != nil {
@@ -109,6 +109,7 @@ func (job *roadJob) model(cmd *cobra.Command, resume bool) (*traffic.Model, int,
 	if err != nil {
 		return nil, 0, err
 	}
+	job.plan = nil
 	return model, resumed, job.folder.Write(command.RoadModelFile, model.Save)
 }
 
@@ -142,7 +143,7 @@ func (job *roadJob) trainShard(cmd *cobra.Command, shard output.Shard) error {
 		return nil
 	}
 	own := 0
-	for window := range job.plan.Windows() {
+	for window := range job.windows {
 		if shard.Owns(window) {
 			own++
 		}
@@ -153,13 +154,13 @@ func (job *roadJob) trainShard(cmd *cobra.Command, shard output.Shard) error {
 		return run.explain(err)
 	}
 	for i := range job.folds {
-		if shard.Owns(job.plan.Windows() + i) {
+		if shard.Owns(job.windows + i) {
 			if _, err := job.trainFold(cmd, i); err != nil && !errors.Is(err, traffic.ErrTooFewReadings) {
 				return err
 			}
 		}
 	}
 	cmd.PrintErrf("shard %v trained %d of %d windows; when all shards have ended, assemble them with --resume "+
-		"in place of --shard\n", shard, own, job.plan.Windows())
+		"in place of --shard\n", shard, own, job.windows)
 	return nil
 }

@@ -3,6 +3,7 @@ package gp
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -23,6 +24,16 @@ type Posterior struct {
 	values     []float64     // y, standardised
 	matrix     linalg.Matrix // K, or K⁻¹ once precision has been called
 	factor     linalg.Cholesky
+	cross      linalg.Matrix // scratch space of Variances
+}
+
+var spare = sync.Pool{New: func() any { return new(Posterior) }}
+
+// Borrow returns a posterior whose memory others have used, and a function that gives it
+// back. Its Mean stays valid after that.
+func Borrow() (p *Posterior, giveBack func()) {
+	p = spare.Get().(*Posterior)
+	return p, func() { spare.Put(p) }
 }
 
 // Condition solves for the observations. Without any, the posterior is the prior.
@@ -117,7 +128,8 @@ func (p *Posterior) Variances(points []field.Point) []float64 {
 	for _, k := range kernels {
 		prior += k.Variance
 	}
-	cross := linalg.NewMatrix(len(p.T), len(points))
+	cross := &p.cross
+	cross.Reset(len(p.T), len(points))
 	for i := range p.T {
 		floats.AddConst(levelVariance, cross.Row(i))
 		for _, k := range kernels {

@@ -2,6 +2,7 @@ package band
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -20,26 +21,43 @@ import (
 
 // Fit calibrates a band on the errors that kriging makes at each station
 // without that station. The model must not have its stations' factors yet.
-func Fit(f *kriging.Fit, ctx context.Context, m *estimate.Model) (*estimate.Band, error) {
+func Fit(ctx context.Context, f *kriging.Fit, m *estimate.Model) (*estimate.Band, error) {
 	s, c := f.Survey, &f.Road.Speed
 	near := newNeighbourhood(s, c)
 	b := &estimate.Band{T: latticeTimes(s, near.span), X: latticePlaces(s)}
-	nodes := (&field.Field{T: b.T, X: b.X}).Points()
-	variances, misses, err := krigingErrors(f, ctx, m, nodes, near)
+	variances, misses, err := krigingErrors(ctx, f, b, near)
 	if err != nil {
 		return nil, err
 	}
-	b.Kriging, b.Mean, b.Spread = make([]float64, len(nodes)), make([]float64, len(nodes)), make([]float64, len(nodes))
+	b.Kriging, b.Mean, b.Spread = variances, make([]float64, len(variances)), make([]float64, len(variances))
 	tenths := func(v float64) float64 { return math.Round(10*v) / 10 }
-	m.InChunks(len(nodes), func(from, to int) {
+	m.InChunks(len(variances), func(from, to int) {
 		for n := from; n < to; n++ {
-			mean, spread := near.around(nodes[n], math.NaN())
+			mean, spread := near.around(nodeOf(b, n), math.NaN())
 			kriging := math.Sqrt(variances[n] + c.Spread*c.Spread*c.Noise)
 			b.Kriging[n], b.Mean[n], b.Spread[n] = max(tenths(kriging), 0.1), tenths(mean), tenths(spread)
 		}
 	})
 	b.Coefficients = fitCoefficients(m, misses, near)
 	return b, ctx.Err()
+}
+
+func nodeOf(b *estimate.Band, n int) field.Point {
+	return field.Point{T: b.T[n/len(b.X)], X: b.X[n%len(b.X)]}
+}
+
+// nodesUnder yields those of the lattice that a window has a part in, with that part.
+func nodesUnder(b *estimate.Band, along, across estimate.Taper, pace float64) iter.Seq2[int, float64] {
+	return func(yield func(int, float64) bool) {
+		for j, x := range b.X {
+			first, end := sort.SearchFloat64s(b.T, along[0]+pace*x), sort.SearchFloat64s(b.T, along[3]+pace*x)
+			for i := first; i < end && across.At(x) > 0; i++ {
+				if !yield(i*len(b.X)+j, across.At(x)*along.At(b.T[i]-pace*x)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // latticeTimes are about a step apart, and leave out the blanks.
@@ -67,39 +85,34 @@ func latticePlaces(s *survey.Survey) (places []float64) {
 
 // A miss is the error of kriging at a sample, without the sample's group.
 type miss struct {
-	series.Sample
+	*series.Sample
 	residual, variance float64
 }
 
 // krigingErrors returns the variance at each node, and the misses at up to some tens of thousands of samples.
-func krigingErrors(f *kriging.Fit, ctx context.Context, m *estimate.Model, nodes []field.Point,
+func krigingErrors(ctx context.Context, f *kriging.Fit, b *estimate.Band,
 	near *neighbourhood) (variances []float64, misses []miss, err error) {
 	const mostWindows = 100 // that give misses
-	c := &f.Road.Speed
-	blends := make([][]estimate.Blend, len(m.Windows))
-	for n, at := range nodes {
-		for w, weight := range estimate.Covering(m.Windows, at.T-c.Waves.Pace*at.X, at.X) {
-			blends[w] = append(blends[w], estimate.Blend{Point: n, Weight: weight})
-		}
-	}
-	parts, own := make([][]float64, len(m.Windows)), make([][]miss, len(m.Windows))
+	c, windows := &f.Road.Speed, len(f.Subdomains)
+	parts, own := make([][]float64, windows), make([][]miss, windows)
 	var workers errgroup.Group
 	workers.SetLimit(f.Survey.Threads)
 	for w, subdomain := range f.Subdomains {
 		workers.Go(func() error {
-			var posterior gp.Posterior
+			posterior, giveBack := gp.Borrow()
+			defer giveBack()
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			if err := posterior.Condition(c, kriging.Observations(subdomain.Samples, series.Speed)); err != nil {
 				return err
 			}
-			points := make([]field.Point, len(blends[w]))
-			for i, b := range blends[w] {
-				points[i] = nodes[b.Point]
+			var points []field.Point
+			for n := range nodesUnder(b, subdomain.Along, subdomain.Across, c.Waves.Pace) {
+				points = append(points, nodeOf(b, n))
 			}
 			parts[w] = posterior.Variances(points)
-			if w*mostWindows%len(m.Windows) >= mostWindows {
+			if w*mostWindows%windows >= mostWindows {
 				return nil
 			}
 			groups := make([]float64, len(subdomain.Samples))
@@ -118,10 +131,11 @@ func krigingErrors(f *kriging.Fit, ctx context.Context, m *estimate.Model, nodes
 	if err := workers.Wait(); err != nil {
 		return nil, nil, err
 	}
-	variances = make([]float64, len(nodes))
-	for w, part := range parts {
-		for i, b := range blends[w] {
-			variances[b.Point] += b.Weight * part[i]
+	variances = make([]float64, len(b.T)*len(b.X))
+	for w, subdomain := range f.Subdomains {
+		for n, weight := range nodesUnder(b, subdomain.Along, subdomain.Across, c.Waves.Pace) {
+			variances[n] += weight * parts[w][0]
+			parts[w] = parts[w][1:]
 		}
 	}
 	return variances, slices.Concat(own...), nil
@@ -180,7 +194,7 @@ func fitCoefficients(m *estimate.Model, misses []miss, near *neighbourhood) esti
 type neighbourhood struct {
 	*survey.Survey
 	covariance *gp.Covariance
-	byPhase    []series.Sample
+	byPhase    []*series.Sample
 	span       float64 // s; the standard deviation of the weights in phase
 }
 
@@ -189,7 +203,7 @@ func newNeighbourhood(s *survey.Survey, c *gp.Covariance) *neighbourhood {
 }
 
 // groupOf is the same for the samples that err together: a station's, or those of the vehicles in one platoon.
-func (n *neighbourhood) groupOf(u series.Sample) float64 {
+func (n *neighbourhood) groupOf(u *series.Sample) float64 {
 	const platoon = 15 // s
 	if n.Probes {
 		return math.Floor(u.Phase(n.covariance.Bias.Pace) / platoon)
@@ -207,8 +221,8 @@ func (n *neighbourhood) around(p field.Point, without float64) (mean, spread flo
 	for span := n.span; ; span *= 2 {
 		var total, sum, squares float64
 		nearby := n.byPhase[from(phase-3*span):from(phase+3*span)]
-		for i := range nearby {
-			if u := &nearby[i]; n.groupOf(*u) != without {
+		for _, u := range nearby {
+			if n.groupOf(u) != without {
 				lag := (u.Phase(pace) - phase) / span
 				distance := math.Abs(u.X-p.X)/n.Spacing + 0.1
 				v := u.Value[series.Speed] - u.Local

@@ -12,12 +12,12 @@ import (
 // FitDiagram fits the diagram whose jam waves have the given speed. Timing them
 // between sensors is far surer than the slope of a scatter plot. Where they could
 // not be timed, the jammed branch stays unknown.
-func FitDiagram(samples []series.Sample, waveSpeed float64, timed bool) estimate.Diagram {
+func FitDiagram(samples []*series.Sample, waveSpeed float64, timed bool) estimate.Diagram {
 	const fewest = 10 // samples that make a jam
 	d := estimate.Diagram{
 		FreeSpeed: series.FreeSpeedOf(samples), WaveSpeed: waveSpeed, Smoothing: estimate.UsualSmoothing,
 	}
-	jammed := series.Filter(samples, func(s series.Sample) bool { return s.Value[series.Speed] < d.QueueSpeed() })
+	jammed := series.Filter(samples, func(s *series.Sample) bool { return s.Value[series.Speed] < d.QueueSpeed() })
 	d.Jammed = timed && len(jammed) >= fewest
 	jammed = series.Having(jammed, series.Density)
 	if d.Jammed && len(jammed) >= fewest {
@@ -34,7 +34,7 @@ func FitDiagram(samples []series.Sample, waveSpeed float64, timed bool) estimate
 }
 
 // refine adjusts all but the wave speed for the least absolute error in speed.
-func refine(d *estimate.Diagram, samples []series.Sample) {
+func refine(d *estimate.Diagram, samples []*series.Sample) {
 	const most = 5000
 	start := *d
 	adjust := func(logs []float64) {

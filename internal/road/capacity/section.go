@@ -14,7 +14,7 @@ func Sections(f *kriging.Fit, r *fronts.Regimes) []estimate.Section {
 	if s.Probes {
 		return nil
 	}
-	byStation := map[float64][]series.Sample{}
+	byStation := map[float64][]*series.Sample{}
 	for _, u := range s.Samples {
 		byStation[u.X] = append(byStation[u.X], u)
 	}

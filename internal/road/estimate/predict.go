@@ -109,30 +109,30 @@ func (s stage) estimate(dst []series.State, points []field.Point) {
 	}
 }
 
-// A Blend is a window's blending weight at one point.
-type Blend struct {
-	Point  int
-	Weight float64
+// A blend is a window's blending weight at one point.
+type blend struct {
+	point  int
+	weight float64
 }
 
 // RegimeStates stores one regime's states at local points in dst, which must be zero.
 func (m *Model) RegimeStates(dst []series.State, points []field.Point, r series.Regime, blocks int) {
 	road := &m.Road
-	blends := map[int][]Blend{}
+	blends := map[int][]blend{}
 	for i, p := range points {
 		for w, weight := range Covering(m.Windows, p.T-road.Speed.Waves.Pace*p.X, p.X) {
-			blends[w] = append(blends[w], Blend{i, weight})
+			blends[w] = append(blends[w], blend{i, weight})
 		}
 	}
 	// In order, so that a point's sum does not depend on the other points.
 	for _, index := range slices.Sorted(maps.Keys(blends)) {
 		own := make([]field.Point, len(blends[index]))
 		for i, b := range blends[index] {
-			own[i] = points[b.Point]
+			own[i] = points[b.point]
 		}
 		for i, state := range road.windowStates(&m.Windows[index], own, r, blocks) {
 			b := blends[index][i]
-			dst[b.Point].Add(b.Weight, series.State{Speed: max(state.Speed, 0), Density: max(state.Density, 0)})
+			dst[b.point].Add(b.weight, series.State{Speed: max(state.Speed, 0), Density: max(state.Density, 0)})
 		}
 	}
 	for i := range dst {

@@ -19,7 +19,7 @@ type storedModel struct {
 
 // Save writes the model in the newest format, which holds all that the earlier ones did.
 func (m *Model) Save(w io.Writer) error {
-	return modelKind.Write(w, modelKind.Newest, storedModel{m.Road, m.Windows})
+	return stored.WriteWithList(w, modelKind, m.Road, "windows", m.Windows)
 }
 
 // Load reads what Save wrote, in any release.

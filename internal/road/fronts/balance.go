@@ -181,8 +181,25 @@ func (b *balance) meanImbalance() float64 {
 	return math.Abs(change) / max(seconds, b.seconds)
 }
 
+// excerpt returns some stretches, spread evenly over a long balance. They are enough to tell its noise.
+func (b *balance) excerpt() *balance {
+	const stretches, length = 8, 400
+	if len(b.steps) <= stretches*length {
+		return b
+	}
+	part := *b
+	part.steps = nil
+	for n := range stretches {
+		from := n * (len(b.steps) - length) / (stretches - 1)
+		part.steps = append(part.steps, b.steps[from:from+length]...)
+		part.steps[n*length].slack = 1e4 * vague // days of ramps' traffic lie between
+	}
+	return &part
+}
+
 // fit returns the most probable noise, under a wide log-normal prior.
 func (b *balance) fit() countNoise {
+	b = b.excerpt()
 	// Ramps that bring little on the whole are unlikely to change much.
 	ramps := 0.003 + 0.4*b.imbalance
 	noise := func(logs []float64) countNoise {

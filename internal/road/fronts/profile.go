@@ -66,7 +66,7 @@ func compactRow(row []float64) []float64 {
 		row[j] = math.Round(500*min(max(v, 0), 1)) / 500
 	}
 	if slices.Min(row) == slices.Max(row) {
-		return row[:1:1]
+		return []float64{row[0]}
 	}
 	return row
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/road/estimate"
 	"github.com/stackpinn/stackpinn/internal/road/series"
@@ -43,44 +46,55 @@ func (r *Regimes) Place(ctx context.Context, s *survey.Survey, m *estimate.Model
 			fits = append(fits, q)
 		}
 	}
-	packing := packingOf(fits)
-	for _, q := range fits {
-		if ctx.Err() != nil {
-			return
-		}
+	packing := packingOf(ctx, fits, s.Threads)
+	fronts := make([]estimate.Front, len(fits))
+	eachGap(ctx, fits, s.Threads, func(i int, q *queueFit) {
 		q.packing = packing
 		q.infer()
-		m.Road.Fronts = append(m.Road.Fronts, q.front())
-	}
+		fronts[i] = q.front()
+		alone := *m // the estimate in a gap does not depend on the other gaps' fronts
+		alone.Road.Fronts, alone.Threads = fronts[i:i+1], 1
+		q.conserve(&alone, &fronts[i])
+		compact(&fronts[i])
+	})
+	m.Road.Fronts = fronts
+}
+
+// eachGap shares the gaps among threads, until ctx ends.
+func eachGap(ctx context.Context, fits []*queueFit, threads int, do func(i int, q *queueFit)) {
+	var workers errgroup.Group
+	workers.SetLimit(threads)
 	for i, q := range fits {
-		if ctx.Err() != nil {
-			return
-		}
-		q.conserve(m, &m.Road.Fronts[i])
-		compact(&m.Road.Fronts[i])
+		workers.Go(func() error {
+			if ctx.Err() == nil {
+				do(i, q)
+			}
+			return nil
+		})
 	}
+	workers.Wait()
 }
 
 // packingOf returns how much denser queues are than the stations suggest, from
 // the vehicles that it takes to fill whole gaps. Flow over a time-mean speed can
 // give half the true density.
-func packingOf(fits []*queueFit) float64 {
+func packingOf(ctx context.Context, fits []*queueFit, threads int) float64 {
 	const unknown, leastError = 0.5, 0.1 // standard deviations: without counts, and of one gap's
-	sum, weights := 0.0, 1/(unknown*unknown)
-	for _, q := range fits {
+	shares, weights := make([]float64, len(fits)), make([]float64, len(fits))
+	eachGap(ctx, fits, threads, func(i int, q *queueFit) {
 		if q.counts == nil || !slices.ContainsFunc(q.episodes, episode.crosses) {
-			continue
+			return
 		}
 		b := q.balance()
 		b.lasting = 1
 		noise := b.fit()
 		noise.density = 2 * unknown
 		_, share := b.filter(noise, nil)
-		weight := 1 / (share.deviation*share.deviation + leastError*leastError)
-		sum, weights = sum+weight*share.mean, weights+weight
-	}
+		shares[i], weights[i] = share.mean, 1/(share.deviation*share.deviation+leastError*leastError)
+	})
+	excess := floats.Dot(weights, shares) / (floats.Sum(weights) + 1/(unknown*unknown))
 	// A time-mean speed is never too low, so a queue is never looser.
-	return 1 + min(max(sum/weights, 0), 2)
+	return 1 + min(max(excess, 0), 2)
 }
 
 // bottleneckIn returns where in a gap a queue's head is likely to stand: at a

@@ -217,8 +217,7 @@ func FindRegimes(s *survey.Survey) *Regimes {
 			r.weights = append(r.weights, twoStateWeights(r.stations[i-1], r.stations[i], r.clock, series.TypicalPace))
 		}
 	}
-	for i := range s.Samples {
-		u := &s.Samples[i]
+	for _, u := range s.Samples {
 		n, step := index[u.X], min(sort.SearchFloat64s(r.clock.times, u.T-r.clock.step/2), len(r.clock.times)-1)
 		u.TwoState = (r.weights[max(n-1, 0)][step] + r.weights[min(n, len(r.weights)-1)][step]) / 2
 		switch r.stations[n].share[step] {

@@ -29,8 +29,7 @@ func (f *Fit) fitRates(ctx context.Context, pace float64) error {
 			rates.X, rates.Shares = append(rates.X, flows[i].X), append(rates.Shares, share)
 		}
 	}
-	for i := range s.Samples {
-		u := &s.Samples[i]
+	for _, u := range s.Samples {
 		passing := u.Value[series.Density] * (u.Value[series.Speed] + rates.WaveSpeed)
 		u.Value[series.Rate] = passing / f.Road.RateScale(series.Smooth, u.X)
 		u.Value[series.LaneRate] = passing / f.Road.RateScale(series.Jammed, u.X)

@@ -3,6 +3,7 @@ package kriging
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/numerics/gp"
 	"github.com/stackpinn/stackpinn/internal/road/estimate"
@@ -65,7 +66,7 @@ func (f *Fit) fitStates(ctx context.Context) error {
 	if len(queued) < 2 || len(free) < 2 {
 		return nil
 	}
-	for _, own := range [][]series.Sample{queued, free} {
+	for _, own := range [][]*series.Sample{queued, free} {
 		best, err := likelihood(f.Survey.Only(own), series.Speed, f.Pace()).Maximize(ctx)
 		if err != nil {
 			return err
@@ -95,10 +96,18 @@ func (f *Fit) GuessWindow(i int, w *estimate.Window) (err error) {
 		Along: subdomain.Along, Across: subdomain.Across,
 		Frame: frameOf(subdomain.Samples, f.Road.Speed.Waves.Pace, f.Survey.Interval/2),
 	}
-	var posterior gp.Posterior
-	condition := func(c *gp.Covariance, samples []series.Sample, q series.Quantity) gp.Mean {
+	posterior, giveBack := gp.Borrow()
+	defer giveBack()
+	condition := func(c *gp.Covariance, samples []*series.Sample, q series.Quantity) gp.Mean {
 		err = cmp.Or(err, posterior.Condition(c, Observations(samples, q)))
-		return posterior.Mean
+		// Speed and density are mostly read at the same points, which are then kept once.
+		mean := posterior.Mean
+		for _, earlier := range append([]gp.Mean{w.Speed}, w.States...) {
+			if slices.Equal(earlier.T, mean.T) && slices.Equal(earlier.X, mean.X) {
+				mean.T, mean.X = earlier.T, earlier.X
+			}
+		}
+		return mean
 	}
 	w.Speed = condition(&f.Road.Speed, subdomain.Samples, series.Speed)
 	if jam := f.Road.Jam; jam != nil {

@@ -32,7 +32,7 @@ func likelihood(s *survey.Survey, q series.Quantity, wavePace float64) *gp.Likel
 }
 
 // Observations returns a quantity's values in the samples that have it.
-func Observations(samples []series.Sample, q series.Quantity) []gp.Observation {
+func Observations(samples []*series.Sample, q series.Quantity) []gp.Observation {
 	var observed []gp.Observation
 	for _, s := range series.Having(samples, q) {
 		o := gp.Observation{T: s.T, X: s.X, Value: s.Value[q], NoiseInflation: 1}
@@ -70,8 +70,8 @@ func priorCovariance(s *survey.Survey, q series.Quantity, wavePace float64) gp.C
 }
 
 // patchesOf cuts the samples that have a quantity into runs along the waves.
-func patchesOf(s *survey.Survey, q series.Quantity) [][]series.Sample {
-	var patches [][]series.Sample
+func patchesOf(s *survey.Survey, q series.Quantity) [][]*series.Sample {
+	var patches [][]*series.Sample
 	for _, b := range cutBands(series.Having(s.Samples, q), bandCount(s)) {
 		patches = slices.AppendSeq(patches, slices.Chunk(AlongWaves(b.core, series.TypicalPace), patchSize))
 	}
@@ -80,7 +80,7 @@ func patchesOf(s *survey.Survey, q series.Quantity) [][]series.Sample {
 
 // choosePatches picks a few, favouring those that vary most: that is where an
 // estimate can go wrong.
-func choosePatches(all [][]series.Sample, q series.Quantity, count int) [][]series.Sample {
+func choosePatches(all [][]*series.Sample, q series.Quantity, count int) [][]*series.Sample {
 	if len(all) <= count {
 		return all
 	}
@@ -93,7 +93,7 @@ func choosePatches(all [][]series.Sample, q series.Quantity, count int) [][]seri
 	for i := range picks {
 		picks[i], _ = slices.BinarySearch(spreads, (float64(i)+0.5)/float64(count)*spreads[len(all)-1])
 	}
-	var chosen [][]series.Sample
+	var chosen [][]*series.Sample
 	for _, i := range slices.Compact(picks) {
 		chosen = append(chosen, all[i])
 	}
@@ -115,8 +115,8 @@ func inflateNoise(s *survey.Survey, c *gp.Covariance) {
 	}
 	// Each station starts with this many residuals of the expected size.
 	const pseudoCount = 10
-	for i, u := range s.Samples {
+	for _, u := range s.Samples {
 		// Noise is only a part of the expected error, so it must change by more.
-		s.Samples[i].NoiseInflation = math.Pow((total[u.X]+pseudoCount)/(count[u.X]+pseudoCount), 2)
+		u.NoiseInflation = math.Pow((total[u.X]+pseudoCount)/(count[u.X]+pseudoCount), 2)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // NoteUntimedWaves says why the wave speed is unsure, if it is.
 func NoteUntimedWaves(s *survey.Survey, timed bool) {
 	switch {
-	case s.Interval >= 180:
+	case s.Interval >= series.WavelessInterval:
 		s.Notices.Notef(notice.UntimedWaves,
 			"intervals of %g s are too long to time waves well, so the wave speed is unsure", s.Interval)
 	case !timed:
@@ -43,8 +43,8 @@ func (f *Fit) fitJam(ctx context.Context) (timed bool, err error) {
 }
 
 // inJams returns the samples that belong to the jam branch.
-func (f *Fit) inJams(samples []series.Sample) []series.Sample {
-	return series.Filter(samples, func(s series.Sample) bool {
+func (f *Fit) inJams(samples []*series.Sample) []*series.Sample {
+	return series.Filter(samples, func(s *series.Sample) bool {
 		return s.Value[series.Speed] < series.JamLimit*f.Survey.Free
 	})
 }

@@ -49,7 +49,7 @@ func atPart(sorted []float64, parts float64, n int) float64 {
 // A band is a stretch of the road, for all time.
 type band struct {
 	across     estimate.Taper
-	core, wide []series.Sample // its own samples, and those with its margins
+	core, wide []*series.Sample // its own samples, and those with its margins
 }
 
 // bandCount returns the number of stretches that the road is cut into.
@@ -60,13 +60,13 @@ func bandCount(s *survey.Survey) int {
 	return max(1, int(math.Round(length/bandLength)))
 }
 
-func cutBands(samples []series.Sample, n int) []band {
+func cutBands(samples []*series.Sample, n int) []band {
 	places := series.Positions(samples)
 	bands := make([]band, n)
 	for i := range bands {
-		within := func(margin float64) []series.Sample {
+		within := func(margin float64) []*series.Sample {
 			lo, hi := atPart(places, float64(i)-margin, n), atPart(places, float64(i+1)+margin, n)
-			return series.Filter(samples, func(s series.Sample) bool { return lo <= s.X && s.X <= hi })
+			return series.Filter(samples, func(s *series.Sample) bool { return lo <= s.X && s.X <= hi })
 		}
 		bands[i] = band{taperOf(places, i, n, bandBlend), within(0), within(bandMargin)}
 	}
@@ -74,8 +74,8 @@ func cutBands(samples []series.Sample, n int) []band {
 }
 
 // AlongWaves returns the samples in order of phase.
-func AlongWaves(samples []series.Sample, pace float64) []series.Sample {
-	return slices.SortedStableFunc(slices.Values(samples), func(a, b series.Sample) int {
+func AlongWaves(samples []*series.Sample, pace float64) []*series.Sample {
+	return slices.SortedStableFunc(slices.Values(samples), func(a, b *series.Sample) int {
 		return cmp.Compare(a.Phase(pace), b.Phase(pace))
 	})
 }
@@ -84,7 +84,7 @@ func AlongWaves(samples []series.Sample, pace float64) []series.Sample {
 // learns from.
 type subdomain struct {
 	Along, Across estimate.Taper // over phase and position
-	Samples       []series.Sample
+	Samples       []*series.Sample
 }
 
 // partition covers the survey with subdomains that lean with the waves: band by band,
@@ -109,7 +109,7 @@ func partition(s *survey.Survey, pace float64) []subdomain {
 
 // frameOf returns the frame of some samples, which reaches at least a metre and
 // the given number of seconds beyond them.
-func frameOf(samples []series.Sample, pace, seconds float64) estimate.Frame {
+func frameOf(samples []*series.Sample, pace, seconds float64) estimate.Frame {
 	nothing := [2]float64{math.Inf(1), math.Inf(-1)}
 	f := estimate.Frame{Pace: pace, Phase: nothing, X: nothing}
 	for _, s := range samples {

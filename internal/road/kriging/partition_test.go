@@ -36,7 +36,7 @@ func TestWindowsCoverALongRoadOnce(t *testing.T) {
 	for i := range 4000 {
 		u := s.Samples[rng.IntN(len(s.Samples))] // seams pass through samples
 		if i%2 == 0 {
-			u = series.Sample{T: rng.Float64() * s.Domain.T.Length(), X: rng.Float64() * s.Domain.X.Length()}
+			u = &series.Sample{T: rng.Float64() * s.Domain.T.Length(), X: rng.Float64() * s.Domain.X.Length()}
 		}
 		total := 0.0
 		for _, weight := range estimate.Covering(windows, u.Phase(series.TypicalPace), u.X) {

@@ -22,20 +22,20 @@ type residualTrack struct{ read, estimated series.Track }
 func residuals(s *survey.Survey, m *estimate.Model) (places []float64, tracks [][3]residualTrack) {
 	// Flows include the intervals without a speed, as those without vehicles are.
 	known, nothing := slices.Clone(s.Samples), math.NaN()
-	read := make(map[field.Point]bool, len(known))
+	withSpeed := map[float64][]float64{} // times, by position
 	for _, u := range known {
-		read[field.Point{T: u.T, X: u.X}] = true
+		withSpeed[u.X] = append(withSpeed[u.X], u.T)
 	}
 	for x, counts := range s.Counts {
 		for i, t := range counts.Times {
-			if !s.Coarsened && !read[field.Point{T: t, X: x}] {
-				known = append(known,
-					series.Sample{T: t, X: x, Value: [series.Quantities]float64{series.Speed: nothing,
-						series.Density: nothing, series.Flow: counts.Values[i]}})
+			if _, read := slices.BinarySearch(withSpeed[x], t); !read && !s.Coarsened {
+				known = append(known, &series.Sample{T: t, X: x, Value: [series.Quantities]float64{
+					series.Speed: nothing, series.Density: nothing, series.Flow: counts.Values[i],
+				}})
 			}
 		}
 	}
-	slices.SortFunc(known, func(a, b series.Sample) int { return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X)) })
+	slices.SortFunc(known, func(a, b *series.Sample) int { return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X)) })
 
 	points, states := make([]field.Point, len(known)), make([]series.State, len(known))
 	for i, u := range known {

@@ -14,10 +14,10 @@ import (
 )
 
 // Every misfit is divided by the size that the readings lead one to expect of it.
-// These factors on top are the same for all roads. They were chosen on held-out
-// readings and simulated corridors. Both terms take the pseudo-Huber loss, so that
-// a front or a ramp, where a law in this form fails, does not rule.
-const lawFactor, stockFactor = 1.5, 4
+// The counts weigh so many times more, as held-out readings and simulated corridors
+// suggest. The law and the counts take the pseudo-Huber loss, so that a front or a
+// ramp, where a law in this form fails, does not rule.
+const stockFactor = 4
 
 // robust returns the residual whose square is weight times the pseudo-Huber loss of a standard score.
 func robust(weight float64, score dual.Number) dual.Number {
@@ -27,7 +27,7 @@ func robust(weight float64, score dual.Number) dual.Number {
 // readingsTerm asks that the mean speed over each sample's interval be its
 // reading, less the noise, the bias and the platoons that kriging found in it.
 // What is left of the reading is the first guess at that point.
-func readingsTerm(in *estimate.Inputs, samples []series.Sample, interval float64) *term {
+func readingsTerm(in *estimate.Inputs, samples []*series.Sample, interval float64) *term {
 	var pool []field.Point
 	targets, weights := make([]float64, len(samples)), make([]float64, len(samples))
 	gauss := interval / math.Sqrt(12) // Gauss's two points give a cubic's mean exactly
@@ -59,7 +59,6 @@ func lawTerm(in *estimate.Inputs, rng *rand.Rand, spacing float64) *term {
 		c.Trend.Variance/(c.Trend.LengthScale*c.Trend.LengthScale))
 	// Each point stands for this many independent pieces of the window.
 	pieces := frame.Area() / (c.Waves.TimeScale * spacing) / points
-	lawWeight := lawFactor * pieces
 	guessWeight := pieces / min(drift*drift*spacing*spacing, c.Waves.Variance+c.Trend.Variance)
 
 	// laws holds the first guess in U, and the residual's factors on v_t and v_x.
@@ -74,7 +73,7 @@ func lawTerm(in *estimate.Inputs, rng *rand.Rand, spacing float64) *term {
 	}
 	const batch = 96
 	return newTerm("law", pool, 1, 2, batch, mlp.Gradient, func(r []dual.Number, i int, v []stack.Jet) {
-		r[0] = robust(lawWeight, dual.Add(dual.Scale(laws[i].T, v[0].T), dual.Scale(laws[i].X, v[0].X)))
+		r[0] = robust(pieces, dual.Add(dual.Scale(laws[i].T, v[0].T), dual.Scale(laws[i].X, v[0].X)))
 		r[1] = dual.Scale(math.Sqrt(guessWeight), dual.Shift(-laws[i].U, v[0].U))
 	})
 }

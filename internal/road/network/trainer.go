@@ -26,7 +26,7 @@ type Trainer struct {
 func NewTrainer(fit *kriging.Fit, steps int) *Trainer {
 	fit.Road.Architecture = estimate.Architecture{Blocks: 1, Hidden: []int{24, 24}}
 	t := &Trainer{fit: fit, steps: steps}
-	if fit.Road.Rates != nil {
+	if fit.Road.Rates != nil && fit.Survey.Interval < series.WavelessInterval {
 		t.changes = stockChangesOf(fit.Survey)
 	}
 	return t
@@ -62,13 +62,8 @@ func (t *Trainer) TrainWindow(ctx context.Context, i int, w *estimate.Window, st
 	} else if err != nil {
 		return err
 	}
-	// A block that has learnt from few readings overshoots, so it is shrunk toward
-	// the first guess. It is dropped unless it then fits all its terms better.
-	const shrinkage = 0.75
-	trained := slices.Clone(state.Params)
-	trained[len(trained)-1] *= shrinkage // α
-	if loss.whole(trained) < untrained {
-		w.Params = trained
+	if loss.whole(state.Params) < untrained {
+		w.Params = slices.Clone(state.Params)
 	}
 	return nil
 }
@@ -87,8 +82,11 @@ func (t *Trainer) Improves(i int, w *estimate.Window, params []float64) bool {
 }
 
 // hasWaves reports whether window i has anything for a block to learn. Its law
-// is for waves, and would only blur a road that two states and a front describe.
+// is for waves. Long intervals show none, and it would only blur a road that two states describe.
 func (t *Trainer) hasWaves(i int) bool {
+	if t.fit.Survey.Interval >= series.WavelessInterval {
+		return false
+	}
 	samples, weight := t.fit.Subdomains[i].Samples, 0.0
 	for _, u := range samples {
 		weight += u.TwoState

@@ -18,6 +18,8 @@ const (
 	Agreement = 0.05
 	// MostTwoState is the weight of two states from which their fronts use the counts, and not the network.
 	MostTwoState = 0.65
+	// WavelessInterval, in s, is that from which readings average the jam waves away.
+	WavelessInterval = 180
 	// LeastSamples is the fewest that anything is fitted to.
 	LeastSamples = 20
 	// ShortestStep, in s, is that of the clock on which stations are compared.

@@ -19,10 +19,10 @@ type Track struct {
 
 // TracksOf returns a quantity's tracks by position. Positions within a cell of
 // the given length, if it is not zero, share a track.
-func TracksOf(samples []Sample, q Quantity, cell float64) []Track {
+func TracksOf(samples []*Sample, q Quantity, cell float64) []Track {
 	place := placeIn(cell)
 	known := Having(samples, q)
-	slices.SortStableFunc(known, func(a, b Sample) int { return cmp.Compare(place(a), place(b)) })
+	slices.SortStableFunc(known, func(a, b *Sample) int { return cmp.Compare(place(a), place(b)) })
 	var tracks []Track
 	for run := range runs(known, place) {
 		k := Track{X: meanOf(run).X}
@@ -36,11 +36,11 @@ func TracksOf(samples []Sample, q Quantity, cell float64) []Track {
 
 // placeIn returns a key that is the same for samples in one cell of the given
 // length. Cells of length zero keep positions apart.
-func placeIn(cell float64) func(Sample) float64 {
+func placeIn(cell float64) func(*Sample) float64 {
 	if cell == 0 {
-		return func(s Sample) float64 { return s.X }
+		return func(s *Sample) float64 { return s.X }
 	}
-	return func(s Sample) float64 { return math.Floor(s.X / cell) }
+	return func(s *Sample) float64 { return math.Floor(s.X / cell) }
 }
 
 // At interpolates linearly in time.

@@ -101,7 +101,7 @@ func longestGap(sorted []float64) (gap law.Interval) {
 	return gap
 }
 
-func times(samples []series.Sample) []float64 {
+func times(samples []*series.Sample) []float64 {
 	ts := make([]float64, len(samples))
 	for i, s := range samples {
 		ts[i] = s.T

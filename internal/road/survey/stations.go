@@ -12,7 +12,7 @@ import (
 // road between them, so kriging leaves it out, and the station's factor puts it back.
 func (s *Survey) FindLocalSpeeds() {
 	const share = 0.7 // the rest is left to the covariance to judge
-	tracks := series.TracksOf(series.Filter(s.Samples, func(u series.Sample) bool {
+	tracks := series.TracksOf(series.Filter(s.Samples, func(u *series.Sample) bool {
 		return u.Value[series.Speed] > series.JamLimit*s.Free
 	}), series.Speed, 0)
 	tracks = slices.DeleteFunc(tracks, func(k series.Track) bool { return len(k.Values) < series.LeastSamples })
@@ -23,8 +23,7 @@ func (s *Survey) FindLocalSpeeds() {
 	for i := 1; i < len(usual)-1; i++ {
 		local[tracks[i].X] = share * (1 - series.Quantile(0.5, usual[i-1:i+2])/usual[i])
 	}
-	for i := range s.Samples {
-		u := &s.Samples[i]
+	for _, u := range s.Samples {
 		u.Local = local[u.X] * u.Value[series.Speed]
 	}
 }

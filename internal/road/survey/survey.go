@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -16,9 +17,9 @@ import (
 )
 
 const (
-	// mostSamples bounds the work and the model's size. Beyond it, readings are
-	// averaged over longer intervals.
-	mostSamples = 400_000
+	// mostSamples bounds the memory and the model's size. Beyond it, readings are averaged
+	// over longer intervals, up to longestMean s: longer means would hide a part of the delay.
+	mostSamples, longestMean = 2_500_000, 300
 
 	// Probe readings are averaged over cells of this size, in s and m, and have
 	// probeSpacing in place of the distance between stations.
@@ -27,9 +28,9 @@ const (
 
 // A Survey is a set of readings made ready for estimation.
 type Survey struct {
-	Domain     law.Domain      // in the readings' coordinates
-	Samples    []series.Sample // by time, then position
-	Coarsened  bool            // whether the samples are means over longer intervals than were read
+	Domain     law.Domain       // in the readings' coordinates
+	Samples    []*series.Sample // by time, then position
+	Coarsened  bool             // whether the samples are means over longer intervals than were read
 	Probes     bool
 	Interval   float64 // s that a sample averages over
 	Spacing    float64 // usual distance between stations, m
@@ -79,9 +80,13 @@ func New(set *sensor.Set, road *layout.Road, vehicleLength float64, threads int)
 		s.Spacing, s.Counts = series.UsualSpacing(s.Samples), s.trustedCounts(set)
 	}
 	s.Coarsened = s.coarsen()
+	if len(s.Samples) > mostSamples {
+		return nil, fmt.Errorf("%d readings remain at intervals of %g s, and the limit is %d; "+
+			"split the file by time or along the road", len(s.Samples), s.Interval, mostSamples)
+	}
 	if s.Coarsened {
 		s.Notices.Notef(notice.CoarsenedReadings,
-			"the readings were averaged over %g s to keep at most %d of them; split the file by day for full detail",
+			"the readings were averaged over %g s to keep at most %d of them; split the file for full detail",
 			s.Interval, mostSamples)
 	}
 	s.noteGaps()
@@ -98,7 +103,7 @@ func (s *Survey) coarsen() (tooMany bool) {
 		s.Samples = series.Average(s.Samples, s.Interval, cell)
 	}
 	all := s.Samples
-	for len(s.Samples) > mostSamples {
+	for len(s.Samples) > mostSamples && 2*s.Interval <= longestMean {
 		s.Interval, cell = 2*s.Interval, 2*cell
 		s.Samples = series.Average(all, s.Interval, cell)
 	}
@@ -123,7 +128,7 @@ func (s *Survey) trustedCounts(set *sensor.Set) map[float64]*series.Track {
 }
 
 // Only returns a copy of the survey that has just the given samples.
-func (s *Survey) Only(samples []series.Sample) *Survey {
+func (s *Survey) Only(samples []*series.Sample) *Survey {
 	part := *s
 	part.Samples = samples
 	return &part
