@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/road/capacity"
+	"github.com/stackpinn/stackpinn/internal/road/detectors"
 	"github.com/stackpinn/stackpinn/internal/road/fronts"
 	"github.com/stackpinn/stackpinn/internal/road/kriging"
 	"github.com/stackpinn/stackpinn/internal/road/network"
@@ -59,9 +61,9 @@ type Plan struct {
 }
 
 // NewPlan studies the readings, which takes a few seconds. It is an error if
-// they are too few to say anything, or contradict the layout.
+// they are too few to say anything, lie on two roads, or contradict the layout.
 func NewPlan(ctx context.Context, set *sensor.Set, settings Settings) (*Plan, error) {
-	if err := settings.Layout.Check(set); err != nil {
+	if err := cmp.Or(settings.Layout.Check(set), detectors.CheckOneRoad(set)); err != nil {
 		return nil, err
 	}
 	return newPlan(ctx, set, settings)

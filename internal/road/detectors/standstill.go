@@ -41,8 +41,12 @@ func judgeStandstills(stations []*station, interval float64) (verdicts []Verdict
 				return e
 			}
 			arriving := load(n-1, r.Time)
-			if arriving > light && standing(stations[n-1].near(r.Time, interval)) < clearlyMoving &&
-				(load(n, r.Time) > conserved*arriving || load(n+1, r.Time) > conserved*arriving) {
+			switch {
+			case n == 0 || !(standing(stations[n-1].near(r.Time, interval)) < clearlyMoving):
+			case math.IsNaN(arriving): // it takes longer to be sure that no standstill grows upstream
+				const slowest = 1 // m/s
+				return min(e, believed*slowest/max(s.x-stations[n-1].x, 3*believed*slowest))
+			case arriving > light && (load(n, r.Time) > conserved*arriving || load(n+1, r.Time) > conserved*arriving):
 				return e
 			}
 			return undecided
