@@ -9,6 +9,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/road/roadtest"
 	"github.com/stackpinn/stackpinn/sensor"
 	"github.com/stackpinn/stackpinn/traffic"
 )
@@ -232,4 +233,16 @@ func TestADayIsTheSameInALongRecord(t *testing.T) {
 		t.Fatal("no queue was found")
 	}
 	checkClose(t, "its delay in a month", long.LostHours, short.LostHours, 0.05*short.LostHours)
+}
+
+func TestALastIntervalThatIsCutShortCounts(t *testing.T) {
+	set := roadtest.Stations(3, 21, func(_, _ float64) float64 { return 90 }, func(r *sensor.Reading) { r.Flow = 3600 })
+	last := &set.Readings[len(set.Readings)-1]
+	until := last.Time - 10 // of 30 s, it lasted 5
+	for i := range 3 {
+		set.Readings[len(set.Readings)-1-i].Time = until - 2.5
+	}
+	set.Until = &until
+	model := roadtest.Must(traffic.Reconstruct(t.Context(), set))
+	roadtest.CheckClose(t, "vehicle-km", FromReadings(model, set).Totals().VehicleKm, 20*30+5, 0.5)
 }

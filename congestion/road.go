@@ -38,6 +38,8 @@ type Road struct {
 	// Interval is the time that each row stands for, centred on it. If it is zero, the
 	// rows are instants, and the first and the last are the ends of the time.
 	Interval float64
+	// Until, unless zero, is where the last row ends, if the time is no whole number of intervals.
+	Until float64
 
 	FreeSpeed  float64 // NaN if unknown, which leaves out the indices of travel time
 	QueueSpeed float64 // below which traffic is queued
@@ -107,7 +109,11 @@ func spans(speed *field.Field) []span {
 
 // extent returns the time that a span stands for.
 func (r *Road) extent(s span) law.Interval {
-	return law.Interval{Min: r.Speed.T[s.from] - r.Interval/2, Max: r.Speed.T[s.to-1] + r.Interval/2}
+	extent := law.Interval{Min: r.Speed.T[s.from] - r.Interval/2, Max: r.Speed.T[s.to-1] + r.Interval/2}
+	if s.to == len(r.Speed.T) && r.Until != 0 {
+		extent.Max = r.Until
+	}
+	return extent
 }
 
 // rowExtent returns the time that a row of a span stands for.

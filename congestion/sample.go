@@ -81,7 +81,7 @@ func sample(m *traffic.Model, step float64, stations []float64) *Road {
 	const usualWaveSpeed = 18
 	domain, diagram := m.Domain(), m.Diagram()
 	r := &Road{
-		Interval:  min(max(step, 1), domain.T.Length()/2),
+		Interval: min(max(step, 1), domain.T.Length()/2), Until: domain.T.Max,
 		FreeSpeed: diagram.FreeSpeed, QueueSpeed: m.QueueSpeed(),
 		DelaySpeed: UsualDelaySpeed, WaveSpeed: diagram.WaveSpeed,
 	}

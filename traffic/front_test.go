@@ -106,6 +106,11 @@ func TestBuiltInCorridor(t *testing.T) {
 	CheckBetter(t, "density against ASM", c.Errors(MethodStack).DensityRelativeL2,
 		c.Errors(MethodASM).DensityRelativeL2, 0.75)
 
+	// The queue's tip barely passes the second station, and must not smear toward the first.
+	if v := Predict(model, field.Point{T: 1920, X: 750})[0].Speed; v < 90 {
+		t.Errorf("350 m before the queue's tip the speed is %.0f km/h", v)
+	}
+
 	// Past the lane drop, the queue discharges at two lanes' capacity, less the drop.
 	sections, d := model.Sections(), corridor.Builtin().Drivers
 	past := sections[slices.IndexFunc(sections, func(s Section) bool { return s.Lanes == 2 })]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	. "github.com/stackpinn/stackpinn/internal/road/roadtest"
 	"github.com/stackpinn/stackpinn/internal/road/series"
 	"github.com/stackpinn/stackpinn/lwr"
+	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/sensor"
 )
 
@@ -74,6 +76,25 @@ func TestPublicRadars(t *testing.T) {
 func TestPublicProbes(t *testing.T) {
 	set, truth := PublicRoad(t, "us101-probes")
 	CheckBetter(t, "against the target", scoreOf(Must(Reconstruct(t.Context(), set)), truth).SpeedRMSE, 6.0, 1)
+}
+
+// Mobile Century's loops run six or seven minutes late, and read a third too fast in the jam.
+func TestPublicLoopsAmongProbes(t *testing.T) {
+	dir := PublicCase(t, "mobile-century")
+	set := Must(sensor.ReadAll(t.Context(),
+		[]string{filepath.Join(dir, "readings.csv"), filepath.Join(dir, "probes.csv")}, sensor.Format{}))
+	model := modelOf(set, 1)
+	for _, want := range []string{"6.5 minutes ahead of the probes'", "lowered to them"} {
+		if !slices.ContainsFunc(model.Notices(), func(n notice.Notice) bool { return strings.Contains(n.Text, want) }) {
+			t.Errorf("no notice says %q: %v", want, model.Notices())
+		}
+	}
+	speed := field.New(field.Nodes(2400, 5000, 131), field.Nodes(400, 4650, 86))
+	for i, s := range Predict(model, speed.Points()...) {
+		speed.U[i] = s.Speed
+	}
+	trips := series.Track{Times: speed.T, Values: TravelTimes(speed)}
+	CheckClose(t, "the mean trip in the jam", trips.Mean(2400, 4000), 452, 0.07*452)
 }
 
 func TestConstantReadings(t *testing.T) {

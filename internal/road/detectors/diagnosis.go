@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,8 +24,7 @@ func (d *day) judge() (verdicts []Verdict) {
 	sound := d.sound()
 	for n, s := range d.stations {
 		if next, found := slices.BinarySearch(sound, n); !found {
-			next = min(max(next, 1), len(sound)-1)
-			v := d.diagnose(n, [2]int{sound[next-1], sound[next]})
+			v := d.diagnose(n, sound[max(next-1, 0):min(next+1, len(sound))])
 			s.discard(v)
 			verdicts = append(verdicts, v)
 		}
@@ -117,15 +117,8 @@ func clockWords(ahead float64) string {
 
 // diagnose names the fault of station n, which the nearest sound ones do not predict. It
 // miscounts if a factor, for all of the day or a part, would mend that.
-func (d *day) diagnose(n int, sound [2]int) Verdict {
-	nearest := sound[0]
-	if n > sound[1] || n > sound[0] && d.linkCost(sound[1], n) < d.linkCost(sound[0], n) {
-		nearest = sound[1]
-	}
-	upstream := sound[0]
-	if n > sound[1] {
-		upstream = sound[1]
-	}
+func (d *day) diagnose(n int, sound []int) Verdict {
+	nearest := slices.MinFunc(sound, func(a, b int) int { return cmp.Compare(d.linkCost(a, n), d.linkCost(b, n)) })
 	own, theirs := d.profiles[n], d.profiles[nearest]
 	v := Verdict{X: d.stations[n].x, Counts: true, Spans: [][2]float64{d.span}}
 	c := compare(own, theirs)
@@ -146,7 +139,7 @@ func (d *day) diagnose(n int, sound [2]int) Verdict {
 	switch share := d.freeSpeedShare(n, sound); {
 	case share < otherSpeed || share > 1/otherSpeed:
 		v.Reason += fmt.Sprintf(", and its free speed is %.0f %% of theirs", 100*share)
-	case !steady && d.standsApart(n, sound) && !d.holdsBack(n, upstream):
+	case !steady && d.standsApart(n, sound) && !d.holdsBack(n, sound[0]):
 		v.Reason += ", and it does not share their queues"
 	default:
 		v.Reason += ", so only its speeds are used; if ramps explain that, list them in the road's layout"
@@ -188,8 +181,8 @@ func (d *day) fastSpeed(n int) float64 {
 	return series.Quantile(0.85, speeds)
 }
 
-// freeSpeedShare returns the fast speed of station n over that of the more similar of two others, or NaN.
-func (d *day) freeSpeedShare(n int, others [2]int) float64 {
+// freeSpeedShare returns the fast speed of station n over that of the more similar of some others, or NaN.
+func (d *day) freeSpeedShare(n int, others []int) float64 {
 	share := math.NaN()
 	for _, m := range others {
 		ratio := d.fastSpeed(n) / d.fastSpeed(m)
@@ -200,16 +193,28 @@ func (d *day) freeSpeedShare(n int, others [2]int) float64 {
 	return share
 }
 
-// standsApart reports whether station n has, for some time, speeds far from those of both of two others.
-func (d *day) standsApart(n int, others [2]int) bool {
-	const fewest = 3 // blocks
-	blocks := 0
-	for i, v := range d.profiles[n].speeds {
-		if farApart(v, d.profiles[others[0]].speeds[i]) && farApart(v, d.profiles[others[1]].speeds[i]) {
-			blocks++
+// standsApart reports whether station n shares its queues with none of some others, though there are queues.
+func (d *day) standsApart(n int, others []int) bool {
+	const shared, fewest = 0.2, 3 // of the blocks in which either is queued, and of those blocks
+	apart := false
+	for _, m := range others {
+		fast := max(d.fastSpeed(n), d.fastSpeed(m))
+		var either, both float64
+		for i, v := range d.profiles[n].speeds {
+			w := d.profiles[m].speeds[i]
+			if min(v, w) < series.JamShare*fast {
+				either++
+				if max(v, w) < series.JamLimit*fast {
+					both++
+				}
+			}
 		}
+		if both > shared*either {
+			return false
+		}
+		apart = apart || either >= fewest
 	}
-	return blocks >= fewest
+	return apart
 }
 
 // holdsBack reports whether the queue at station n is borne out by one upstream: as it

@@ -64,6 +64,39 @@ func TestAClockIsSetOnARoadWithAClosure(t *testing.T) {
 	}
 }
 
+func TestSpeedsAloneShowAStuckStation(t *testing.T) {
+	f := corridor.Builtin()
+	f.Demand.Peaks, f.Loops.Quantities = nil, []sensor.Quantity{sensor.Speed}
+	s := &f.Loops.Stations[2]
+	s.Fault, s.Stuck = corridor.StuckOn, [2]float64{300, 3300}
+	set, _ := Simulate(f)
+	checkVerdict(t, Screen(set, nil, 0), s.At, Stuck)
+
+	// A real standstill that is cleared before it reaches the station upstream.
+	s.Stuck = [2]float64{300, 1200}
+	set, _ = Simulate(f)
+	if got := Screen(set, nil, 0).Verdicts; got != nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestStationsOfTwoCarriagewaysAreRefused(t *testing.T) {
+	f := corridor.Builtin()
+	one, _ := Simulate(f)
+	f.Seed, f.Demand.Peaks = f.Seed+1, nil
+	other, _ := Simulate(f)
+	for i := range other.Readings {
+		other.Readings[i].Position += 300
+	}
+	both := Must(sensor.NewSet(slices.Concat(one.Readings, other.Readings)))
+	if err := CheckOneRoad(both); err == nil || !strings.Contains(err.Error(), "two roads or carriageways") {
+		t.Errorf("both carriageways gave %v", err)
+	}
+	if err := CheckOneRoad(one); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestQueuesAndClosuresAreNoFaults(t *testing.T) {
 	for _, open := range []float64{0, 0.2, 0.45} {
 		for _, quantities := range []int{2, 3} {

@@ -107,7 +107,7 @@ func (v *Verdict) warn(notices *notice.List, set *sensor.Set) {
 	first, last := v.Spans[0][0], v.Spans[len(v.Spans)-1][1]
 	when := fmt.Sprintf(" from %s to %s", set.Frame.FormatTime(first), set.Frame.FormatTime(last))
 	if len(v.Spans) > 1 {
-		when = fmt.Sprintf(" in %d periods%s", len(v.Spans), when)
+		when = fmt.Sprintf(" for %.1f hours in %d periods%s", v.duration()/3600, len(v.Spans), when)
 	} else if first <= set.Readings[0].Time && set.Readings[len(set.Readings)-1].Time <= last {
 		when = ""
 	}

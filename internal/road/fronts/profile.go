@@ -40,9 +40,9 @@ func compact(f *estimate.Front) {
 	f.Steps = kept
 }
 
-// weight returns that of the two states at step i. The smooth estimate errs in
-// other places than they do, so it keeps a part: more where the queue is hardly
-// slower than free flow, where it fills the gap, or where its front is unsure.
+// weight returns that of the two states at step i. The smooth estimate errs in other
+// places than they do, so it keeps a part: more where the queue is hardly slower than free
+// flow, where it fills the gap, or where its front is unsure. It would smear a short queue.
 func (q *queueFit) weight(i int) float64 {
 	const inFreeFlow, atFront, inQueue, atUnsureFront = 0.9, 0.93, 0.65, 0.56
 	distinct := 1 - series.Smoothstep(0.25, 0.5, q.jam[i].Speed/max(q.free[i].Speed, 1))
@@ -52,8 +52,11 @@ func (q *queueFit) weight(i int) float64 {
 	case phaseFull:
 		return q.weights[i] * inQueue * distinct
 	}
-	unsure := series.Smoothstep(0.1, 0.3, q.lengths[i].deviation/q.length())
-	return q.weights[i] * (atFront + unsure*(atUnsureFront-atFront)) * distinct
+	length := q.lengths[i]
+	unsure := series.Smoothstep(0.1, 0.3, length.deviation/q.length())
+	weight := (atFront + unsure*(atUnsureFront-atFront)) * distinct
+	long := series.Smoothstep(0, 0.5, (length.mean+length.deviation)/q.length())
+	return q.weights[i] * (inFreeFlow + long*(weight-inFreeFlow))
 }
 
 func equals(s estimate.FrontStep, other estimate.FrontStep) bool {

@@ -110,14 +110,19 @@ func SkipIfShort(t *testing.T) {
 	}
 }
 
-// PublicRoad returns one of the public cases, or skips the test.
-func PublicRoad(t *testing.T, name string) (*sensor.Set, []sensor.Reading) {
+// PublicCase returns the folder of one of the public cases, or skips the test.
+func PublicCase(t *testing.T, name string) string {
 	SkipIfShort(t)
 	data := os.Getenv("STACKPINN_DATA")
 	if data == "" {
 		t.Skip("set STACKPINN_DATA to the folder of public data")
 	}
-	dir := filepath.Join(data, "roads", name)
+	return filepath.Join(data, "roads", name)
+}
+
+// PublicRoad returns the readings and the truth of a [PublicCase].
+func PublicRoad(t *testing.T, name string) (*sensor.Set, []sensor.Reading) {
+	dir := PublicCase(t, name)
 	return Must(sensor.Read(t.Context(), filepath.Join(dir, "readings.csv"), sensor.Format{})),
 		Must(sensor.ReadTruth(t.Context(), filepath.Join(dir, "truth.csv"), sensor.Format{}))
 }
