@@ -61,7 +61,7 @@ func newMarch(ctx context.Context, whole *plan.Survey, s Settings, c *checkpoint
 // schedule returns how the time is cut, and the steps shared. The windows are nil if there is only one.
 func (s Settings) schedule(whole *plan.Survey) (*plan.Windows, training.March) {
 	// slack is how many times the planned iterations a march may take, for windows that prove too long.
-	const slack = 3
+	const slack = 2
 	t := whole.Domain.T
 	m := training.March{End: t.Max, Cut: func(_, _ float64) float64 { return t.Max }, Steps: s.Steps, WindowSteps: s.Steps}
 	if !s.March {

@@ -146,9 +146,9 @@ func (s *Settings) shareAmong(windows int) {
 	}
 	// A window of coupled waves is short, and suits a smaller network. A shock leaves more residual.
 	s.BaseWidths, g.Points, s.Tolerance = []int{14, 14, 14}, 1000, 3e-4
-	g.Iterations = min(max(2*allIterations/windows, 70), 200)
+	g.Iterations = min(max(3*allIterations/(2*windows), 70), 200)
 	if s.Form == Potential {
-		s.Tolerance = 1.5e-3
+		s.Tolerance = 2e-3
 	}
 }
 

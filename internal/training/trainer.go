@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"golang.org/x/exp/stats"
+
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/stack"
@@ -75,12 +77,18 @@ type Course struct {
 	LBFGS      *optim.Finish    `json:"lbfgs,omitempty"`
 }
 
-// Residual returns the root of the last loss, which sums the residuals of the equation and its conditions.
+// Residual returns the root of the loss near the end, which sums the residuals of the equation and
+// its conditions. It is a median, since one point inside a front can rule the loss of a step.
 func (c Course) Residual() float64 {
+	const share = 8 // the last eighth counts
 	if len(c.History) == 0 {
 		return math.NaN()
 	}
-	return math.Sqrt(c.History[len(c.History)-1].Loss)
+	var losses []float64
+	for _, p := range c.History[len(c.History)-1-len(c.History)/share:] {
+		losses = append(losses, p.Loss)
+	}
+	return math.Sqrt(stats.Median(losses))
 }
 
 // Hooks watch and save a run. Each may be nil.

@@ -193,7 +193,7 @@ func (t *targets) draw(b training.Batch, collocation *training.Points, rng *rand
 	}
 	for _, set := range t.ends {
 		if set.onEnd {
-			addOnEnd(set.Points, b, collocation)
+			t.addOnEnd(set.Points, b, collocation)
 		}
 	}
 }
@@ -227,9 +227,8 @@ func (t *targets) drawApart(b training.Batch, whole float64, rng *rand.Rand) {
 }
 
 // addOnEnd asks for the law at points on an end.
-func addOnEnd(points []field.Point, b training.Batch, collocation *training.Points) {
-	const weight = 0.05 // of them all, beside the interior's 1
+func (o *Objective) addOnEnd(points []field.Point, b training.Batch, collocation *training.Points) {
 	for i := 0; i < len(points) && b.Collocation > 0; i++ {
-		collocation.Add(points[i], weight/float64(len(points)))
+		collocation.Add(points[i], o.tuning.lawOnEnd/float64(len(points)))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
@@ -87,19 +88,19 @@ func (p *pilot) roughness(units []float64) (largest float64) {
 	return largest
 }
 
-// departure returns how far each variable usually gets from its initial state. A front that shifts a
-// little does not set that.
-func (p *pilot) departure() []float64 {
+// departure returns the middle of variable k's distances from a state over scaled positions, and
+// how far they usually get from that. A narrow spike sets neither.
+func (p *pilot) departure(k int, from law.Sampled) (centre, size float64) {
 	const usual = 2.5 // times the root mean square
-	sizes := make([]float64, len(p.variables))
-	for k, f := range p.variables {
-		departures := slices.Clone(f.U)
-		for row := range slices.Chunk(departures, len(f.X)) {
-			floats.Sub(row, f.Row(0))
-		}
-		sizes[k] = min(floats.Norm(departures, math.Inf(1)), usual*numeric.RootMeanSquare(departures))
+	f := p.variables[k]
+	departures := slices.Clone(f.U)
+	places := field.Centres(-1, 1, len(f.X))
+	for i := range departures {
+		departures[i] -= from.At(places[i%len(places)])
 	}
-	return sizes
+	centre = stat.Mean(departures, nil)
+	floats.AddConst(-centre, departures)
+	return centre, min(floats.Norm(departures, math.Inf(1)), usual*numeric.RootMeanSquare(departures))
 }
 
 // persistence returns the share of the initial state's variation in x that stays in its place, in the

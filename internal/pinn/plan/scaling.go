@@ -12,6 +12,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // leastShare is the share of a unit below which a departure from a steady state, or the variation
@@ -19,7 +20,7 @@ import (
 const leastShare = 0.02
 
 // findScaling scales each variable by its variation, so that a background hides nothing.
-func (s *Survey) findScaling(whole network.Scaling) {
+func (s *Survey) findScaling(whole *Survey) {
 	const constant = 1e-9 // of its size, which is the most that rounding varies a variable by
 	m := len(s.States)
 	s.Scaling = network.Scaling{Domain: s.Domain, Centres: make([]float64, m), Units: make([]float64, m)}
@@ -30,7 +31,9 @@ func (s *Survey) findScaling(whole network.Scaling) {
 			units[k] = states.Length() / 2
 		}
 	}
-	atLeastShareOf(units, whole.Units)
+	if whole != nil {
+		atLeastShareOf(units, whole.Scaling.Units)
+	}
 	if floats.Max(units) == 0 {
 		for k, mean := range s.mean {
 			units[k] = math.Abs(mean) / 10
@@ -40,8 +43,8 @@ func (s *Survey) findScaling(whole network.Scaling) {
 	for k := range units {
 		units[k] = cmp.Or(units[k], math.Abs(s.mean[k])/10, floats.Max(units), 0.5)
 	}
-	if s.nearSteady(whole) {
-		s.departFromSteady()
+	if steady := s.steadyState(whole); steady != nil {
+		s.departFrom(steady)
 	}
 	s.findRanges()
 }
@@ -79,38 +82,43 @@ func (s *Survey) couple(units []float64) {
 	}
 }
 
-// nearSteady reports whether much of the initial state's shape stays, as in a flow over a bed.
-// What holds for the whole problem holds for each window.
-func (s *Survey) nearSteady(whole network.Scaling) bool {
-	const much = 1.0 / 3
-	if s.pilot == nil || s.Single() || s.Viscosity > 0 || len(s.Initial) == 0 {
-		return false
+// steadyState returns the initial state if much of its shape stays, as in a flow over a bed. Any shape
+// stays through a short window, so that takes the steady state of the whole problem, or none.
+func (s *Survey) steadyState(whole *Survey) system.State {
+	const (
+		much = 1.0 / 3
+		long = 2 // crossings
+	)
+	switch {
+	case s.pilot == nil || s.Single() || s.Viscosity > 0 || len(s.Initial) == 0:
+	case (whole == nil || s.Crossings() > long) && s.pilot.persistence(s.Scaling.Units) > much:
+		return s.Initial
+	case whole != nil && whole.Scaling.Steady != nil:
+		return whole.Initial
 	}
-	return whole.Steady != nil || s.pilot.persistence(s.Scaling.Units) > much
+	return nil
 }
 
-// departFromSteady lets the network learn only the departure from the initial state.
-func (s *Survey) departFromSteady() {
+// departFrom lets the network learn only the departure from a steady state.
+func (s *Survey) departFrom(steady system.State) {
 	const nodes = 4097
-	units := s.Scaling.Units
-	departure := s.pilot.departure()
-	atLeastShareOf(departure, units)
-	copy(units, departure)
-	s.couple(units)
-	clear(s.Scaling.Centres)
-
-	initial, e := s.Initial.Ordered(s.Law), s.Evaluator()
-	places := slices.Concat(scan(initial, s.Domain.X, nodes), BesideEach(s.Breaks(), s.Domain.X))
+	units, components, e := s.Scaling.Units, steady.Ordered(s.Law), s.Evaluator()
+	places := slices.Concat(scan(components, s.Domain.X, nodes), BesideEach(s.Breaks(), s.Domain.X))
 	knots := Merged(ScaledPlaces(places, s.Domain.X), []float64{-1, 1})
 	s.Scaling.Steady = make([]law.Sampled, len(units))
 	u := make([]float64, len(units))
 	for _, x := range knots {
-		initial.At(u, network.FromSide(x, s.Domain.X))
+		components.At(u, network.FromSide(x, s.Domain.X))
 		e.Conserved(u, u)
 		for k := range u {
 			s.Scaling.Steady[k] = law.Sampled{Knots: knots, Values: append(s.Scaling.Steady[k].Values, u[k])}
 		}
 	}
+	for k, steady := range s.Scaling.Steady {
+		centre, size := s.pilot.departure(k, steady)
+		s.Scaling.Centres[k], units[k] = centre, max(size, leastShare*units[k])
+	}
+	s.couple(units)
 }
 
 // findRanges carries the variables' spans over to the components, at the mean state.

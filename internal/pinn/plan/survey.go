@@ -48,17 +48,15 @@ type state struct {
 }
 
 // New surveys a task.
-func New(ctx context.Context, t inverse.Task) (*Survey, error) {
-	return newSurvey(ctx, t, network.Scaling{})
-}
+func New(ctx context.Context, t inverse.Task) (*Survey, error) { return newSurvey(ctx, t, nil) }
 
 // Part surveys the task of one of s's windows.
 func (s *Survey) Part(ctx context.Context, t inverse.Task) (*Survey, error) {
-	return newSurvey(ctx, t, s.Scaling)
+	return newSurvey(ctx, t, s)
 }
 
-// newSurvey takes the scaling of the whole problem, if the task is a part of one.
-func newSurvey(ctx context.Context, t inverse.Task, whole network.Scaling) (*Survey, error) {
+// newSurvey takes the survey of the whole problem, if the task is a part of one.
+func newSurvey(ctx context.Context, t inverse.Task, whole *Survey) (*Survey, error) {
 	s := &Survey{Task: t, States: slices.Repeat([]law.Interval{empty}, len(t.Law.Components()))}
 	s.takeData()
 	for _, states := range s.States {
