@@ -4,8 +4,11 @@ package field
 
 import "github.com/stackpinn/stackpinn/internal/numerics/numeric"
 
-// Point is a time and a position.
-type Point struct{ T, X float64 }
+// Point is a time and a position. Y and Z are zero in one dimension of space.
+type Point struct {
+	T, X float64
+	Y, Z float64 `json:",omitzero"`
+}
 
 // Field is a value for each of the times T and positions X.
 type Field struct {

@@ -24,7 +24,7 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 		p.throughOutput(adjoints.Data, outAdjoints, rows-TilePoints)
 		p.throughOutput(adjoints.Data[(rows-TilePoints)*last.stride:], slopes, TilePoints)
 	}
-	p.throughTanh(last, adjoints.Data, fold)
+	p.throughActivation(last, adjoints.Data, fold)
 	for i := range slices.Backward(p.hidden) {
 		l, a := &p.hidden[i], p.input(i)
 		gradient := kernel.RowsOf[T]{Data: l.gradient[l.inputs*l.stride:]}
@@ -32,7 +32,7 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 		if i > 0 {
 			kernel.Gemm(kernel.RowsOf[T]{Data: spare, Stride: a.Row}, p.zeros, kernel.StridedOf[T]{Data: adjoints.Data, Row: l.stride, Column: 1},
 				kernel.RowsOf[T]{Data: l.transposed, Stride: a.Row}, rows, p.hidden[i-1].width, l.units)
-			p.throughTanh(&p.hidden[i-1], spare, fold) // before the next product, which reads the folded jets
+			p.throughActivation(&p.hidden[i-1], spare, fold) // before the next product, which reads the folded jets
 		}
 		gradient = kernel.RowsOf[T]{Data: l.gradient, Stride: l.stride}
 		kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: a.Data, Row: a.Column, Column: a.Row}, adjoints, l.inputs, l.width, rows)
@@ -47,9 +47,9 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 			clear(adjoints.Data[row*first.stride:][first.width:first.stride])
 		}
 	}
-	skipped := first.inputs - len(inAdjoints)/quantityLen
-	for k := range len(inAdjoints) / quantityLen {
-		kernel.Gemv(flat(inAdjoints, k, channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
+	skipped := first.inputs - len(inAdjoints)/p.room
+	for k := range len(inAdjoints) / p.room {
+		kernel.Gemv(flat(inAdjoints, p.room, k, channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
 		if fold != nil {
 			pair, weights := p.lastTwo(inAdjoints, k), (*[2 * TilePoints]T)(fold)
 			for i, v := range pair[:TilePoints] {
@@ -60,14 +60,14 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 }
 
 func (p *layers[T]) lastTwo(t []T, quantity int) *[2 * TilePoints]T {
-	return (*[2 * TilePoints]T)(flat(t, quantity, p.channels)[(p.channels-2)*TilePoints:])
+	return (*[2 * TilePoints]T)(flat(t, p.room, quantity, p.channels)[(p.channels-2)*TilePoints:])
 }
 
 // foldInput replaces the input, which is the caller's, by a folded copy.
 func (p *layers[T]) foldInput(fold []T) {
 	copy(p.foldedIn, p.in)
 	p.in = p.foldedIn
-	for k := range len(p.in) / quantityLen {
+	for k := range len(p.in) / p.room {
 		pair, weights := p.lastTwo(p.in, k), (*[2 * TilePoints]T)(fold)
 		for i := range TilePoints {
 			pair[i] = weights[i]*pair[i] + weights[TilePoints+i]*pair[TilePoints+i]
@@ -78,27 +78,27 @@ func (p *layers[T]) foldInput(fold []T) {
 func (p *layers[T]) addOutputGradient(outAdjoints []T) {
 	for k := range p.output.biases {
 		var sum T
-		for _, g := range flat(outAdjoints, k, Value) {
+		for _, g := range flat(outAdjoints, p.room, k, Value) {
 			sum += g
 		}
 		p.output.biasGradient[k] += sum
 	}
 	last := p.last()
 	gradient := kernel.RowsOf[T]{Data: p.output.gradient, Stride: last.stride}
-	kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: outAdjoints, Row: quantityLen, Column: 1},
+	kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: outAdjoints, Row: p.room, Column: 1},
 		kernel.RowsOf[T]{Data: last.jets, Stride: last.stride}, len(p.output.biases), last.width, int(p.channels)*TilePoints)
 }
 
 // throughOutput takes the first rows of the outputs' adjoints back to the last hidden layer.
 func (p *layers[T]) throughOutput(dst []T, adjoints []T, rows int) {
 	last := p.last()
-	kernel.Gemm(kernel.RowsOf[T]{Data: dst, Stride: last.stride}, p.zeros, kernel.StridedOf[T]{Data: adjoints, Row: 1, Column: quantityLen},
+	kernel.Gemm(kernel.RowsOf[T]{Data: dst, Stride: last.stride}, p.zeros, kernel.StridedOf[T]{Data: adjoints, Row: 1, Column: p.room},
 		kernel.RowsOf[T]{Data: p.output.weights, Stride: last.stride}, rows, last.width, len(p.output.biases))
 }
 
-func (p *layers[T]) throughTanh(l *hiddenLayer[T], adjoints, fold []T) {
+func (p *layers[T]) throughActivation(l *hiddenLayer[T], adjoints, fold []T) {
 	if fold == nil {
-		kernel.ChainBack(adjoints, l.jets, TilePoints*l.stride, int(p.channels))
+		l.rule.backward(adjoints, p.channels)
 	} else {
 		kernel.FoldBack(adjoints, l.jets, fold, l.width, l.stride, int(p.channels))
 	}

@@ -12,10 +12,15 @@ type Rows [][]float64
 // SetDot sets a column of each row to factor·Σ a·b at that row's point. The sum
 // runs over the quantities of a and b, and the given channels.
 func (r Rows) SetDot(column int, factor float64, a, b Tile, channels Channels) {
+	Planes(Full).SetDot(r, column, factor, a, b, channels)
+}
+
+// SetDot is [Rows.SetDot] for tiles of any layout.
+func (p Planes) SetDot(r Rows, column int, factor float64, a, b Tile, channels Channels) {
 	var sums [TilePoints]float64
-	for k := range a.Quantities() {
-		other := b.Flat(k, channels)
-		for i, v := range a.Flat(k, channels) {
+	for k := range p.Quantities(a) {
+		other := p.Flat(b, k, channels)
+		for i, v := range p.Flat(a, k, channels) {
 			sums[i%TilePoints] += v * other[i]
 		}
 	}
@@ -30,18 +35,18 @@ func (r Rows) SetDot(column int, factor float64, a, b Tile, channels Channels) {
 // it may be repeated with other adjoints. The pass must be from [Network.NewPass].
 func (p *Pass) Jacobian(rows Rows, inAdjoints, outAdjoints Tile) {
 	first, last, outputs := &p.hidden[0], p.last(), len(p.output.biases)
-	if outAdjoints.Quantities() != outputs || inAdjoints.Quantities() > first.inputs || len(rows) > TilePoints {
+	if p.planes.Quantities(outAdjoints) != outputs || p.planes.Quantities(inAdjoints) > first.inputs || len(rows) > TilePoints {
 		panic("mlp: tile does not match the network")
 	}
 	planes := int(p.channels) * TilePoints
 	adjoints, spare := kernel.Rows{Data: p.adjoints[0], Stride: last.stride}, p.adjoints[1]
 
 	offset := p.params - (last.units+1)*outputs
-	p.layerRows(rows, offset, p.input(len(p.hidden)), last.units, kernel.Strided{Data: outAdjoints, Row: 1, Column: quantityLen}, outputs)
+	p.layerRows(rows, offset, p.input(len(p.hidden)), last.units, kernel.Strided{Data: outAdjoints, Row: 1, Column: p.room}, outputs)
 	p.throughOutput(adjoints.Data, outAdjoints, planes)
 	for i := range slices.Backward(p.hidden) {
 		l := &p.hidden[i]
-		p.throughTanh(l, adjoints.Data, nil)
+		p.throughActivation(l, adjoints.Data, nil)
 		offset -= (l.inputs + 1) * l.units
 		sums := kernel.Strided{Data: adjoints.Data, Row: l.stride, Column: 1}
 		p.layerRows(rows, offset, p.input(i), l.inputs, sums, l.units)
@@ -57,9 +62,9 @@ func (p *Pass) Jacobian(rows Rows, inAdjoints, outAdjoints Tile) {
 			clear(adjoints.Data[row*first.stride:][first.width:first.stride])
 		}
 	}
-	skipped := first.inputs - inAdjoints.Quantities()
-	for k := range inAdjoints.Quantities() {
-		kernel.Gemv(inAdjoints.Flat(k, p.channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
+	skipped := first.inputs - p.planes.Quantities(inAdjoints)
+	for k := range p.planes.Quantities(inAdjoints) {
+		kernel.Gemv(p.planes.Flat(inAdjoints, k, p.channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
 	}
 }
 
@@ -69,6 +74,7 @@ func (p *Pass) Jacobian(rows Rows, inAdjoints, outAdjoints Tile) {
 // and point.
 func (p *Pass) layerRows(rows Rows, offset int, in kernel.Strided, inputs int, adjoints kernel.Strided, units int) {
 	channels := int(p.channels)
+	var own [mostPlanes]float64
 	for point, row := range rows {
 		weights, biases := row[offset:][:inputs*units], row[offset+inputs*units:][:units]
 		a := kernel.Strided{Data: in.Data[point*in.Row:], Row: in.Column, Column: TilePoints * in.Row}
@@ -85,7 +91,6 @@ func (p *Pass) layerRows(rows Rows, offset int, in kernel.Strided, inputs int, a
 			continue
 		}
 		for unit := range units {
-			var own [Full]float64
 			for c := range channels {
 				own[c] = g[c*TilePoints*adjoints.Row+unit*adjoints.Column]
 			}

@@ -10,6 +10,7 @@ import (
 // out as tiles.
 type layers[T kernel.Float] struct {
 	params   int
+	room     int // of a quantity in a tile
 	hidden   []hiddenLayer[T]
 	output   outputLayer[T]
 	in       []T
@@ -24,7 +25,7 @@ type layers[T kernel.Float] struct {
 
 // hiddenLayer keeps its units as [channel][point][unit], so that the forward
 // product and both reverse products are one kernel with different strides.
-// Padding units have zero weights, and so stay zero.
+// Padding units have zero weights, and so stay zero under either activation.
 type hiddenLayer[T kernel.Float] struct {
 	inputs, units int
 	width         int // units, padded to whole vectors
@@ -33,6 +34,7 @@ type hiddenLayer[T kernel.Float] struct {
 	transposed    []T // units×(stride of the layer before); not for the first layer
 	gradient      []T // like weights
 	jets          []T // the layer's output
+	rule          chainRule[T]
 }
 
 // outputLayer is narrow, so it keeps one padded row of weights for each output.
@@ -42,7 +44,8 @@ type outputLayer[T kernel.Float] struct {
 }
 
 func newLayers[T kernel.Float](n *Network) layers[T] {
-	p := layers[T]{params: n.Len(), hidden: make([]hiddenLayer[T], len(n.widths)-2)}
+	room := n.Planes().room()
+	p := layers[T]{params: n.Len(), room: room, hidden: make([]hiddenLayer[T], len(n.widths)-2)}
 	widest := 0
 	for i := range p.hidden {
 		l := &p.hidden[i]
@@ -50,7 +53,8 @@ func newLayers[T kernel.Float](n *Network) layers[T] {
 		l.width, l.stride = kernel.Pad(l.units), kernel.Stride[T](l.units)
 		l.weights = kernel.AlignedOf[T]((l.inputs + 1) * l.stride)
 		l.gradient = kernel.AlignedOf[T](len(l.weights))
-		l.jets = kernel.AlignedOf[T](quantityLen * l.stride)
+		l.jets = kernel.AlignedOf[T](room * l.stride)
+		l.rule = newChainRule(n, l.jets, TilePoints*l.stride)
 		if i > 0 {
 			l.transposed = kernel.AlignedOf[T](l.units * kernel.Stride[T](l.inputs))
 		}
@@ -58,9 +62,9 @@ func newLayers[T kernel.Float](n *Network) layers[T] {
 	}
 	size := n.Outputs() * p.last().stride
 	p.output = outputLayer[T]{kernel.AlignedOf[T](size), kernel.AlignedOf[T](size), kernel.AlignedOf[T](n.Outputs()), kernel.AlignedOf[T](n.Outputs())}
-	p.adjoints = [2][]T{kernel.AlignedOf[T](quantityLen * widest), kernel.AlignedOf[T](quantityLen * widest)}
+	p.adjoints = [2][]T{kernel.AlignedOf[T](room * widest), kernel.AlignedOf[T](room * widest)}
 	p.zeros = kernel.RowsOf[T]{Data: kernel.AlignedOf[T](widest)}
-	p.foldedIn, p.ones = kernel.AlignedOf[T](n.Inputs()*quantityLen), slices.Repeat([]T{1}, quantityLen)
+	p.foldedIn, p.ones = kernel.AlignedOf[T](n.Inputs()*room), slices.Repeat([]T{1}, room)
 	return p
 }
 
@@ -85,7 +89,7 @@ func (p *layers[T]) load(params []T) {
 // input returns the input of hidden layer i, with a row for each channel and point.
 func (p *layers[T]) input(i int) kernel.StridedOf[T] {
 	if i == 0 {
-		return kernel.StridedOf[T]{Data: p.in, Row: 1, Column: quantityLen}
+		return kernel.StridedOf[T]{Data: p.in, Row: 1, Column: p.room}
 	}
 	return kernel.StridedOf[T]{Data: p.hidden[i-1].jets, Row: p.hidden[i-1].stride, Column: 1}
 }
@@ -97,17 +101,17 @@ func (p *layers[T]) forward(out, in []T, channels Channels) {
 		plane := TilePoints * l.stride
 		weights := kernel.RowsOf[T]{Data: l.weights, Stride: l.stride}
 		biases := kernel.RowsOf[T]{Data: l.weights[l.inputs*l.stride:]}
-		kernel.Gemm(kernel.RowsOf[T]{Data: l.jets, Stride: l.stride}, biases, a, weights, TilePoints, l.width, l.inputs)
-		kernel.Tanh(l.jets[:plane])
+		sums := kernel.RowsOf[T]{Data: l.rule.sums(), Stride: l.stride}
+		kernel.Gemm(sums, biases, a, weights, TilePoints, l.width, l.inputs)
 		if channels > Value {
-			a.Data = a.Data[TilePoints*a.Row:]
-			kernel.Gemm(kernel.RowsOf[T]{Data: l.jets[plane:], Stride: l.stride}, p.zeros, a, weights, int(channels-1)*TilePoints, l.width, l.inputs)
-			kernel.Chain(l.jets, plane, int(channels))
+			sums.Data, a.Data = sums.Data[plane:], a.Data[TilePoints*a.Row:]
+			kernel.Gemm(sums, p.zeros, a, weights, int(channels-1)*TilePoints, l.width, l.inputs)
 		}
+		l.rule.forward(channels)
 	}
 	last := p.last()
 	for k, bias := range p.output.biases {
-		jets := flat(out, k, channels)
+		jets := flat(out, p.room, k, channels)
 		kernel.Gemv(jets, last.jets, p.output.weights[k*last.stride:][:last.stride])
 		for i := range jets[:TilePoints] {
 			jets[i] += bias

@@ -21,7 +21,7 @@ type mixedLayers struct {
 }
 
 func newMixedLayers(n *Network) *mixedLayers {
-	tile := func(quantities int) []float32 { return kernel.AlignedOf[float32](quantities * quantityLen) }
+	tile := func(quantities int) []float32 { return kernel.AlignedOf[float32](quantities * n.Planes().room()) }
 	return &mixedLayers{
 		single: newLayers[float32](n), vector: kernel.AlignedOf[float32](n.Len()), gradient: kernel.Aligned(n.Len()),
 		in: tile(n.Inputs()), inAdjoints: tile(n.Inputs()), out: tile(n.Outputs()), slopes: tile(n.Outputs()),
@@ -36,7 +36,7 @@ func (m *mixedLayers) load(params []float64) {
 func (m *mixedLayers) forward(out, in Tile, channels Channels) {
 	kernel.Narrow(m.in, in)
 	m.single.forward(m.out, m.in, channels)
-	widenChannels(out, m.out, channels)
+	m.widen(out, m.out, channels)
 }
 
 func (m *mixedLayers) backward(inAdjoints, outAdjoints, slopes Tile, fold []float64) {
@@ -48,7 +48,7 @@ func (m *mixedLayers) backward(inAdjoints, outAdjoints, slopes Tile, fold []floa
 	}
 	kernel.Narrow(m.out, outAdjoints)
 	m.single.backward(m.inAdjoints[:len(inAdjoints)], m.out, m.slopes, narrowFold)
-	widenChannels(inAdjoints, m.inAdjoints, m.single.channels)
+	m.widen(inAdjoints, m.inAdjoints, m.single.channels)
 	if m.tiles++; m.tiles%tilesPerSum == 0 {
 		m.single.moveGradient(m.vector)
 		for i, g := range m.vector {
@@ -67,9 +67,10 @@ func (m *mixedLayers) moveGradient(dst []float64) {
 	m.tiles = 0
 }
 
-// widenChannels leaves the other channels of dst alone, as a pass in float64 does.
-func widenChannels(dst Tile, src []float32, channels Channels) {
-	for k := range dst.Quantities() {
-		kernel.Widen(dst.Flat(k, channels), flat(src, k, channels))
+// widen leaves the other channels of dst alone, as a pass in float64 does.
+func (m *mixedLayers) widen(dst Tile, src []float32, channels Channels) {
+	room := m.single.room
+	for k := range len(dst) / room {
+		kernel.Widen(flat(dst, room, k, channels), flat(src, room, k, channels))
 	}
 }

@@ -42,6 +42,10 @@ func randomise(values []float64, rng *rand.Rand) []float64 {
 
 // reference evaluates the documented parameter layout in gonum's hyper-dual numbers.
 func reference(n *Network, params []float64, h []hyperdual.Number) []hyperdual.Number {
+	activate := hyperdual.Tanh
+	if n.activation == Sine {
+		activate = hyperdual.Sin
+	}
 	for l, s := range n.Shapes() {
 		next := make([]hyperdual.Number, s.Cols)
 		for j := range next {
@@ -50,7 +54,7 @@ func reference(n *Network, params []float64, h []hyperdual.Number) []hyperdual.N
 				next[j] = hyperdual.Add(next[j], hyperdual.Scale(params[i*s.Cols+j], h[i]))
 			}
 			if l < len(n.Shapes())-1 {
-				next[j] = hyperdual.Tanh(next[j])
+				next[j] = activate(next[j])
 			}
 		}
 		h, params = next, params[s.Rows*s.Cols:]

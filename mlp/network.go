@@ -1,5 +1,5 @@
-// Package mlp is a multilayer perceptron with tanh units that carries jets, so
-// that one pass gives its outputs and their derivatives in t and x.
+// Package mlp is a multilayer perceptron that carries jets, so that one pass gives
+// its outputs and their derivatives: u_x, u_t and u_xx, or those of any [dual.Layout].
 //
 // A [Network] is only a shape: its parameters are a flat vector that the caller
 // owns. A [Pass] evaluates it on a [Tile] of points, and finds the gradient of
@@ -11,27 +11,58 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/optim"
 )
 
-// Network is the shape of a perceptron with tanh hidden layers and a linear
-// output layer.
+// Activation is the function of a network's hidden units.
+type Activation int
+
+// The activations.
+const (
+	Tanh Activation = iota
+	Sine
+)
+
+// Network is the shape of a perceptron with a linear output layer.
 //
 // Its parameter vector lists the layers in order. A layer from m to n units is
 // a row-major (m+1)×n matrix: a row of weights for each input, then the biases.
 type Network struct {
-	widths []int
+	widths     []int
+	activation Activation
+	layout     dual.Layout // nil for the standard one
 }
 
-// New returns the network with the given inputs, hidden widths and outputs.
+// New returns the network of tanh units with the given inputs, hidden widths and outputs.
 // It panics unless there is a hidden layer and every size is positive.
 func New(inputs int, hidden []int, outputs int) *Network {
 	widths := slices.Concat([]int{inputs}, hidden, []int{outputs})
 	if len(hidden) == 0 || slices.Min(widths) < 1 {
 		panic("mlp: a network needs a hidden layer and positive sizes")
 	}
-	return &Network{widths}
+	return &Network{widths: widths}
 }
+
+// With returns a network of the same sizes, with another activation and layout of its jets.
+// The layout must be from [dual.NewLayout].
+func (n *Network) With(activation Activation, layout dual.Layout) *Network {
+	if complete, err := dual.NewLayout(layout...); err != nil || !slices.Equal(complete, layout) {
+		panic("mlp: the layout is not from dual.NewLayout")
+	}
+	return &Network{n.widths, activation, slices.Clone(layout)}
+}
+
+// Layout returns the derivatives that its jets hold. The caller must not change it.
+func (n *Network) Layout() dual.Layout {
+	if n.layout == nil {
+		return standard
+	}
+	return n.layout
+}
+
+// Planes returns those of its tiles.
+func (n *Network) Planes() Planes { return Planes(len(n.Layout())) }
 
 // Inputs returns the number of inputs.
 func (n *Network) Inputs() int { return n.widths[0] }

@@ -10,22 +10,24 @@ type Pass struct {
 	mixed           *mixedLayers // nil in float64
 
 	inputs, outputs int
+	planes          Planes
+	folds           bool // whether the kernels can fold two channels of its reverse pass
+}
+
+func (n *Network) newPass(l layers[float64], mixed *mixedLayers) *Pass {
+	return &Pass{layers: l, mixed: mixed, inputs: n.Inputs(), outputs: n.Outputs(), planes: n.Planes(), folds: n.fused()}
 }
 
 // NewPass returns a pass in float64, whose parameters are all zero.
-func (n *Network) NewPass() *Pass {
-	return &Pass{layers: newLayers[float64](n), inputs: n.Inputs(), outputs: n.Outputs()}
-}
+func (n *Network) NewPass() *Pass { return n.newPass(newLayers[float64](n), nil) }
 
 // NewMixedPass is [Network.NewPass] for a faster pass whose layers compute in
 // float32. Its parameters, tiles and gradient are still float64. Jets and
 // gradients are right to about a millionth of their norm, which
 // serves stochastic training but not a line search or finite differences.
 func (n *Network) NewMixedPass() *Pass {
-	return &Pass{
-		layers: layers[float64]{params: n.Len(), ones: slices.Repeat(Tile{1}, quantityLen)},
-		mixed:  newMixedLayers(n), inputs: n.Inputs(), outputs: n.Outputs(),
-	}
+	ones := slices.Repeat(Tile{1}, n.Planes().room())
+	return n.newPass(layers[float64]{params: n.Len(), ones: ones}, newMixedLayers(n))
 }
 
 // Load copies the parameters that later calls use.
@@ -43,7 +45,7 @@ func (p *Pass) Load(params []float64) {
 // Forward sets the given channels of out to the network's outputs for in, which
 // must stay unchanged until the matching [Pass.Backward].
 func (p *Pass) Forward(out, in Tile, channels Channels) {
-	if in.Quantities() != p.inputs || out.Quantities() != p.outputs {
+	if len(in) != p.inputs*p.planes.room() || len(out) != p.outputs*p.planes.room() {
 		panic("mlp: tile does not match the network")
 	}
 	p.channels = channels
@@ -75,20 +77,20 @@ func (p *Pass) Backward(inAdjoints, outAdjoints Tile) {
 //
 // The jet of y is linear in the last two of three or four channels, with the same
 // factor for both. So their adjoints stay proportional through every layer, and
-// are folded into one channel.
+// are folded into one channel. Only tanh on the standard layout gains by it.
 func (p *Pass) BackwardJoined(inAdjoints, outAdjoints, yAdjoints, slopes Tile) {
-	if yAdjoints.Quantities() != 1 || len(slopes) != len(outAdjoints) {
+	if len(yAdjoints) != p.planes.room() || len(slopes) != len(outAdjoints) {
 		panic("mlp: tile does not match the network")
 	}
 	var fold []float64
-	if p.channels >= Gradient {
+	if p.folds && p.channels >= Gradient {
 		fold = yAdjoints.Flat(0, p.channels)[(p.channels-2)*TilePoints:]
 	}
 	p.reverse(inAdjoints, outAdjoints, slopes, fold)
 }
 
 func (p *Pass) reverse(inAdjoints, outAdjoints, slopes Tile, fold []float64) {
-	if outAdjoints.Quantities() != p.outputs || inAdjoints.Quantities() > p.inputs {
+	if len(outAdjoints) != p.outputs*p.planes.room() || len(inAdjoints) > p.inputs*p.planes.room() {
 		panic("mlp: tile does not match the network")
 	}
 	if p.mixed != nil {

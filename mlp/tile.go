@@ -9,14 +9,17 @@ import (
 // enough that a layer's work stays in the first-level cache.
 const TilePoints = 16
 
-// quantityLen is the room that one quantity takes in a Tile.
+// standard is the layout of a [dual.Jet].
+var standard = dual.Layout{dual.U, dual.X, dual.T, dual.XX}
+
+// quantityLen is the room that one quantity takes in a Tile of that layout.
 const quantityLen = int(Full) * TilePoints
 
-// Channels says how much of a jet is computed. Each level includes those before
-// it, and the cost is proportional to the level.
+// Channels says how many leading derivatives of a layout are computed. The cost
+// is proportional to it.
 type Channels int
 
-// The levels of a jet.
+// The channels of the standard layout.
 const (
 	None     Channels = iota
 	Value             // u
@@ -29,6 +32,9 @@ const (
 // quantity k fill four planes of TilePoints values each: u, u_x, u_t and u_xx.
 // A channel that was not computed holds an arbitrary value. The methods panic
 // if a quantity, point or channel is out of range.
+//
+// A network of another layout has a plane for each of its derivatives. Its
+// tiles are made and read by its [Planes], and not by these methods.
 type Tile []float64
 
 // NewTile returns a zero tile for the given number of quantities.
@@ -69,8 +75,34 @@ func (t Tile) Add(quantity, point int, j dual.Jet) {
 
 // Flat returns the leading channels of one quantity as a plain vector, for
 // linear operations, which treat all channels alike.
-func (t Tile) Flat(quantity int, channels Channels) []float64 { return flat(t, quantity, channels) }
+func (t Tile) Flat(quantity int, channels Channels) []float64 {
+	return (*[quantityLen]float64)(t[quantity*quantityLen:])[:int(channels)*TilePoints]
+}
 
-func flat[T kernel.Float](tile []T, quantity int, channels Channels) []T {
-	return (*[quantityLen]T)(tile[quantity*quantityLen:])[:int(channels)*TilePoints]
+// Planes is the number that each quantity has in a tile: the length of a layout.
+// Its methods are those of a [Tile], for any layout.
+type Planes int
+
+// mostPlanes is the length of the layout that holds every derivative.
+const mostPlanes = 24
+
+func (p Planes) room() int { return int(p) * TilePoints }
+
+// NewTile returns a zero tile for the given number of quantities.
+func (p Planes) NewTile(quantities int) Tile { return kernel.Aligned(quantities * p.room()) }
+
+// Quantities returns how many quantities a tile holds.
+func (p Planes) Quantities(t Tile) int { return len(t) / p.room() }
+
+// Slice returns the tile of quantities from to to-1, which shares t's memory.
+func (p Planes) Slice(t Tile, from, to int) Tile { return t[from*p.room() : to*p.room() : len(t)] }
+
+// Flat returns the leading channels of one quantity: plane after plane, each with a value for each point.
+func (p Planes) Flat(t Tile, quantity int, channels Channels) []float64 {
+	return flat(t, p.room(), quantity, channels)
+}
+
+func flat[T kernel.Float](tile []T, room, quantity int, channels Channels) []T {
+	end := (quantity + 1) * room
+	return tile[end-room : end : end][:int(channels)*TilePoints]
 }

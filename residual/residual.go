@@ -25,8 +25,11 @@ type Block struct {
 // New returns a block that corrects an estimate of the given number of outputs.
 // Its inputs are the features followed by that estimate.
 func New(features int, hidden []int, outputs int) *Block {
-	return &Block{mlp.New(features+outputs, hidden, outputs)}
+	return Of(mlp.New(features+outputs, hidden, outputs))
 }
+
+// Of returns the block of any network whose last inputs are the estimate.
+func Of(network *mlp.Network) *Block { return &Block{network} }
 
 // Shapes returns the matrices that make up the parameter vector.
 func (b *Block) Shapes() []optim.Shape {
@@ -46,7 +49,8 @@ func (b *Block) Init(params []float64, alpha, widen float64, rng *rand.Rand) {
 // Pass evaluates a block on one tile at a time. Its methods follow [mlp.Pass].
 type Pass struct {
 	network              *mlp.Pass
-	weights              int // of the network
+	weights, outputs     int // of the network
+	planes               mlp.Planes
 	alpha, scaleGradient float64
 	channels             mlp.Channels
 	correction, scaled   mlp.Tile
@@ -59,8 +63,21 @@ func (b *Block) NewPass() *Pass { return b.newPass(b.network.NewPass()) }
 func (b *Block) NewMixedPass() *Pass { return b.newPass(b.network.NewMixedPass()) }
 
 func (b *Block) newPass(network *mlp.Pass) *Pass {
-	outputs := b.network.Outputs()
-	return &Pass{network: network, weights: b.network.Len(), correction: mlp.NewTile(outputs), scaled: mlp.NewTile(outputs)}
+	outputs, planes := b.network.Outputs(), b.network.Planes()
+	return &Pass{
+		network: network, weights: b.network.Len(), outputs: outputs, planes: planes,
+		correction: planes.NewTile(outputs), scaled: planes.NewTile(outputs),
+	}
+}
+
+// jets returns the channels in use of a tile's quantity k.
+func (p *Pass) jets(t mlp.Tile, k int) []float64 { return p.planes.Flat(t, k, p.channels) }
+
+// addTo adds the jets of each output to those in dst.
+func (p *Pass) addTo(dst, t mlp.Tile) {
+	for k := range p.outputs {
+		floats.Add(p.jets(dst, k), p.jets(t, k))
+	}
 }
 
 // Load copies the parameters that later calls use.
@@ -74,34 +91,30 @@ func (p *Pass) Load(params []float64) {
 func (p *Pass) Forward(out, in mlp.Tile, channels mlp.Channels) {
 	p.channels = channels
 	p.network.Forward(p.correction, in, channels)
-	features := in.Quantities() - out.Quantities()
-	for k := range out.Quantities() {
-		floats.AddScaledTo(out.Flat(k, channels), in.Flat(features+k, channels), math.Abs(p.alpha), p.correction.Flat(k, channels))
+	estimate := in[len(in)-len(out):]
+	for k := range p.outputs {
+		floats.AddScaledTo(p.jets(out, k), p.jets(estimate, k), math.Abs(p.alpha), p.jets(p.correction, k))
 	}
 }
 
 // Backward turns the adjoints of the corrected estimate into those of the
 // earlier one, and adds to the pass's gradient.
 func (p *Pass) Backward(estimateAdjoints, outAdjoints mlp.Tile) {
-	for k := range outAdjoints.Quantities() {
-		adjoints := outAdjoints.Flat(k, p.channels)
-		floats.ScaleTo(p.scaled.Flat(k, p.channels), math.Abs(p.alpha), adjoints)
-		p.scaleGradient += floats.Dot(adjoints, p.correction.Flat(k, p.channels))
+	for k := range p.outputs {
+		adjoints := p.jets(outAdjoints, k)
+		floats.ScaleTo(p.jets(p.scaled, k), math.Abs(p.alpha), adjoints)
+		p.scaleGradient += floats.Dot(adjoints, p.jets(p.correction, k))
 	}
 	p.network.Backward(estimateAdjoints, p.scaled)
-	for k := range outAdjoints.Quantities() {
-		floats.Add(estimateAdjoints.Flat(k, p.channels), outAdjoints.Flat(k, p.channels))
-	}
+	p.addTo(estimateAdjoints, outAdjoints)
 }
 
 // Jacobian is a [Pass.Backward] that keeps the points apart, as [mlp.Pass.Jacobian] does.
 func (p *Pass) Jacobian(rows mlp.Rows, estimateAdjoints, outAdjoints mlp.Tile) {
 	floats.ScaleTo(p.scaled, math.Abs(p.alpha), outAdjoints)
 	p.network.Jacobian(rows, estimateAdjoints, p.scaled)
-	rows.SetDot(p.weights, math.Copysign(1, p.alpha), outAdjoints, p.correction, p.channels)
-	for k := range outAdjoints.Quantities() {
-		floats.Add(estimateAdjoints.Flat(k, p.channels), outAdjoints.Flat(k, p.channels))
-	}
+	p.planes.SetDot(rows, p.weights, math.Copysign(1, p.alpha), outAdjoints, p.correction, p.channels)
+	p.addTo(estimateAdjoints, outAdjoints)
 }
 
 // Gradient moves the accumulated gradient to dst, and starts a new one. At

@@ -18,7 +18,8 @@ import (
 // Its parameters are the network's, then w and b for each output, then α.
 // It starts with w = 1 and b = 0.
 func Howard(features int, hidden []int, outputs int) Stage {
-	return howardStage{mlp.New(features+outputs, hidden, outputs), &description{howardKind, features, slices.Clone(hidden), outputs}}
+	d := &description{howardKind, features, slices.Clone(hidden), outputs, nil}
+	return howardStage{mlp.New(features+outputs, hidden, outputs), d}
 }
 
 type howardStage struct {

@@ -12,7 +12,7 @@ import (
 type InputMap interface {
 	// Features returns the number of features.
 	Features() int
-	// Map stores feature k of points[i] as dst.Set(k, i, …).
+	// Map stores feature k of points[i] as dst.Set(k, i, …), or through [mlp.Planes] under a [NetworkOf].
 	// It is called from several goroutines at once.
 	Map(dst mlp.Tile, points []field.Point)
 }

@@ -16,9 +16,9 @@ type rowScratch struct {
 	masked, before mlp.Tile // for a pass that gives no rows
 }
 
-func (r *rowScratch) allocate(params, outputs int) {
+func (r *rowScratch) allocate(params int, s *Stack) {
 	r.spare = slices.Collect(slices.Chunk(make([]float64, mlp.TilePoints*params), params))
-	r.masked, r.before = mlp.NewTile(outputs), mlp.NewTile(outputs)
+	r.masked, r.before = s.newOutputs(), s.newOutputs()
 }
 
 // jacobian stores the requested residuals and rows of a tile that has been
@@ -27,11 +27,11 @@ func (r *rowScratch) allocate(params, outputs int) {
 func (w *worker) jacobian() {
 	b, v, r := w.batch, &w.view, w.request
 	if w.rows.spare == nil {
-		w.rows.allocate(w.stack.Len()+len(v.Owned), w.stack.outputs)
+		w.rows.allocate(w.stack.Len()+len(v.Owned), w.stack)
 	}
 	for _, stage := range b.stages {
 		v.Stage, v.Jets = stage, w.output(stage)
-		w.linear.set(b, v, w.stack.outputs, true)
+		w.linear.set(b, v, w.stack, true)
 		first := w.firstRow() - r.first
 		for i := max(-first, 0); i < min(len(w.linear.values), len(r.residuals)-first); i++ {
 			r.residuals[first+i] = w.linear.values[i]
@@ -110,14 +110,17 @@ func (w *worker) rowsPointByPoint(stage int, rows mlp.Rows, before, adjoints mlp
 	for i, row := range rows {
 		clear(masked)
 		clear(ownBefore)
-		for k := range adjoints.Quantities() {
-			masked.Set(k, i, adjoints.At(k, i))
-		}
+		copyPoint(masked, adjoints, i)
 		w.forward(stage, w.batch.computed[stage]) // a reverse pass uses it up
 		w.passes[stage].Backward(ownBefore, masked)
 		w.passes[stage].Gradient(row)
-		for k := range before.Quantities() {
-			before.Set(k, i, ownBefore.At(k, i))
-		}
+		copyPoint(before, ownBefore, i)
+	}
+}
+
+// copyPoint copies one point's value in every plane.
+func copyPoint(dst, src mlp.Tile, point int) {
+	for i := point; i < len(dst); i += mlp.TilePoints {
+		dst[i] = src[i]
 	}
 }

@@ -28,8 +28,8 @@ type linearization struct {
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // set evaluates a view, with or without derivatives.
-func (l *linearization) set(b *batch, v *View, outputs int, derivatives bool) {
-	l.layOut(b, v, outputs)
+func (l *linearization) set(b *batch, v *View, of *Stack, derivatives bool) {
+	l.layOut(b, v, of)
 	t, s, n := l.term, &l.sample, len(l.inputs)
 	samples := len(v.Points) / t.Group
 	l.values, l.slopes = resize(l.values, samples*t.Count), resize(l.slopes, samples*t.Count*n)
@@ -74,17 +74,20 @@ func (l *linearization) set(b *batch, v *View, outputs int, derivatives bool) {
 
 // layOut sizes the sample, and lists its inputs. The channels that the term does
 // not read are NaN, so that a use of them shows.
-func (l *linearization) layOut(b *batch, v *View, outputs int) {
+func (l *linearization) layOut(b *batch, v *View, of *Stack) {
 	t, s := b.residuals, &l.sample
 	l.term, l.unknowns, l.residuals = t, b.unknowns, resize(l.residuals, t.Count)
-	s.Stage, s.Jets, s.Unknowns = v.Stage, resize(s.Jets, t.Group*outputs), resize(s.Unknowns, len(b.values))
+	s.Stage, s.Unknowns = v.Stage, resize(s.Unknowns, len(b.values))
+	s.shape(of, t.Group*of.outputs)
 	l.inputs, l.unread, l.places = l.inputs[:0], l.unread[:0], l.places[:0]
-	for i := range s.Jets {
-		jet, point, output := &s.Jets[i], i/outputs, i%outputs
-		for plane, number := range [...]*dual.Number{&jet.U, &jet.X, &jet.T, &jet.XX} {
+	for i := range t.Group * of.outputs {
+		point, output := i/of.outputs, i%of.outputs
+		for plane := range int(of.planes) {
+			number := s.number(of, i, plane)
 			*number = dual.Const(math.NaN())
 			if plane < int(b.read[v.Stage]) {
-				l.inputs, l.places = append(l.inputs, number), append(l.places, (output*int(mlp.Full)+plane)*mlp.TilePoints+point)
+				l.inputs = append(l.inputs, number)
+				l.places = append(l.places, (output*int(of.planes)+plane)*mlp.TilePoints+point)
 			} else {
 				l.unread = append(l.unread, number)
 			}

@@ -95,7 +95,7 @@ func (t *ResidualTerm) Eval(v *View) (loss float64) {
 		panic(fmt.Sprintf("stack: %s must be given to NewLoss itself, not inside another term", t.Name))
 	}
 	request, linear := w.request, &w.linear
-	linear.set(w.batch, v, w.stack.outputs, request.gradient != nil)
+	linear.set(w.batch, v, w.stack, request.gradient != nil)
 	first := w.firstRow() - request.first
 	for i, r := range linear.values {
 		loss += r * r

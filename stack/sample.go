@@ -16,11 +16,31 @@ type Sample struct {
 	// Jets holds the stage's outputs, point after point. A residual that depends
 	// on a channel which the term did not ask for panics.
 	Jets []Jet
+	// Planes takes the place of Jets under a [NetworkOf]. It has each jet as the numbers of the layout.
+	Planes []dual.Number
 	// Unknowns holds those of the term, in its order.
 	Unknowns []dual.Number
 
 	params  []dual.Number // scratch for Slope
 	scratch []dual.Number
+}
+
+// shape makes room for so many jets of a stack.
+func (s *Sample) shape(of *Stack, jets int) {
+	if of.jets == nil {
+		s.Jets = resize(s.Jets, jets)
+	} else {
+		s.Planes = resize(s.Planes, jets*len(of.jets))
+	}
+}
+
+// number returns the one of a jet that a plane of a tile holds.
+func (s *Sample) number(of *Stack, jet, plane int) *dual.Number {
+	if of.jets != nil {
+		return &s.Planes[jet*len(of.jets)+plane]
+	}
+	j := &s.Jets[jet]
+	return [...]*dual.Number{&j.U, &j.X, &j.T, &j.XX}[plane]
 }
 
 // Scratch returns n numbers of working memory, which hold anything, and which the next

@@ -15,7 +15,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
+	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/optim"
 )
 
@@ -26,6 +29,9 @@ type Stack struct {
 	outputs int
 	stages  []Stage
 	offsets []int // of each stage's parameters, and of their end
+
+	jets   dual.Layout // nil unless the stages chose it
+	planes mlp.Planes
 }
 
 // New returns the stack of the given stages. It panics if there are none, or
@@ -43,7 +49,10 @@ func (s *Stack) assemble() error {
 	if len(s.stages) == 0 || s.outputs < 1 {
 		return errors.New("a stack needs a stage and an output")
 	}
-	s.offsets = []int{0}
+	s.offsets, s.planes = []int{0}, mlp.Planes(mlp.Full)
+	if first, _ := describe(s.stages[0]); first.Layout != nil {
+		s.jets, s.planes = first.Layout, mlp.Planes(len(first.Layout))
+	}
 	for i, stage := range s.stages {
 		if err := s.checkStage(i); err != nil {
 			return fmt.Errorf("stage %d %w", i, err)
@@ -65,6 +74,8 @@ func (s *Stack) checkStage(i int) error {
 		return nil
 	}
 	switch {
+	case !slices.Equal(d.Layout, s.jets):
+		return errors.New("has another layout of its jets than the first")
 	case i == 0 && d.refines():
 		return errors.New("refines an earlier stage, and so cannot come first")
 	case i > 0 && !d.refines():
@@ -82,6 +93,9 @@ func (s *Stack) checkStage(i int) error {
 
 // Outputs returns the number that each stage has.
 func (s *Stack) Outputs() int { return s.outputs }
+
+// Layout returns that of the stack's jets if its first stage is a [NetworkOf], and otherwise nil.
+func (s *Stack) Layout() dual.Layout { return s.jets }
 
 // Stages returns the number of stages, which is one more than that of blocks.
 func (s *Stack) Stages() int { return len(s.stages) }

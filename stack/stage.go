@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/optim"
 	"github.com/stackpinn/stackpinn/residual"
@@ -53,9 +54,9 @@ func describe(stage Stage) (_ description, builtIn bool) {
 	switch s := stage.(type) {
 	case Kinked:
 		if s.Block {
-			return description{kinkedBlockKind, s.Features, s.Hidden, s.Outputs}, true
+			return description{kinkedBlockKind, s.Features, s.Hidden, s.Outputs, nil}, true
 		}
-		return description{kinkedKind, s.Features, s.Hidden, s.Outputs}, true
+		return description{kinkedKind, s.Features, s.Hidden, s.Outputs, nil}, true
 	case interface{ describe() description }:
 		return s.describe(), true
 	}
@@ -68,6 +69,8 @@ type description struct {
 	Features int
 	Hidden   []int
 	Outputs  int
+	// Layout is nil unless the stage was made from a network of the caller's.
+	Layout dual.Layout
 }
 
 // The kinds of built-in stage, as a file names them.
@@ -102,7 +105,14 @@ func (s Start) silence(params []float64, network []optim.Shape) {
 
 // Network returns a first stage that is a plain network.
 func Network(features int, hidden []int, outputs int) Stage {
-	return networkStage{mlp.New(features, hidden, outputs), &description{networkKind, features, slices.Clone(hidden), outputs}}
+	d := &description{networkKind, features, slices.Clone(hidden), outputs, nil}
+	return networkStage{mlp.New(features, hidden, outputs), d}
+}
+
+// NetworkOf is [Network] for any activation and layout. All the stages of its stack need the
+// same layout, and so do the tiles that its [InputMap] fills.
+func NetworkOf(n *mlp.Network) Stage {
+	return networkStage{n, &description{networkKind, n.Inputs(), nil, n.Outputs(), n.Layout()}}
 }
 
 type networkStage struct {
@@ -119,7 +129,14 @@ func (s networkStage) Init(params []float64, start Start, rng *rand.Rand) {
 
 // Residual returns a later stage that is a [residual.Block].
 func Residual(features int, hidden []int, outputs int) Stage {
-	return residualStage{residual.New(features, hidden, outputs), &description{residualKind, features, slices.Clone(hidden), outputs}}
+	d := &description{residualKind, features, slices.Clone(hidden), outputs, nil}
+	return residualStage{residual.New(features, hidden, outputs), d}
+}
+
+// ResidualOf is [Residual] to follow a [NetworkOf]. The network takes the features and then the outputs.
+func ResidualOf(n *mlp.Network) Stage {
+	d := &description{residualKind, n.Inputs() - n.Outputs(), nil, n.Outputs(), n.Layout()}
+	return residualStage{residual.Of(n), d}
 }
 
 type residualStage struct {

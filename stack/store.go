@@ -52,7 +52,7 @@ func (s *Stack) layout() layout {
 
 func layoutOf(stage Stage) stageLayout {
 	d, builtIn := describe(stage)
-	if !builtIn {
+	if !builtIn || d.Layout != nil {
 		return shapesOf(stage)
 	}
 	l := stageLayout{Kind: d.Kind, Hidden: d.Hidden}

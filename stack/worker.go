@@ -26,7 +26,7 @@ type worker struct {
 func newWorker(l *Loss) *worker {
 	w := &worker{
 		Evaluator: l.stack.newEvaluator(l.params, l.request.mixed),
-		adjoints:  [2]mlp.Tile{mlp.NewTile(l.stack.outputs), mlp.NewTile(l.stack.outputs)},
+		adjoints:  [2]mlp.Tile{l.stack.newOutputs(), l.stack.newOutputs()},
 		request:   &l.request,
 	}
 	w.view = View{OwnedGradient: kernel.Aligned(l.owned), worker: w}
@@ -77,12 +77,12 @@ func (w *worker) tile(b *batch, tile int) (value float64) {
 func (w *worker) eval(term Term, computed mlp.Channels) float64 {
 	v := &w.view
 	for k := range w.stack.outputs {
-		clear(beyond(v.Jets, k, computed))
-		clear(beyond(v.Adjoints, k, computed))
+		clear(w.stack.beyond(v.Jets, k, computed))
+		clear(w.stack.beyond(v.Adjoints, k, computed))
 	}
 	value := term.Eval(v)
 	for k := range w.stack.outputs {
-		for _, adjoint := range beyond(v.Adjoints, k, computed) {
+		for _, adjoint := range w.stack.beyond(v.Adjoints, k, computed) {
 			if math.Abs(adjoint) > 0 { // and not a NaN, which 0·∞ gives in a diverging run
 				panic(fmt.Sprintf("stack: %T depends on a channel of stage %d that its Channels method does not ask for", term, v.Stage))
 			}
@@ -92,6 +92,8 @@ func (w *worker) eval(term Term, computed mlp.Channels) float64 {
 }
 
 // beyond returns the channels of a quantity that follow the given ones.
-func beyond(t mlp.Tile, quantity int, channels mlp.Channels) []float64 {
-	return t.Flat(quantity, mlp.Full)[len(t.Flat(quantity, channels)):]
+func (s *Stack) beyond(t mlp.Tile, quantity int, channels mlp.Channels) []float64 {
+	return s.planes.Flat(t, quantity, mlp.Channels(s.planes))[int(channels)*mlp.TilePoints:]
 }
+
+func (s *Stack) newOutputs() mlp.Tile { return s.planes.NewTile(s.outputs) }

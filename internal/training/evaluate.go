@@ -31,28 +31,22 @@ func (e Evaluation) Each(points []field.Point, visit func(*stack.Sample)) {
 		threads = runtime.GOMAXPROCS(0)
 	}
 	threads = min(threads, 1+len(points)/batch)
-	outputs, weights := e.Stack.Outputs(), e.Stack.Len()
+	weights := e.Stack.Len()
+	var unknowns []dual.Number
+	for _, unknown := range e.Params[weights:] {
+		unknowns = append(unknowns, dual.Const(unknown))
+	}
 	var group sync.WaitGroup
 	for thread := range threads {
 		group.Go(func() {
-			evaluator := e.Stack.NewEvaluator(e.Params[:weights])
-			scaled, jets := make([]field.Point, batch), make([]dual.Jet, batch*outputs)
-			s := &stack.Sample{Stage: e.Stage, Jets: make([]stack.Jet, outputs)}
-			for _, unknown := range e.Params[weights:] {
-				s.Unknowns = append(s.Unknowns, dual.Const(unknown))
-			}
+			evaluator, scaled := e.Stack.NewEvaluator(e.Params[:weights]), make([]field.Point, batch)
 			for first := thread * batch; first < len(points); first += threads * batch {
 				n := copy(scaled, points[first:])
 				for i := 0; i < n && e.Scale != nil; i++ {
 					scaled[i] = e.Scale(scaled[i])
 				}
-				evaluator.Jets(jets[:n*outputs], scaled[:n], e.Stage, e.Channels)
-				for i := range n {
-					s.Index, s.Points = first+i, scaled[i:i+1]
-					for k, j := range jets[i*outputs:][:outputs] {
-						out := &s.Jets[k]
-						out.U.Real, out.T.Real, out.X.Real, out.XX.Real = j.U, j.T, j.X, j.XX
-					}
+				for s := range evaluator.Samples(scaled[:n], e.Stage, e.Channels) {
+					s.Index, s.Unknowns = first+s.Index, unknowns
 					visit(s)
 				}
 			}

@@ -1,6 +1,7 @@
 package training
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -17,7 +18,7 @@ const CandidatesPerPoint = 4
 // gaussNewton advances state by Levenberg–Marquardt iterations, alone or as a finish.
 // It reports whether they reached their goal.
 func (t *Trainer) gaussNewton(ctx context.Context, state *train.State, run train.Settings) (bool, error) {
-	const judgeEvery = 20
+	judgeEvery := cmp.Or(t.settings.JudgeEvery, 20)
 	g := t.settings.GaussNewton
 	problem, err := t.loss.LeastSquares()
 	if err != nil {
@@ -27,7 +28,7 @@ func (t *Trainer) gaussNewton(ctx context.Context, state *train.State, run train
 	if err != nil {
 		return false, err
 	}
-	method.Threads = t.settings.Threads
+	method.Threads, method.Damping = t.settings.Threads, t.settings.Damping
 	run.Steps = g.Iterations
 	run.Done = func(state *train.State) bool {
 		due := t.settings.StopEarly && state.Step > 0 && state.Step%judgeEvery == 0
@@ -88,7 +89,7 @@ func (t *Trainer) drawForGaussNewton(params []float64, count int, rng *rand.Rand
 	case s.Adaptive:
 		t.adapt(params)
 		t.sampler.draw(CandidatesPerPoint*count, rng)
-		t.sampler.thin(count, t.objective.Residuals(params, t.sampler.At), g.Focus, rng)
+		t.sampler.Thin(count, t.objective.Residuals(params, t.sampler.At), g.Focus, rng)
 	default:
 		t.sampler.draw(count, rng)
 	}

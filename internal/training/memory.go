@@ -42,7 +42,7 @@ func (t *Trainer) renewDue(params []float64, step int) {
 func (t *Trainer) restore() {
 	m := t.state.Memory
 	if m.Tested != nil {
-		t.objective.JoinHeldBack()
+		t.tried.JoinHeldBack()
 	}
 	if m.Adapted != nil {
 		t.objective.Renew(m.Adapted, t.settings.progress(m.RenewedStep)) // The states may depend on it.
@@ -59,9 +59,9 @@ func (t *Trainer) join(params []float64) {
 	if t.state.Memory.Tested != nil {
 		return
 	}
-	if test := t.objective.TestHeldBack(params); test.Readings > 0 {
+	if test := t.HeldBack(params); test.Readings > 0 {
 		t.state.Memory.Tested = &test
-		t.objective.JoinHeldBack()
+		t.tried.JoinHeldBack()
 	}
 }
 
@@ -73,9 +73,13 @@ func (t *Trainer) renew(params []float64, step int) {
 
 // adapt moves the sampler's points toward the model's fronts.
 func (t *Trainer) adapt(params []float64) {
+	fronted, ok := t.objective.(Fronted)
+	if !ok {
+		return
+	}
 	m := &t.state.Memory
 	m.Adapted = append(m.Adapted[:0], params...)
-	t.sampler.adapt(t.objective.States(params, samplerCorners()))
+	t.sampler.adapt(fronted.States(params, samplerCorners()))
 }
 
 // Clone returns a copy that later training does not change.

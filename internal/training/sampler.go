@@ -1,8 +1,10 @@
 package training
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -30,6 +32,25 @@ func (p *Points) Add(at field.Point, weight float64) {
 	p.Weights = append(p.Weights, weight)
 }
 
+// Evenly returns the points with equal weights.
+func Evenly(points []field.Point) Points {
+	return Points{points, slices.Repeat([]float64{1 / float64(len(points))}, len(points))}
+}
+
+// Spread yields points that cover the unit cube evenly, however many are taken, from a random start. It is the
+// Kronecker sequence of the square roots of the first primes.
+func Spread(rng *rand.Rand) iter.Seq[[4]float64] {
+	steps := [...]float64{math.Sqrt2, math.Sqrt(3), math.Sqrt(5), math.Sqrt(7)}
+	return func(yield func([4]float64) bool) {
+		at := [...]float64{rng.Float64(), rng.Float64(), rng.Float64(), rng.Float64()}
+		for yield(at) {
+			for i, step := range steps {
+				_, at[i] = math.Modf(at[i] + step)
+			}
+		}
+	}
+}
+
 // Along returns the place a given fraction of the way from -1 to 1.
 func Along(fraction float64) float64 { return 2*fraction - 1 }
 
@@ -51,6 +72,7 @@ func Lattice(count int) []field.Point {
 // changing its mean.
 type sampler struct {
 	Points
+	region Region // nil for the square
 	// probabilities holds the probability of each cell, time by time. Nil means an even spread.
 	probabilities []float64
 }
@@ -84,6 +106,10 @@ func (s *sampler) adapt(states [][]float64) {
 // draw replaces the points.
 func (s *sampler) draw(count int, rng *rand.Rand) {
 	s.At, s.Weights = s.At[:0], s.Weights[:0]
+	if s.region != nil {
+		s.Points = Evenly(s.region.Fill(count, rng))
+		return
+	}
 	if s.probabilities == nil {
 		for range count {
 			s.Add(field.Point{T: Along(rng.Float64()), X: Along(rng.Float64())}, 1/float64(count))
@@ -105,10 +131,10 @@ func (s *sampler) draw(count int, rng *rand.Rand) {
 	}
 }
 
-// thin keeps about count of the points, by systematic sampling. Half of the chance
+// Thin keeps about count of the points, by systematic sampling. Half of the chance
 // is even, and half follows the size of each point's residual. The weights then go
 // as the inverse density to the power 1 - focus.
-func (s *sampler) thin(count int, residuals []float64, focus float64, rng *rand.Rand) {
+func (p *Points) Thin(count int, residuals []float64, focus float64, rng *rand.Rand) {
 	chances, mean := residuals, numeric.MeanSize(residuals)
 	for i, r := range residuals {
 		chances[i] = 1
@@ -126,11 +152,11 @@ func (s *sampler) thin(count int, residuals []float64, focus float64, rng *rand.
 	for i, chance := range chances {
 		due -= chance
 		if due < 0 {
-			s.At[kept], s.Weights[kept] = s.At[i], math.Pow(s.Weights[i]/chance, 1-focus)
+			p.At[kept], p.Weights[kept] = p.At[i], math.Pow(p.Weights[i]/chance, 1-focus)
 			kept++
 			due++
 		}
 	}
-	s.At, s.Weights = s.At[:kept], s.Weights[:kept]
-	floats.Scale(1/floats.Sum(s.Weights), s.Weights)
+	p.At, p.Weights = p.At[:kept], p.Weights[:kept]
+	floats.Scale(1/floats.Sum(p.Weights), p.Weights)
 }

@@ -31,11 +31,16 @@ type Settings struct {
 	// Adaptive draws more collocation points where the solution is steep.
 	Adaptive    bool
 	GaussNewton GaussNewton
-	LBFGS       int // the most iterations of a last polish
-	Penalty     stack.Penalty
-	Mixed       bool
-	Seed        uint64
-	Threads     int
+	// Damping is the first of Levenberg–Marquardt, and JudgeEvery the iterations between looks at
+	// its goal. Zero picks either.
+	Damping    float64
+	JudgeEvery int
+
+	LBFGS   int // the most iterations of a last polish
+	Penalty stack.Penalty
+	Mixed   bool
+	Seed    uint64
+	Threads int
 }
 
 // GaussNewton holds the settings of Levenberg–Marquardt. pinn.GaussNewton describes them.

@@ -1,6 +1,6 @@
-// Package training fits a stack to residuals on the square [-1, 1]². It draws the
-// collocation points, runs the optimizers, and marches through windows of time.
-// It knows no equation: an [Objective] supplies that.
+// Package training fits a stack to residuals. It draws the collocation points, runs the
+// optimizers, and marches through windows of time. It knows no equation: an [Objective]
+// supplies that.
 package training
 
 import (
@@ -17,7 +17,8 @@ import (
 	"github.com/stackpinn/stackpinn/train"
 )
 
-// Objective is what a [Trainer] needs of an equation and its data.
+// Objective is what a [Trainer] needs of an equation and its data. Its domain is the
+// square [-1, 1]², unless it is a [Region].
 type Objective interface {
 	// Stack returns the network, and Terms the parts of the loss. The first term is
 	// taken at the collocation points.
@@ -30,17 +31,31 @@ type Objective interface {
 	Renew(params []float64, progress float64)
 	// Draw replaces the points of every term but the first, and may add collocation points.
 	Draw(b Batch, collocation *Points, rng *rand.Rand)
-	// States returns each state at the points. The sampler looks for fronts in them.
-	States(params []float64, points []field.Point) [][]float64
 	// Residuals returns the size of the equation's residual at the points.
 	Residuals(params []float64, points []field.Point) []float64
+	// Reached reports whether the residual and the misfit are below a goal.
+	Reached(params []float64, goal float64) bool
+}
+
+// Region is an [Objective] with a domain of its own.
+type Region interface {
+	// Fill returns points spread evenly over it.
+	Fill(count int, rng *rand.Rand) []field.Point
+}
+
+// Fronted is an [Objective] on the square whose solution may have fronts.
+type Fronted interface {
+	// States returns each state at the points. The sampler looks for fronts in them.
+	States(params []float64, points []field.Point) [][]float64
+}
+
+// Tried is an [Objective] that is put to the test part of the way through a run.
+type Tried interface {
 	// TestHeldBack scores the readings that do not train yet, and JoinHeldBack lets them.
 	TestHeldBack(params []float64) HeldBackTest
 	JoinHeldBack()
 	// Converged reports whether more steps of a gradient method would gain little.
 	Converged(params []float64) bool
-	// Reached reports whether the residual and the misfit are below a goal.
-	Reached(params []float64, goal float64) bool
 }
 
 // Batch says how many points an [Objective] draws.
@@ -101,6 +116,7 @@ type Hooks struct {
 // Trainer takes a loss through the optimizers, on points drawn afresh at each step.
 type Trainer struct {
 	objective Objective
+	tried     Tried // or nil
 	settings  Settings
 	loss      *stack.Loss
 	sampler   sampler
@@ -115,6 +131,8 @@ func New(o Objective, s Settings, state *State) (*Trainer, error) {
 		terms = append(terms, term)
 	}
 	t := &Trainer{objective: o, settings: s, state: state, loss: stack.NewLoss(o.Stack(), 0, terms...)}
+	t.tried, _ = o.(Tried)
+	t.sampler.region, _ = o.(Region)
 	t.loss.Penalty, t.loss.Threads, t.loss.Mixed = s.Penalty, s.Threads, s.Mixed
 	if s.Method == LevenbergMarquardt || s.GaussNewton.Finish {
 		if _, err := optim.NewLevenbergMarquardt(t.loss.Len()); err != nil {
@@ -214,8 +232,8 @@ func (t *Trainer) descend(ctx context.Context, run train.Settings) error {
 	s, memory := t.settings, &t.state.Memory
 	run.Steps, run.Rate = s.Steps, s.rate
 	run.Done = func(state *train.State) bool {
-		if state.Step > 0 && state.Step == s.shortRun() && !memory.Converged {
-			memory.Converged = t.objective.Converged(state.Params)
+		if state.Step > 0 && state.Step == s.shortRun() && !memory.Converged && t.tried != nil {
+			memory.Converged = t.tried.Converged(state.Params)
 		}
 		return memory.Converged
 	}
@@ -300,8 +318,11 @@ func AddLoss(losses []stack.TermLoss, term stack.TermLoss) []stack.TermLoss {
 
 // HeldBack returns the test of the held-back readings, as it was before they joined.
 func (t *Trainer) HeldBack(params []float64) HeldBackTest {
-	if tested := t.state.Memory.Tested; tested != nil {
+	switch tested := t.state.Memory.Tested; {
+	case tested != nil:
 		return *tested
+	case t.tried == nil:
+		return HeldBackTest{}
 	}
-	return t.objective.TestHeldBack(params)
+	return t.tried.TestHeldBack(params)
 }

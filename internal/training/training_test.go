@@ -19,7 +19,7 @@ func TestThinningWithoutFocusKeepsTheMean(t *testing.T) {
 			}
 			return marks
 		}
-		s.thin(10_000, inQuarter(), focus, rng)
+		s.Thin(10_000, inQuarter(), focus, rng)
 		got := floats.Dot(inQuarter(), s.Weights)
 		if math.Abs(got-want) > 0.01 || math.Abs(float64(len(s.At)-10_000)) > 1 {
 			t.Errorf("focus %g: %d points, of which those with a residual weigh %g", focus, len(s.At), got)

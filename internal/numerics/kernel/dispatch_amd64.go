@@ -180,3 +180,19 @@ func peak(rounds int) (flopsPerRound int) {
 }
 
 func hasVolumes() bool { return active != Portable }
+
+func addProduct(dst, start, scale *byte, factors **byte, count, n, size int) {
+	if active == AVX512 {
+		addProductAVX512(dst, start, scale, factors, count, n, size)
+	} else {
+		addProductAVX2(dst, start, scale, factors, count, n, size)
+	}
+}
+
+func sincos(sin, cos, x, constants *byte, n, size int) {
+	if active == AVX512 {
+		sincosAVX512(sin, cos, x, constants, n, size)
+	} else {
+		sincosAVX2(sin, cos, x, constants, n, size)
+	}
+}

@@ -143,3 +143,15 @@ func widenNEON(dst *float64, src *float32, n int)
 func adamNEON(x, mean, square, gradient *float64, n int, step *float64)
 
 func peakNEON(rounds int) int
+
+func addProduct(dst, start, scale *byte, factors **byte, count, n, size int) {
+	addProductNEON(dst, start, scale, factors, count, n, size)
+}
+
+func sincos(sin, cos, x, constants *byte, n, size int) { sincosNEON(sin, cos, x, constants, n, size) }
+
+//go:noescape
+func addProductNEON(dst, start, scale *byte, factors **byte, count, n, size int)
+
+//go:noescape
+func sincosNEON(sin, cos, x, constants *byte, n, size int)

@@ -5,7 +5,11 @@ package kernel
 // Available lists the implementations that this processor runs, fastest first.
 func Available() []Set { return []Set{Portable} }
 
-func gemmPanel(*product, int, int) int { panic("kernel: no vector implementation") }
+const noVectors = "kernel: no vector implementation"
+
+func gemmPanel(*product, int, int) int                { panic(noVectors) }
+func addProduct(_, _, _ *byte, _ **byte, _, _, _ int) { panic(noVectors) }
+func sincos(_, _, _, _ *byte, _, _ int)               { panic(noVectors) }
 
 func gemv[T Float](y, a, x []T)                 { gemvPortable(y, a, x) }
 func tanh[T Float](x []T, _ *byte)              { tanhPortable(x) }

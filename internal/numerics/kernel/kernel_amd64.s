@@ -7418,6 +7418,711 @@ next340:
 	VZEROUPPER
 	RET
 
+// func addProductAVX512(dst *byte, start *byte, scale *byte, factors **byte, count int, n int, size int)
+// Requires: AVX, AVX512F
+TEXT ·addProductAVX512(SB), NOSPLIT, $0-56
+	MOVQ         size+48(FP), AX
+	CMPQ         AX, $0x00000008
+	JNE          next347
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVQ         n+40(FP), SI
+	MOVQ         scale+16(FP), DI
+	VBROADCASTSD (DI), Z0
+	CMPQ         BX, $0x00000001
+	JNE          next348
+	MOVQ         (DX), DX
+	CMPQ         SI, $0x00000008
+	JL           done350
+
+loop349:
+	VMULPD  (DX), Z0, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop349
+
+done350:
+	VZEROUPPER
+	RET
+
+next348:
+	CMPQ BX, $0x00000002
+	JNE  next351
+	MOVQ (DX), BX
+	MOVQ 8(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done353
+
+loop352:
+	VMULPD  (BX), Z0, Z1
+	VMULPD  (DX), Z1, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop352
+
+done353:
+	VZEROUPPER
+	RET
+
+next351:
+	CMPQ BX, $0x00000003
+	JNE  next354
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done356
+
+loop355:
+	VMULPD  (BX), Z0, Z1
+	VMULPD  (DI), Z1, Z1
+	VMULPD  (DX), Z1, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop355
+
+done356:
+	VZEROUPPER
+	RET
+
+next354:
+	CMPQ BX, $0x00000004
+	JNE  next357
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done359
+
+loop358:
+	VMULPD  (BX), Z0, Z1
+	VMULPD  (DI), Z1, Z1
+	VMULPD  (R8), Z1, Z1
+	VMULPD  (DX), Z1, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop358
+
+done359:
+	VZEROUPPER
+	RET
+
+next357:
+	CMPQ BX, $0x00000005
+	JNE  next360
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done362
+
+loop361:
+	VMULPD  (BX), Z0, Z1
+	VMULPD  (DI), Z1, Z1
+	VMULPD  (R8), Z1, Z1
+	VMULPD  (R9), Z1, Z1
+	VMULPD  (DX), Z1, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop361
+
+done362:
+	VZEROUPPER
+	RET
+
+next360:
+	CMPQ BX, $0x00000006
+	JNE  next363
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), R10
+	MOVQ 40(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done365
+
+loop364:
+	VMULPD  (BX), Z0, Z1
+	VMULPD  (DI), Z1, Z1
+	VMULPD  (R8), Z1, Z1
+	VMULPD  (R9), Z1, Z1
+	VMULPD  (R10), Z1, Z1
+	VMULPD  (DX), Z1, Z1
+	VADDPD  (CX), Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, R10
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop364
+
+done365:
+	VZEROUPPER
+	RET
+
+next363:
+	VZEROUPPER
+	RET
+
+next347:
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVQ         n+40(FP), SI
+	MOVQ         scale+16(FP), DI
+	VBROADCASTSS (DI), Z0
+	CMPQ         BX, $0x00000001
+	JNE          next366
+	MOVQ         (DX), DX
+	CMPQ         SI, $0x00000010
+	JL           done368
+
+loop367:
+	VMULPS  (DX), Z0, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop367
+
+done368:
+	CMPQ SI, $0x00000008
+	JL   done370
+
+loop369:
+	VMULPS  (DX), Y0, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop369
+
+done370:
+	VZEROUPPER
+	RET
+
+next366:
+	CMPQ BX, $0x00000002
+	JNE  next371
+	MOVQ (DX), BX
+	MOVQ 8(DX), DX
+	CMPQ SI, $0x00000010
+	JL   done373
+
+loop372:
+	VMULPS  (BX), Z0, Z1
+	VMULPS  (DX), Z1, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop372
+
+done373:
+	CMPQ SI, $0x00000008
+	JL   done375
+
+loop374:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop374
+
+done375:
+	VZEROUPPER
+	RET
+
+next371:
+	CMPQ BX, $0x00000003
+	JNE  next376
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), DX
+	CMPQ SI, $0x00000010
+	JL   done378
+
+loop377:
+	VMULPS  (BX), Z0, Z1
+	VMULPS  (DI), Z1, Z1
+	VMULPS  (DX), Z1, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop377
+
+done378:
+	CMPQ SI, $0x00000008
+	JL   done380
+
+loop379:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop379
+
+done380:
+	VZEROUPPER
+	RET
+
+next376:
+	CMPQ BX, $0x00000004
+	JNE  next381
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), DX
+	CMPQ SI, $0x00000010
+	JL   done383
+
+loop382:
+	VMULPS  (BX), Z0, Z1
+	VMULPS  (DI), Z1, Z1
+	VMULPS  (R8), Z1, Z1
+	VMULPS  (DX), Z1, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop382
+
+done383:
+	CMPQ SI, $0x00000008
+	JL   done385
+
+loop384:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop384
+
+done385:
+	VZEROUPPER
+	RET
+
+next381:
+	CMPQ BX, $0x00000005
+	JNE  next386
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), DX
+	CMPQ SI, $0x00000010
+	JL   done388
+
+loop387:
+	VMULPS  (BX), Z0, Z1
+	VMULPS  (DI), Z1, Z1
+	VMULPS  (R8), Z1, Z1
+	VMULPS  (R9), Z1, Z1
+	VMULPS  (DX), Z1, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop387
+
+done388:
+	CMPQ SI, $0x00000008
+	JL   done390
+
+loop389:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (R9), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop389
+
+done390:
+	VZEROUPPER
+	RET
+
+next386:
+	CMPQ BX, $0x00000006
+	JNE  next391
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), R10
+	MOVQ 40(DX), DX
+	CMPQ SI, $0x00000010
+	JL   done393
+
+loop392:
+	VMULPS  (BX), Z0, Z1
+	VMULPS  (DI), Z1, Z1
+	VMULPS  (R8), Z1, Z1
+	VMULPS  (R9), Z1, Z1
+	VMULPS  (R10), Z1, Z1
+	VMULPS  (DX), Z1, Z1
+	VADDPS  (CX), Z1, Z1
+	VMOVUPS Z1, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, BX
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	ADDQ    $0x00000040, R9
+	ADDQ    $0x00000040, R10
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop392
+
+done393:
+	CMPQ SI, $0x00000008
+	JL   done395
+
+loop394:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (R9), Y1, Y1
+	VMULPS  (R10), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop394
+
+done395:
+	VZEROUPPER
+	RET
+
+next391:
+	VZEROUPPER
+	RET
+
+// func sincosAVX512(sin *byte, cos *byte, x *byte, constants *byte, n int, size int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·sincosAVX512(SB), NOSPLIT, $0-48
+	MOVQ         size+40(FP), AX
+	CMPQ         AX, $0x00000008
+	JNE          next396
+	MOVQ         sin+0(FP), AX
+	MOVQ         cos+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         constants+24(FP), BX
+	VBROADCASTSD (BX), Z0
+	VBROADCASTSD 8(BX), Z1
+	VBROADCASTSD 16(BX), Z2
+	VBROADCASTSD 24(BX), Z3
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done398
+
+loop397:
+	VMOVUPD      (DX), Z4
+	VMOVAPD      Z1, Z5
+	VFMADD231PD  Z4, Z0, Z5
+	VSUBPD       Z1, Z5, Z6
+	VPSLLQ       $0x3f, Z5, Z5
+	VFNMADD231PD Z6, Z2, Z4
+	VFNMADD231PD Z6, Z3, Z4
+	VMULPD       Z4, Z4, Z6
+	VBROADCASTSD 32(BX), Z7
+	VBROADCASTSD 40(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 48(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 56(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 64(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 72(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 80(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 88(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 96(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 104(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 112(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 120(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VMULPD       Z4, Z7, Z7
+	VXORPD       Z5, Z7, Z7
+	VMOVUPD      Z7, (AX)
+	VBROADCASTSD 128(BX), Z7
+	VBROADCASTSD 136(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 144(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 152(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 160(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 168(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 176(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 184(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 192(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 200(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 208(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD 216(BX), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VXORPD       Z5, Z7, Z7
+	VMOVUPD      Z7, (CX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop397
+
+done398:
+	VZEROUPPER
+	RET
+
+next396:
+	MOVQ         sin+0(FP), AX
+	MOVQ         cos+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         constants+24(FP), BX
+	VBROADCASTSS (BX), Z0
+	VBROADCASTSS 4(BX), Z1
+	VBROADCASTSS 8(BX), Z2
+	VBROADCASTSS 12(BX), Z3
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x00000010
+	JL           done400
+
+loop399:
+	VMOVUPS      (DX), Z4
+	VMOVAPS      Z1, Z5
+	VFMADD231PS  Z4, Z0, Z5
+	VSUBPS       Z1, Z5, Z6
+	VPSLLD       $0x1f, Z5, Z5
+	VFNMADD231PS Z6, Z2, Z4
+	VFNMADD231PS Z6, Z3, Z4
+	VMULPS       Z4, Z4, Z6
+	VBROADCASTSS 16(BX), Z7
+	VBROADCASTSS 20(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 24(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 28(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 32(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 36(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 40(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VMULPS       Z4, Z7, Z7
+	VXORPS       Z5, Z7, Z7
+	VMOVUPS      Z7, (AX)
+	VBROADCASTSS 64(BX), Z7
+	VBROADCASTSS 68(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 72(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 76(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 80(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 84(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VBROADCASTSS 88(BX), Z8
+	VFMADD213PS  Z8, Z6, Z7
+	VXORPS       Z5, Z7, Z7
+	VMOVUPS      Z7, (CX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          loop399
+
+done400:
+	CMPQ SI, $0x00000008
+	JL   done402
+
+loop401:
+	VMOVUPS      (DX), Y4
+	VMOVAPS      Y1, Y5
+	VFMADD231PS  Y4, Y0, Y5
+	VSUBPS       Y1, Y5, Y6
+	VPSLLD       $0x1f, Y5, Y5
+	VFNMADD231PS Y6, Y2, Y4
+	VFNMADD231PS Y6, Y3, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS 16(BX), Y7
+	VBROADCASTSS 20(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 24(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 28(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 32(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 36(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 40(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VMULPS       Y4, Y7, Y7
+	VXORPS       Y5, Y7, Y7
+	VMOVUPS      Y7, (AX)
+	VBROADCASTSS 64(BX), Y7
+	VBROADCASTSS 68(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 72(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 76(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 80(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 84(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 88(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VXORPS       Y5, Y7, Y7
+	VMOVUPS      Y7, (CX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop401
+
+done402:
+	VZEROUPPER
+	RET
+
 // func packAVX512(dst *float64, src *float64, stride int, rows int, n int, k int)
 // Requires: AVX, AVX512F
 TEXT ·packAVX512(SB), NOSPLIT, $0-48
@@ -7430,32 +8135,32 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-48
 	IMUL3Q $0x00000040, SI, SI
 	MOVQ   n+32(FP), DI
 	CMPQ   DI, $0x00000008
-	JL     done348
+	JL     done404
 
-loop347:
+loop403:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
 	CMPQ R10, $0x00000001
-	JL   done350
+	JL   done406
 
-loop349:
+loop405:
 	VMOVUPD (R9), Z0
 	VMOVUPD Z0, (R8)
 	ADDQ    DX, R9
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x00000001, R10
 	CMPQ    R10, $0x00000001
-	JGE     loop349
+	JGE     loop405
 
-done350:
+done406:
 	ADDQ SI, AX
 	ADDQ $0x00000040, CX
 	SUBQ $0x00000008, DI
 	CMPQ DI, $0x00000008
-	JGE  loop347
+	JGE  loop403
 
-done348:
+done404:
 	VZEROUPPER
 	RET
 
@@ -7475,11 +8180,11 @@ TEXT ·updateAVX512(SB), NOSPLIT, $0-64
 	LEAQ   (R10)(R10*2), R11
 	ADDQ   BX, R11
 	CMPQ   R8, $0x00000001
-	JNE    next351
+	JNE    next407
 	CMPQ   DI, $0x00000008
-	JL     done353
+	JL     done409
 
-loop352:
+loop408:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 63(R8)
@@ -7516,9 +8221,9 @@ loop352:
 	MOVQ       BX, R8
 	MOVQ       R9, R10
 	CMPQ       R10, $0x00000004
-	JL         done355
+	JL         done411
 
-loop354:
+loop410:
 	VMOVUPD      (R8), Z8
 	VBROADCASTSD (DX), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -7597,13 +8302,13 @@ loop354:
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop354
+	JGE          loop410
 
-done355:
+done411:
 	CMPQ R10, $0x00000001
-	JL   done357
+	JL   done413
 
-loop356:
+loop412:
 	VMOVUPD      (R8), Z8
 	VBROADCASTSD (DX), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -7625,9 +8330,9 @@ loop356:
 	ADDQ         $0x00000040, R8
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop356
+	JGE          loop412
 
-done357:
+done413:
 	VADDPD  (CX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	ADDQ    SI, AX
@@ -7662,19 +8367,19 @@ done357:
 	ADDQ    SI, CX
 	SUBQ    $0x00000008, DI
 	CMPQ    DI, $0x00000008
-	JGE     loop352
+	JGE     loop408
 
-done353:
+done409:
 	VZEROUPPER
 	RET
 
-next351:
+next407:
 	CMPQ R8, $0x00000002
-	JNE  next358
+	JNE  next414
 	CMPQ DI, $0x00000008
-	JL   done360
+	JL   done416
 
-loop359:
+loop415:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -7727,9 +8432,9 @@ loop359:
 	MOVQ       BX, R8
 	MOVQ       R9, R12
 	CMPQ       R12, $0x00000004
-	JL         done362
+	JL         done418
 
-loop361:
+loop417:
 	VMOVUPD      (R8), Z16
 	VMOVUPD      (R8)(R10*1), Z17
 	VBROADCASTSD (DX), Z18
@@ -7844,13 +8549,13 @@ loop361:
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          loop361
+	JGE          loop417
 
-done362:
+done418:
 	CMPQ R12, $0x00000001
-	JL   done364
+	JL   done420
 
-loop363:
+loop419:
 	VMOVUPD      (R8), Z16
 	VMOVUPD      (R8)(R10*1), Z17
 	VBROADCASTSD (DX), Z18
@@ -7881,9 +8586,9 @@ loop363:
 	ADDQ         $0x00000040, R8
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          loop363
+	JGE          loop419
 
-done364:
+done420:
 	VADDPD  (CX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VADDPD  64(CX), Z1, Z1
@@ -7934,19 +8639,19 @@ done364:
 	ADDQ    SI, CX
 	SUBQ    $0x00000008, DI
 	CMPQ    DI, $0x00000008
-	JGE     loop359
+	JGE     loop415
 
-done360:
+done416:
 	VZEROUPPER
 	RET
 
-next358:
+next414:
 	CMPQ R8, $0x00000003
-	JNE  next365
+	JNE  next421
 	CMPQ DI, $0x00000008
-	JL   done367
+	JL   done423
 
-loop366:
+loop422:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -8015,9 +8720,9 @@ loop366:
 	MOVQ       BX, R8
 	MOVQ       R9, R12
 	CMPQ       R12, $0x00000004
-	JL         done369
+	JL         done425
 
-loop368:
+loop424:
 	VMOVUPD      (R8), Z24
 	VMOVUPD      (R8)(R10*1), Z25
 	VMOVUPD      (R8)(R10*2), Z26
@@ -8168,13 +8873,13 @@ loop368:
 	ADDQ         $0x00000100, R8
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          loop368
+	JGE          loop424
 
-done369:
+done425:
 	CMPQ R12, $0x00000001
-	JL   done371
+	JL   done427
 
-loop370:
+loop426:
 	VMOVUPD      (R8), Z24
 	VMOVUPD      (R8)(R10*1), Z25
 	VMOVUPD      (R8)(R10*2), Z26
@@ -8214,9 +8919,9 @@ loop370:
 	ADDQ         $0x00000040, R8
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          loop370
+	JGE          loop426
 
-done371:
+done427:
 	VADDPD  (CX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VADDPD  64(CX), Z1, Z1
@@ -8283,13 +8988,13 @@ done371:
 	ADDQ    SI, CX
 	SUBQ    $0x00000008, DI
 	CMPQ    DI, $0x00000008
-	JGE     loop366
+	JGE     loop422
 
-done367:
+done423:
 	VZEROUPPER
 	RET
 
-next365:
+next421:
 	VZEROUPPER
 	RET
 
@@ -8309,9 +9014,9 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD 40(SI), Z5
 	MOVQ         n+32(FP), SI
 	CMPQ         SI, $0x00000008
-	JL           done373
+	JL           done429
 
-loop372:
+loop428:
 	VMOVUPD      (BX), Z6
 	VMULPD       (CX), Z0, Z7
 	VFMADD231PD  Z1, Z6, Z7
@@ -8331,9 +9036,9 @@ loop372:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          loop372
+	JGE          loop428
 
-done373:
+done429:
 	VZEROUPPER
 	RET
 
@@ -8356,9 +9061,9 @@ TEXT ·peakAVX512(SB), NOSPLIT, $0-16
 	VXORPD Z13, Z13, Z13
 	MOVQ   rounds+0(FP), AX
 	CMPQ   AX, $0x00000001
-	JL     done375
+	JL     done431
 
-loop374:
+loop430:
 	VFMADD231PD Z12, Z13, Z0
 	VFMADD231PD Z12, Z13, Z1
 	VFMADD231PD Z12, Z13, Z2
@@ -8373,9 +9078,9 @@ loop374:
 	VFMADD231PD Z12, Z13, Z11
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop374
+	JGE         loop430
 
-done375:
+done431:
 	MOVQ $0x000000c0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -8386,11 +9091,11 @@ done375:
 TEXT ·gemmAVX2(SB), NOSPLIT, $0-24
 	MOVQ size+16(FP), AX
 	CMPQ AX, $0x00000008
-	JNE  next376
+	JNE  next432
 	MOVQ product+0(FP), AX
 	MOVQ columns+8(FP), CX
 	CMPQ CX, $0x00000008
-	JNE  next377
+	JNE  next433
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -8400,11 +9105,11 @@ TEXT ·gemmAVX2(SB), NOSPLIT, $0-24
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 
-tall378:
+tall434:
 	CMPQ    R10, $0x00000006
-	JL      done379
+	JL      done435
 	CMPQ    R10, $0x00000008
-	JE      done379
+	JE      done435
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -8428,7 +9133,7 @@ tall378:
 	MOVQ    24(AX), R13
 	MOVQ    80(AX), R14
 
-product380:
+product436:
 	VMOVUPD      (R13), Y12
 	VMOVUPD      32(R13), Y13
 	VBROADCASTSD (R11), Y14
@@ -8453,7 +9158,7 @@ product380:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R14
-	JNZ          product380
+	JNZ          product436
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -8479,13 +9184,13 @@ product380:
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000006, R10
-	JMP          tall378
+	JMP          tall434
 
-done379:
+done435:
 	CMPQ R10, $0x00000004
-	JL   done382
+	JL   done438
 
-loop381:
+loop437:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -8502,7 +9207,7 @@ loop381:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product383:
+product439:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
 	VBROADCASTSD (R11), Y10
@@ -8520,7 +9225,7 @@ product383:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product383
+	JNZ          product439
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -8539,13 +9244,13 @@ product383:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop381
+	JGE          loop437
 
-done382:
+done438:
 	CMPQ R10, $0x00000003
-	JL   done385
+	JL   done441
 
-loop384:
+loop440:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -8559,7 +9264,7 @@ loop384:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product386:
+product442:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VBROADCASTSD (R9), Y8
@@ -8574,7 +9279,7 @@ product386:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product386
+	JNZ          product442
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -8589,13 +9294,13 @@ product386:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop384
+	JGE          loop440
 
-done385:
+done441:
 	CMPQ R10, $0x00000002
-	JL   done388
+	JL   done444
 
-loop387:
+loop443:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -8606,7 +9311,7 @@ loop387:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product389:
+product445:
 	VMOVUPD      (R11), Y4
 	VMOVUPD      32(R11), Y5
 	VBROADCASTSD (R9), Y6
@@ -8618,7 +9323,7 @@ product389:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product389
+	JNZ          product445
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -8629,13 +9334,13 @@ product389:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop387
+	JGE          loop443
 
-done388:
+done444:
 	CMPQ R10, $0x00000001
-	JL   done391
+	JL   done447
 
-loop390:
+loop446:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -8643,7 +9348,7 @@ loop390:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product392:
+product448:
 	VMOVUPD      (R11), Y2
 	VMOVUPD      32(R11), Y3
 	VBROADCASTSD (R9), Y4
@@ -8652,22 +9357,22 @@ product392:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product392
+	JNZ          product448
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop390
+	JGE          loop446
 
-done391:
+done447:
 	VZEROUPPER
 	RET
 
-next377:
+next433:
 	CMPQ CX, $0x0000000c
-	JNE  next393
+	JNE  next449
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -8677,9 +9382,9 @@ next377:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 	CMPQ R10, $0x00000004
-	JL   done395
+	JL   done451
 
-loop394:
+loop450:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8700,7 +9405,7 @@ loop394:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product396:
+product452:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
 	VMOVUPD      64(R12), Y14
@@ -8723,7 +9428,7 @@ product396:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product396
+	JNZ          product452
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -8746,13 +9451,13 @@ product396:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop394
+	JGE          loop450
 
-done395:
+done451:
 	CMPQ R10, $0x00000003
-	JL   done398
+	JL   done454
 
-loop397:
+loop453:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8769,7 +9474,7 @@ loop397:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product399:
+product455:
 	VMOVUPD      (R11), Y9
 	VMOVUPD      32(R11), Y10
 	VMOVUPD      64(R11), Y11
@@ -8788,7 +9493,7 @@ product399:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product399
+	JNZ          product455
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -8806,13 +9511,13 @@ product399:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop397
+	JGE          loop453
 
-done398:
+done454:
 	CMPQ R10, $0x00000002
-	JL   done401
+	JL   done457
 
-loop400:
+loop456:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8825,7 +9530,7 @@ loop400:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product402:
+product458:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VMOVUPD      64(R11), Y8
@@ -8840,7 +9545,7 @@ product402:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product402
+	JNZ          product458
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -8853,13 +9558,13 @@ product402:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop400
+	JGE          loop456
 
-done401:
+done457:
 	CMPQ R10, $0x00000001
-	JL   done404
+	JL   done460
 
-loop403:
+loop459:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8868,7 +9573,7 @@ loop403:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product405:
+product461:
 	VMOVUPD      (R11), Y3
 	VMOVUPD      32(R11), Y4
 	VMOVUPD      64(R11), Y5
@@ -8879,7 +9584,7 @@ product405:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product405
+	JNZ          product461
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -8887,15 +9592,15 @@ product405:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop403
+	JGE          loop459
 
-done404:
+done460:
 	VZEROUPPER
 	RET
 
-next393:
+next449:
 	CMPQ CX, $0x00000010
-	JNE  next406
+	JNE  next462
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -8905,9 +9610,9 @@ next393:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000003
-	JL   done408
+	JL   done464
 
-loop407:
+loop463:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8927,7 +9632,7 @@ loop407:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product409:
+product465:
 	VBROADCASTSD (R10), Y12
 	VBROADCASTSD (R10)(SI*1), Y13
 	VBROADCASTSD (R10)(SI*2), Y14
@@ -8950,7 +9655,7 @@ product409:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product409
+	JNZ          product465
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -8971,13 +9676,13 @@ product409:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R9
 	CMPQ         R9, $0x00000003
-	JGE          loop407
+	JGE          loop463
 
-done408:
+done464:
 	CMPQ R9, $0x00000002
-	JL   done411
+	JL   done467
 
-loop410:
+loop466:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -8992,7 +9697,7 @@ loop410:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product412:
+product468:
 	VMOVUPD      (R11), Y8
 	VMOVUPD      32(R11), Y9
 	VMOVUPD      64(R11), Y10
@@ -9010,7 +9715,7 @@ product412:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product412
+	JNZ          product468
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9025,13 +9730,13 @@ product412:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop410
+	JGE          loop466
 
-done411:
+done467:
 	CMPQ R9, $0x00000001
-	JL   done414
+	JL   done470
 
-loop413:
+loop469:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9041,7 +9746,7 @@ loop413:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product415:
+product471:
 	VMOVUPD      (R11), Y4
 	VMOVUPD      32(R11), Y5
 	VMOVUPD      64(R11), Y6
@@ -9054,7 +9759,7 @@ product415:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product415
+	JNZ          product471
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9063,15 +9768,15 @@ product415:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop413
+	JGE          loop469
 
-done414:
+done470:
 	VZEROUPPER
 	RET
 
-next406:
+next462:
 	CMPQ CX, $0x00000014
-	JNE  next416
+	JNE  next472
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9081,9 +9786,9 @@ next406:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done418
+	JL   done474
 
-loop417:
+loop473:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9100,7 +9805,7 @@ loop417:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product419:
+product475:
 	VMOVUPD      (R11), Y10
 	VMOVUPD      32(R11), Y11
 	VMOVUPD      64(R11), Y12
@@ -9121,7 +9826,7 @@ product419:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product419
+	JNZ          product475
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9138,13 +9843,13 @@ product419:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop417
+	JGE          loop473
 
-done418:
+done474:
 	CMPQ R9, $0x00000001
-	JL   done421
+	JL   done477
 
-loop420:
+loop476:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9155,7 +9860,7 @@ loop420:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product422:
+product478:
 	VMOVUPD      (R11), Y5
 	VMOVUPD      32(R11), Y6
 	VMOVUPD      64(R11), Y7
@@ -9170,7 +9875,7 @@ product422:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product422
+	JNZ          product478
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9180,15 +9885,15 @@ product422:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop420
+	JGE          loop476
 
-done421:
+done477:
 	VZEROUPPER
 	RET
 
-next416:
+next472:
 	CMPQ CX, $0x00000018
-	JNE  next423
+	JNE  next479
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9198,9 +9903,9 @@ next416:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done425
+	JL   done481
 
-loop424:
+loop480:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9219,7 +9924,7 @@ loop424:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product426:
+product482:
 	VBROADCASTSD (R10), Y12
 	VBROADCASTSD (R10)(SI*1), Y13
 	VMOVUPD      (R11), Y14
@@ -9243,7 +9948,7 @@ product426:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product426
+	JNZ          product482
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9262,13 +9967,13 @@ product426:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop424
+	JGE          loop480
 
-done425:
+done481:
 	CMPQ R9, $0x00000001
-	JL   done428
+	JL   done484
 
-loop427:
+loop483:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9280,7 +9985,7 @@ loop427:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product429:
+product485:
 	VMOVUPD      (R11), Y6
 	VMOVUPD      32(R11), Y7
 	VMOVUPD      64(R11), Y8
@@ -9297,7 +10002,7 @@ product429:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product429
+	JNZ          product485
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9308,15 +10013,15 @@ product429:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop427
+	JGE          loop483
 
-done428:
+done484:
 	VZEROUPPER
 	RET
 
-next423:
+next479:
 	CMPQ CX, $0x00000020
-	JNE  next430
+	JNE  next486
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9326,9 +10031,9 @@ next423:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done432
+	JL   done488
 
-loop431:
+loop487:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9342,7 +10047,7 @@ loop431:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product433:
+product489:
 	VBROADCASTSD (R10), Y8
 	VMOVUPD      (R11), Y9
 	VFMADD231PD  Y9, Y8, Y0
@@ -9363,7 +10068,7 @@ product433:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product433
+	JNZ          product489
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9376,15 +10081,15 @@ product433:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop431
+	JGE          loop487
 
-done432:
+done488:
 	VZEROUPPER
 	RET
 
-next430:
+next486:
 	CMPQ CX, $0x00000028
-	JNE  next434
+	JNE  next490
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9394,9 +10099,9 @@ next430:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done436
+	JL   done492
 
-loop435:
+loop491:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -9412,7 +10117,7 @@ loop435:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product437:
+product493:
 	VBROADCASTSD (R10), Y10
 	VMOVUPD      (R11), Y11
 	VFMADD231PD  Y11, Y10, Y0
@@ -9437,7 +10142,7 @@ product437:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product437
+	JNZ          product493
 	VMOVUPD      Y0, (CX)
 	VMOVUPD      Y1, 32(CX)
 	VMOVUPD      Y2, 64(CX)
@@ -9452,21 +10157,21 @@ product437:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop435
+	JGE          loop491
 
-done436:
+done492:
 	VZEROUPPER
 	RET
 
-next434:
+next490:
 	VZEROUPPER
 	RET
 
-next376:
+next432:
 	MOVQ product+0(FP), AX
 	MOVQ columns+8(FP), CX
 	CMPQ CX, $0x00000008
-	JNE  next438
+	JNE  next494
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9476,9 +10181,9 @@ next376:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 
-tall439:
+tall495:
 	CMPQ    R10, $0x00000008
-	JL      done440
+	JL      done496
 	VMOVUPS (DX), Y0
 	ADDQ    40(AX), DX
 	VMOVUPS (DX), Y1
@@ -9500,7 +10205,7 @@ tall439:
 	MOVQ    24(AX), R13
 	MOVQ    80(AX), R14
 
-product441:
+product497:
 	VMOVUPS      (R13), Y8
 	VBROADCASTSS (R11), Y9
 	VFMADD231PS  Y8, Y9, Y0
@@ -9522,7 +10227,7 @@ product441:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R14
-	JNZ          product441
+	JNZ          product497
 	VMOVUPS      Y0, (CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
@@ -9548,13 +10253,13 @@ product441:
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000008, R10
-	JMP          tall439
+	JMP          tall495
 
-done440:
+done496:
 	CMPQ R10, $0x00000004
-	JL   done443
+	JL   done499
 
-loop442:
+loop498:
 	VMOVUPS (DX), Y0
 	ADDQ    40(AX), DX
 	VMOVUPS (DX), Y1
@@ -9567,7 +10272,7 @@ loop442:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product444:
+product500:
 	VMOVUPS      (R12), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -9580,7 +10285,7 @@ product444:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product444
+	JNZ          product500
 	VMOVUPS      Y0, (CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
@@ -9595,13 +10300,13 @@ product444:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop442
+	JGE          loop498
 
-done443:
+done499:
 	CMPQ R10, $0x00000003
-	JL   done446
+	JL   done502
 
-loop445:
+loop501:
 	VMOVUPS (DX), Y0
 	ADDQ    40(AX), DX
 	VMOVUPS (DX), Y1
@@ -9612,7 +10317,7 @@ loop445:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product447:
+product503:
 	VMOVUPS      (R11), Y3
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -9623,7 +10328,7 @@ product447:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product447
+	JNZ          product503
 	VMOVUPS      Y0, (CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
@@ -9635,13 +10340,13 @@ product447:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop445
+	JGE          loop501
 
-done446:
+done502:
 	CMPQ R10, $0x00000002
-	JL   done449
+	JL   done505
 
-loop448:
+loop504:
 	VMOVUPS (DX), Y0
 	ADDQ    40(AX), DX
 	VMOVUPS (DX), Y1
@@ -9650,7 +10355,7 @@ loop448:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product450:
+product506:
 	VMOVUPS      (R11), Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y0
@@ -9659,7 +10364,7 @@ product450:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product450
+	JNZ          product506
 	VMOVUPS      Y0, (CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
@@ -9668,41 +10373,41 @@ product450:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop448
+	JGE          loop504
 
-done449:
+done505:
 	CMPQ R10, $0x00000001
-	JL   done452
+	JL   done508
 
-loop451:
+loop507:
 	VMOVUPS (DX), Y0
 	ADDQ    40(AX), DX
 	MOVQ    BX, R9
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product453:
+product509:
 	VMOVUPS      (R11), Y1
 	VBROADCASTSS (R9), Y2
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product453
+	JNZ          product509
 	VMOVUPS      Y0, (CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop451
+	JGE          loop507
 
-done452:
+done508:
 	VZEROUPPER
 	RET
 
-next438:
+next494:
 	CMPQ CX, $0x00000010
-	JNE  next454
+	JNE  next510
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9712,11 +10417,11 @@ next438:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 
-tall455:
+tall511:
 	CMPQ    R10, $0x00000006
-	JL      done456
+	JL      done512
 	CMPQ    R10, $0x00000008
-	JE      done456
+	JE      done512
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -9740,7 +10445,7 @@ tall455:
 	MOVQ    24(AX), R13
 	MOVQ    80(AX), R14
 
-product457:
+product513:
 	VMOVUPS      (R13), Y12
 	VMOVUPS      32(R13), Y13
 	VBROADCASTSS (R11), Y14
@@ -9765,7 +10470,7 @@ product457:
 	ADDQ         DI, R12
 	ADDQ         R8, R13
 	DECQ         R14
-	JNZ          product457
+	JNZ          product513
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -9791,13 +10496,13 @@ product457:
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000006, R10
-	JMP          tall455
+	JMP          tall511
 
-done456:
+done512:
 	CMPQ R10, $0x00000004
-	JL   done459
+	JL   done515
 
-loop458:
+loop514:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -9814,7 +10519,7 @@ loop458:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product460:
+product516:
 	VMOVUPS      (R12), Y8
 	VMOVUPS      32(R12), Y9
 	VBROADCASTSS (R11), Y10
@@ -9832,7 +10537,7 @@ product460:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product460
+	JNZ          product516
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -9851,13 +10556,13 @@ product460:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop458
+	JGE          loop514
 
-done459:
+done515:
 	CMPQ R10, $0x00000003
-	JL   done462
+	JL   done518
 
-loop461:
+loop517:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -9871,7 +10576,7 @@ loop461:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product463:
+product519:
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VBROADCASTSS (R9), Y8
@@ -9886,7 +10591,7 @@ product463:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product463
+	JNZ          product519
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -9901,13 +10606,13 @@ product463:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop461
+	JGE          loop517
 
-done462:
+done518:
 	CMPQ R10, $0x00000002
-	JL   done465
+	JL   done521
 
-loop464:
+loop520:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -9918,7 +10623,7 @@ loop464:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product466:
+product522:
 	VMOVUPS      (R11), Y4
 	VMOVUPS      32(R11), Y5
 	VBROADCASTSS (R9), Y6
@@ -9930,7 +10635,7 @@ product466:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product466
+	JNZ          product522
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         32(AX), CX
@@ -9941,13 +10646,13 @@ product466:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop464
+	JGE          loop520
 
-done465:
+done521:
 	CMPQ R10, $0x00000001
-	JL   done468
+	JL   done524
 
-loop467:
+loop523:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	ADDQ    40(AX), DX
@@ -9955,7 +10660,7 @@ loop467:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product469:
+product525:
 	VMOVUPS      (R11), Y2
 	VMOVUPS      32(R11), Y3
 	VBROADCASTSS (R9), Y4
@@ -9964,22 +10669,22 @@ product469:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product469
+	JNZ          product525
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         32(AX), CX
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop467
+	JGE          loop523
 
-done468:
+done524:
 	VZEROUPPER
 	RET
 
-next454:
+next510:
 	CMPQ CX, $0x00000018
-	JNE  next470
+	JNE  next526
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -9989,9 +10694,9 @@ next454:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R10
 	CMPQ R10, $0x00000004
-	JL   done472
+	JL   done528
 
-loop471:
+loop527:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10012,7 +10717,7 @@ loop471:
 	MOVQ    24(AX), R12
 	MOVQ    80(AX), R13
 
-product473:
+product529:
 	VMOVUPS      (R12), Y12
 	VMOVUPS      32(R12), Y13
 	VMOVUPS      64(R12), Y14
@@ -10035,7 +10740,7 @@ product473:
 	ADDQ         DI, R11
 	ADDQ         R8, R12
 	DECQ         R13
-	JNZ          product473
+	JNZ          product529
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10058,13 +10763,13 @@ product473:
 	ADDQ         SI, BX
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop471
+	JGE          loop527
 
-done472:
+done528:
 	CMPQ R10, $0x00000003
-	JL   done475
+	JL   done531
 
-loop474:
+loop530:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10081,7 +10786,7 @@ loop474:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product476:
+product532:
 	VMOVUPS      (R11), Y9
 	VMOVUPS      32(R11), Y10
 	VMOVUPS      64(R11), Y11
@@ -10100,7 +10805,7 @@ product476:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product476
+	JNZ          product532
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10118,13 +10823,13 @@ product476:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R10
 	CMPQ         R10, $0x00000003
-	JGE          loop474
+	JGE          loop530
 
-done475:
+done531:
 	CMPQ R10, $0x00000002
-	JL   done478
+	JL   done534
 
-loop477:
+loop533:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10137,7 +10842,7 @@ loop477:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product479:
+product535:
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VMOVUPS      64(R11), Y8
@@ -10152,7 +10857,7 @@ product479:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product479
+	JNZ          product535
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10165,13 +10870,13 @@ product479:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R10
 	CMPQ         R10, $0x00000002
-	JGE          loop477
+	JGE          loop533
 
-done478:
+done534:
 	CMPQ R10, $0x00000001
-	JL   done481
+	JL   done537
 
-loop480:
+loop536:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10180,7 +10885,7 @@ loop480:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product482:
+product538:
 	VMOVUPS      (R11), Y3
 	VMOVUPS      32(R11), Y4
 	VMOVUPS      64(R11), Y5
@@ -10191,7 +10896,7 @@ product482:
 	ADDQ         DI, R9
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product482
+	JNZ          product538
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10199,15 +10904,15 @@ product482:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop480
+	JGE          loop536
 
-done481:
+done537:
 	VZEROUPPER
 	RET
 
-next470:
+next526:
 	CMPQ CX, $0x00000020
-	JNE  next483
+	JNE  next539
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -10217,9 +10922,9 @@ next470:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000003
-	JL   done485
+	JL   done541
 
-loop484:
+loop540:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10239,7 +10944,7 @@ loop484:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product486:
+product542:
 	VBROADCASTSS (R10), Y12
 	VBROADCASTSS (R10)(SI*1), Y13
 	VBROADCASTSS (R10)(SI*2), Y14
@@ -10262,7 +10967,7 @@ product486:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product486
+	JNZ          product542
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10283,13 +10988,13 @@ product486:
 	ADDQ         SI, BX
 	SUBQ         $0x00000003, R9
 	CMPQ         R9, $0x00000003
-	JGE          loop484
+	JGE          loop540
 
-done485:
+done541:
 	CMPQ R9, $0x00000002
-	JL   done488
+	JL   done544
 
-loop487:
+loop543:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10304,7 +11009,7 @@ loop487:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product489:
+product545:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VMOVUPS      64(R11), Y10
@@ -10322,7 +11027,7 @@ product489:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product489
+	JNZ          product545
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10337,13 +11042,13 @@ product489:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop487
+	JGE          loop543
 
-done488:
+done544:
 	CMPQ R9, $0x00000001
-	JL   done491
+	JL   done547
 
-loop490:
+loop546:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10353,7 +11058,7 @@ loop490:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product492:
+product548:
 	VMOVUPS      (R11), Y4
 	VMOVUPS      32(R11), Y5
 	VMOVUPS      64(R11), Y6
@@ -10366,7 +11071,7 @@ product492:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product492
+	JNZ          product548
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10375,15 +11080,15 @@ product492:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop490
+	JGE          loop546
 
-done491:
+done547:
 	VZEROUPPER
 	RET
 
-next483:
+next539:
 	CMPQ CX, $0x00000028
-	JNE  next493
+	JNE  next549
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -10393,9 +11098,9 @@ next483:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done495
+	JL   done551
 
-loop494:
+loop550:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10412,7 +11117,7 @@ loop494:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product496:
+product552:
 	VMOVUPS      (R11), Y10
 	VMOVUPS      32(R11), Y11
 	VMOVUPS      64(R11), Y12
@@ -10433,7 +11138,7 @@ product496:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product496
+	JNZ          product552
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10450,13 +11155,13 @@ product496:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop494
+	JGE          loop550
 
-done495:
+done551:
 	CMPQ R9, $0x00000001
-	JL   done498
+	JL   done554
 
-loop497:
+loop553:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10467,7 +11172,7 @@ loop497:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product499:
+product555:
 	VMOVUPS      (R11), Y5
 	VMOVUPS      32(R11), Y6
 	VMOVUPS      64(R11), Y7
@@ -10482,7 +11187,7 @@ product499:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product499
+	JNZ          product555
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10492,15 +11197,15 @@ product499:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop497
+	JGE          loop553
 
-done498:
+done554:
 	VZEROUPPER
 	RET
 
-next493:
+next549:
 	CMPQ CX, $0x00000030
-	JNE  next500
+	JNE  next556
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -10510,9 +11215,9 @@ next493:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000002
-	JL   done502
+	JL   done558
 
-loop501:
+loop557:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10531,7 +11236,7 @@ loop501:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product503:
+product559:
 	VBROADCASTSS (R10), Y12
 	VBROADCASTSS (R10)(SI*1), Y13
 	VMOVUPS      (R11), Y14
@@ -10555,7 +11260,7 @@ product503:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product503
+	JNZ          product559
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10574,13 +11279,13 @@ product503:
 	ADDQ         SI, BX
 	SUBQ         $0x00000002, R9
 	CMPQ         R9, $0x00000002
-	JGE          loop501
+	JGE          loop557
 
-done502:
+done558:
 	CMPQ R9, $0x00000001
-	JL   done505
+	JL   done561
 
-loop504:
+loop560:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10592,7 +11297,7 @@ loop504:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product506:
+product562:
 	VMOVUPS      (R11), Y6
 	VMOVUPS      32(R11), Y7
 	VMOVUPS      64(R11), Y8
@@ -10609,7 +11314,7 @@ product506:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product506
+	JNZ          product562
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10620,15 +11325,15 @@ product506:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop504
+	JGE          loop560
 
-done505:
+done561:
 	VZEROUPPER
 	RET
 
-next500:
+next556:
 	CMPQ CX, $0x00000040
-	JNE  next507
+	JNE  next563
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -10638,9 +11343,9 @@ next500:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done509
+	JL   done565
 
-loop508:
+loop564:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10654,7 +11359,7 @@ loop508:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product510:
+product566:
 	VBROADCASTSS (R10), Y8
 	VMOVUPS      (R11), Y9
 	VFMADD231PS  Y9, Y8, Y0
@@ -10675,7 +11380,7 @@ product510:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product510
+	JNZ          product566
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10688,15 +11393,15 @@ product510:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop508
+	JGE          loop564
 
-done509:
+done565:
 	VZEROUPPER
 	RET
 
-next507:
+next563:
 	CMPQ CX, $0x00000050
-	JNE  next511
+	JNE  next567
 	MOVQ (AX), CX
 	MOVQ 8(AX), DX
 	MOVQ 16(AX), BX
@@ -10706,9 +11411,9 @@ next507:
 	LEAQ (SI)(SI*2), R9
 	MOVQ 72(AX), R9
 	CMPQ R9, $0x00000001
-	JL   done513
+	JL   done569
 
-loop512:
+loop568:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -10724,7 +11429,7 @@ loop512:
 	MOVQ    24(AX), R11
 	MOVQ    80(AX), R12
 
-product514:
+product570:
 	VBROADCASTSS (R10), Y10
 	VMOVUPS      (R11), Y11
 	VFMADD231PS  Y11, Y10, Y0
@@ -10749,7 +11454,7 @@ product514:
 	ADDQ         DI, R10
 	ADDQ         R8, R11
 	DECQ         R12
-	JNZ          product514
+	JNZ          product570
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	VMOVUPS      Y2, 64(CX)
@@ -10764,13 +11469,13 @@ product514:
 	ADDQ         SI, BX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop512
+	JGE          loop568
 
-done513:
+done569:
 	VZEROUPPER
 	RET
 
-next511:
+next567:
 	VZEROUPPER
 	RET
 
@@ -10779,7 +11484,7 @@ next511:
 TEXT ·gemvAVX2(SB), NOSPLIT, $0-48
 	MOVQ size+40(FP), AX
 	CMPQ AX, $0x00000008
-	JNE  next515
+	JNE  next571
 	MOVQ y+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -10789,9 +11494,9 @@ TEXT ·gemvAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, DI
 	LEAQ (DI)(DI*2), R8
 	CMPQ BX, $0x00000004
-	JL   done517
+	JL   done573
 
-loop516:
+loop572:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10803,9 +11508,9 @@ loop516:
 	MOVQ   DX, R9
 	MOVQ   SI, R10
 	CMPQ   R10, $0x00000008
-	JL     done519
+	JL     done575
 
-loop518:
+loop574:
 	VMOVUPD     (R9), Y8
 	VFMADD231PD (CX), Y8, Y0
 	VFMADD231PD (CX)(DI*1), Y8, Y1
@@ -10822,9 +11527,9 @@ loop518:
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop518
+	JGE         loop574
 
-done519:
+done575:
 	ADDQ       R8, CX
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
@@ -10839,13 +11544,13 @@ done519:
 	ADDQ       $0x00000020, AX
 	SUBQ       $0x00000004, BX
 	CMPQ       BX, $0x00000004
-	JGE        loop516
+	JGE        loop572
 
-done517:
+done573:
 	VZEROUPPER
 	RET
 
-next515:
+next571:
 	MOVQ y+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -10855,9 +11560,9 @@ next515:
 	SHLQ $0x02, DI
 	LEAQ (DI)(DI*2), R8
 	CMPQ BX, $0x00000004
-	JL   done521
+	JL   done577
 
-loop520:
+loop576:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10865,9 +11570,9 @@ loop520:
 	MOVQ   DX, R9
 	MOVQ   SI, R10
 	CMPQ   R10, $0x00000008
-	JL     done523
+	JL     done579
 
-loop522:
+loop578:
 	VMOVUPS     (R9), Y8
 	VFMADD231PS (CX), Y8, Y0
 	VFMADD231PS (CX)(DI*1), Y8, Y1
@@ -10877,9 +11582,9 @@ loop522:
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop522
+	JGE         loop578
 
-done523:
+done579:
 	ADDQ         R8, CX
 	VHADDPS      Y1, Y0, Y0
 	VHADDPS      Y3, Y2, Y2
@@ -10890,9 +11595,9 @@ done523:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          loop520
+	JGE          loop576
 
-done521:
+done577:
 	VZEROUPPER
 	RET
 
@@ -10901,12 +11606,12 @@ done521:
 TEXT ·tanhAVX2(SB), NOSPLIT, $192-32
 	MOVQ         size+24(FP), AX
 	CMPQ         AX, $0x00000008
-	JNE          next524
+	JNE          next580
 	MOVQ         x+0(FP), AX
 	MOVQ         n+8(FP), CX
 	MOVQ         constants+16(FP), DX
 	CMPQ         CX, $0x00000018
-	JL           done525
+	JL           done581
 	VBROADCASTSD 48(DX), Y12
 	VBROADCASTSD (DX), Y13
 	VANDNPD      (AX), Y12, Y0
@@ -11078,9 +11783,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $192-32
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000018, CX
 	CMPQ         CX, $0x00000018
-	JL           done527
+	JL           done583
 
-loop526:
+loop582:
 	VBROADCASTSD 48(DX), Y12
 	VBROADCASTSD (DX), Y13
 	VANDNPD      (AX), Y12, Y0
@@ -11294,9 +11999,9 @@ loop526:
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000018, CX
 	CMPQ         CX, $0x00000018
-	JGE          loop526
+	JGE          loop582
 
-done527:
+done583:
 	VBROADCASTSD 48(DX), Y14
 	VBROADCASTSD 40(DX), Y15
 	VANDNPD      -192(AX), Y14, Y14
@@ -11340,11 +12045,11 @@ done527:
 	VDIVPD       Y15, Y14, Y14
 	VMOVUPD      Y14, -32(AX)
 
-done525:
+done581:
 	CMPQ CX, $0x00000008
-	JL   done529
+	JL   done585
 
-loop528:
+loop584:
 	VBROADCASTSD 48(DX), Y6
 	VBROADCASTSD (DX), Y7
 	VANDNPD      (AX), Y6, Y0
@@ -11419,18 +12124,18 @@ loop528:
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop528
+	JGE          loop584
 
-done529:
+done585:
 	VZEROUPPER
 	RET
 
-next524:
+next580:
 	MOVQ         x+0(FP), AX
 	MOVQ         n+8(FP), CX
 	MOVQ         constants+16(FP), DX
 	CMPQ         CX, $0x00000030
-	JL           done530
+	JL           done586
 	VBROADCASTSS 24(DX), Y12
 	VBROADCASTSS (DX), Y13
 	VANDNPS      (AX), Y12, Y0
@@ -11567,9 +12272,9 @@ next524:
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000030, CX
 	CMPQ         CX, $0x00000030
-	JL           done532
+	JL           done588
 
-loop531:
+loop587:
 	VBROADCASTSS 24(DX), Y12
 	VBROADCASTSS (DX), Y13
 	VANDNPS      (AX), Y12, Y0
@@ -11748,9 +12453,9 @@ loop531:
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x00000030, CX
 	CMPQ         CX, $0x00000030
-	JGE          loop531
+	JGE          loop587
 
-done532:
+done588:
 	VBROADCASTSS 24(DX), Y14
 	VBROADCASTSS 20(DX), Y15
 	VANDNPS      -192(AX), Y14, Y14
@@ -11794,11 +12499,11 @@ done532:
 	VDIVPS       Y15, Y14, Y14
 	VMOVUPS      Y14, -32(AX)
 
-done530:
+done586:
 	CMPQ CX, $0x00000020
-	JL   done534
+	JL   done590
 
-loop533:
+loop589:
 	VBROADCASTSS 24(DX), Y12
 	VBROADCASTSS (DX), Y13
 	VANDNPS      (AX), Y12, Y0
@@ -11900,13 +12605,13 @@ loop533:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x00000020, CX
 	CMPQ         CX, $0x00000020
-	JGE          loop533
+	JGE          loop589
 
-done534:
+done590:
 	CMPQ CX, $0x00000008
-	JL   done536
+	JL   done592
 
-loop535:
+loop591:
 	VBROADCASTSS 24(DX), Y3
 	VBROADCASTSS (DX), Y4
 	VANDNPS      (AX), Y3, Y0
@@ -11945,9 +12650,9 @@ loop535:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop535
+	JGE          loop591
 
-done536:
+done592:
 	VZEROUPPER
 	RET
 
@@ -11956,7 +12661,7 @@ done536:
 TEXT ·chainAVX2(SB), NOSPLIT, $0-32
 	MOVQ         size+24(FP), AX
 	CMPQ         AX, $0x00000008
-	JNE          next537
+	JNE          next593
 	MOVQ         jets+0(FP), AX
 	MOVQ         channels+16(FP), CX
 	MOVQ         n+8(FP), DX
@@ -11966,12 +12671,12 @@ TEXT ·chainAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSD X14, Y11
 	LEAQ         (DX)(DX*1), SI
 	CMPQ         CX, $0x00000002
-	JNE          next538
+	JNE          next594
 	MOVQ         DX, CX
 	CMPQ         CX, $0x00000004
-	JL           done540
+	JL           done596
 
-loop539:
+loop595:
 	VMOVUPD      (AX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -11981,20 +12686,20 @@ loop539:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop539
+	JGE          loop595
 
-done540:
+done596:
 	VZEROUPPER
 	RET
 
-next538:
+next594:
 	CMPQ CX, $0x00000003
-	JNE  next541
+	JNE  next597
 	MOVQ DX, CX
 	CMPQ CX, $0x00000004
-	JL   done543
+	JL   done599
 
-loop542:
+loop598:
 	VMOVUPD      (AX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12007,20 +12712,20 @@ loop542:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop542
+	JGE          loop598
 
-done543:
+done599:
 	VZEROUPPER
 	RET
 
-next541:
+next597:
 	CMPQ CX, $0x00000004
-	JNE  next544
+	JNE  next600
 	MOVQ DX, CX
 	CMPQ CX, $0x00000004
-	JL   done546
+	JL   done602
 
-loop545:
+loop601:
 	VMOVUPD      (AX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12038,17 +12743,17 @@ loop545:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop545
+	JGE          loop601
 
-done546:
+done602:
 	VZEROUPPER
 	RET
 
-next544:
+next600:
 	VZEROUPPER
 	RET
 
-next537:
+next593:
 	MOVQ         jets+0(FP), AX
 	MOVQ         channels+16(FP), CX
 	MOVQ         n+8(FP), DX
@@ -12058,12 +12763,12 @@ next537:
 	VBROADCASTSS X14, Y11
 	LEAQ         (DX)(DX*1), SI
 	CMPQ         CX, $0x00000002
-	JNE          next547
+	JNE          next603
 	MOVQ         DX, CX
 	CMPQ         CX, $0x00000008
-	JL           done549
+	JL           done605
 
-loop548:
+loop604:
 	VMOVUPS      (AX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12073,20 +12778,20 @@ loop548:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop548
+	JGE          loop604
 
-done549:
+done605:
 	VZEROUPPER
 	RET
 
-next547:
+next603:
 	CMPQ CX, $0x00000003
-	JNE  next550
+	JNE  next606
 	MOVQ DX, CX
 	CMPQ CX, $0x00000008
-	JL   done552
+	JL   done608
 
-loop551:
+loop607:
 	VMOVUPS      (AX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12099,20 +12804,20 @@ loop551:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop551
+	JGE          loop607
 
-done552:
+done608:
 	VZEROUPPER
 	RET
 
-next550:
+next606:
 	CMPQ CX, $0x00000004
-	JNE  next553
+	JNE  next609
 	MOVQ DX, CX
 	CMPQ CX, $0x00000008
-	JL   done555
+	JL   done611
 
-loop554:
+loop610:
 	VMOVUPS      (AX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12130,13 +12835,13 @@ loop554:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x00000008, CX
 	CMPQ         CX, $0x00000008
-	JGE          loop554
+	JGE          loop610
 
-done555:
+done611:
 	VZEROUPPER
 	RET
 
-next553:
+next609:
 	VZEROUPPER
 	RET
 
@@ -12145,7 +12850,7 @@ next553:
 TEXT ·chainBackAVX2(SB), NOSPLIT, $0-40
 	MOVQ         size+32(FP), AX
 	CMPQ         AX, $0x00000008
-	JNE          next556
+	JNE          next612
 	MOVQ         adjoints+0(FP), AX
 	MOVQ         jets+8(FP), CX
 	MOVQ         channels+24(FP), DX
@@ -12157,12 +12862,12 @@ TEXT ·chainBackAVX2(SB), NOSPLIT, $0-40
 	LEAQ         (BX)(BX*1), DI
 	LEAQ         (BX)(BX*1), R8
 	CMPQ         DX, $0x00000001
-	JNE          next557
+	JNE          next613
 	MOVQ         BX, DX
 	CMPQ         DX, $0x00000004
-	JL           done559
+	JL           done615
 
-loop558:
+loop614:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12173,20 +12878,20 @@ loop558:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop558
+	JGE          loop614
 
-done559:
+done615:
 	VZEROUPPER
 	RET
 
-next557:
+next613:
 	CMPQ DX, $0x00000002
-	JNE  next560
+	JNE  next616
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done562
+	JL   done618
 
-loop561:
+loop617:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12203,20 +12908,20 @@ loop561:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop561
+	JGE          loop617
 
-done562:
+done618:
 	VZEROUPPER
 	RET
 
-next560:
+next616:
 	CMPQ DX, $0x00000003
-	JNE  next563
+	JNE  next619
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done565
+	JL   done621
 
-loop564:
+loop620:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12237,20 +12942,20 @@ loop564:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop564
+	JGE          loop620
 
-done565:
+done621:
 	VZEROUPPER
 	RET
 
-next563:
+next619:
 	CMPQ DX, $0x00000004
-	JNE  next566
+	JNE  next622
 	MOVQ BX, DX
 	CMPQ DX, $0x00000004
-	JL   done568
+	JL   done624
 
-loop567:
+loop623:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12279,17 +12984,17 @@ loop567:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop567
+	JGE          loop623
 
-done568:
+done624:
 	VZEROUPPER
 	RET
 
-next566:
+next622:
 	VZEROUPPER
 	RET
 
-next556:
+next612:
 	MOVQ         adjoints+0(FP), AX
 	MOVQ         jets+8(FP), CX
 	MOVQ         channels+24(FP), DX
@@ -12301,12 +13006,12 @@ next556:
 	LEAQ         (BX)(BX*1), DI
 	LEAQ         (BX)(BX*1), R8
 	CMPQ         DX, $0x00000001
-	JNE          next569
+	JNE          next625
 	MOVQ         BX, DX
 	CMPQ         DX, $0x00000008
-	JL           done571
+	JL           done627
 
-loop570:
+loop626:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12317,20 +13022,20 @@ loop570:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop570
+	JGE          loop626
 
-done571:
+done627:
 	VZEROUPPER
 	RET
 
-next569:
+next625:
 	CMPQ DX, $0x00000002
-	JNE  next572
+	JNE  next628
 	MOVQ BX, DX
 	CMPQ DX, $0x00000008
-	JL   done574
+	JL   done630
 
-loop573:
+loop629:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12347,20 +13052,20 @@ loop573:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop573
+	JGE          loop629
 
-done574:
+done630:
 	VZEROUPPER
 	RET
 
-next572:
+next628:
 	CMPQ DX, $0x00000003
-	JNE  next575
+	JNE  next631
 	MOVQ BX, DX
 	CMPQ DX, $0x00000008
-	JL   done577
+	JL   done633
 
-loop576:
+loop632:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12381,20 +13086,20 @@ loop576:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop576
+	JGE          loop632
 
-done577:
+done633:
 	VZEROUPPER
 	RET
 
-next575:
+next631:
 	CMPQ DX, $0x00000004
-	JNE  next578
+	JNE  next634
 	MOVQ BX, DX
 	CMPQ DX, $0x00000008
-	JL   done580
+	JL   done636
 
-loop579:
+loop635:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12423,13 +13128,13 @@ loop579:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop579
+	JGE          loop635
 
-done580:
+done636:
 	VZEROUPPER
 	RET
 
-next578:
+next634:
 	VZEROUPPER
 	RET
 
@@ -12438,7 +13143,7 @@ next578:
 TEXT ·foldBackAVX2(SB), NOSPLIT, $0-64
 	MOVQ         size+56(FP), AX
 	CMPQ         AX, $0x00000008
-	JNE          next581
+	JNE          next637
 	MOVQ         adjoints+0(FP), AX
 	MOVQ         jets+8(FP), CX
 	MOVQ         weights+16(FP), DX
@@ -12458,18 +13163,18 @@ TEXT ·foldBackAVX2(SB), NOSPLIT, $0-64
 	LEAQ         (R9)(R9*1), R12
 	LEAQ         (R9)(R9*1), R13
 	CMPQ         BX, $0x00000003
-	JNE          next582
+	JNE          next638
 	CMPQ         SI, $0x00000001
-	JL           done584
+	JL           done640
 
-loop583:
+loop639:
 	VBROADCASTSD (DX), Y9
 	VBROADCASTSD (DX)(R10*8), Y10
 	MOVQ         DI, BX
 	CMPQ         BX, $0x00000004
-	JL           done586
+	JL           done642
 
-loop585:
+loop641:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12488,34 +13193,34 @@ loop585:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          loop585
+	JGE          loop641
 
-done586:
+done642:
 	ADDQ R8, AX
 	ADDQ R8, CX
 	ADDQ $0x00000008, DX
 	SUBQ $0x00000001, SI
 	CMPQ SI, $0x00000001
-	JGE  loop583
+	JGE  loop639
 
-done584:
+done640:
 	VZEROUPPER
 	RET
 
-next582:
+next638:
 	CMPQ BX, $0x00000004
-	JNE  next587
+	JNE  next643
 	CMPQ SI, $0x00000001
-	JL   done589
+	JL   done645
 
-loop588:
+loop644:
 	VBROADCASTSD (DX), Y9
 	VBROADCASTSD (DX)(R10*8), Y10
 	MOVQ         DI, BX
 	CMPQ         BX, $0x00000004
-	JL           done591
+	JL           done647
 
-loop590:
+loop646:
 	VMOVUPD      (CX), Y4
 	VADDPD       Y4, Y4, Y5
 	VFNMADD213PD Y11, Y4, Y4
@@ -12544,25 +13249,25 @@ loop590:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          loop590
+	JGE          loop646
 
-done591:
+done647:
 	ADDQ R8, AX
 	ADDQ R8, CX
 	ADDQ $0x00000008, DX
 	SUBQ $0x00000001, SI
 	CMPQ SI, $0x00000001
-	JGE  loop588
+	JGE  loop644
 
-done589:
+done645:
 	VZEROUPPER
 	RET
 
-next587:
+next643:
 	VZEROUPPER
 	RET
 
-next581:
+next637:
 	MOVQ         adjoints+0(FP), AX
 	MOVQ         jets+8(FP), CX
 	MOVQ         weights+16(FP), DX
@@ -12582,18 +13287,18 @@ next581:
 	LEAQ         (R9)(R9*1), R12
 	LEAQ         (R9)(R9*1), R13
 	CMPQ         BX, $0x00000003
-	JNE          next592
+	JNE          next648
 	CMPQ         SI, $0x00000001
-	JL           done594
+	JL           done650
 
-loop593:
+loop649:
 	VBROADCASTSS (DX), Y9
 	VBROADCASTSS (DX)(R10*4), Y10
 	MOVQ         DI, BX
 	CMPQ         BX, $0x00000008
-	JL           done596
+	JL           done652
 
-loop595:
+loop651:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12612,34 +13317,34 @@ loop595:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          loop595
+	JGE          loop651
 
-done596:
+done652:
 	ADDQ R8, AX
 	ADDQ R8, CX
 	ADDQ $0x00000004, DX
 	SUBQ $0x00000001, SI
 	CMPQ SI, $0x00000001
-	JGE  loop593
+	JGE  loop649
 
-done594:
+done650:
 	VZEROUPPER
 	RET
 
-next592:
+next648:
 	CMPQ BX, $0x00000004
-	JNE  next597
+	JNE  next653
 	CMPQ SI, $0x00000001
-	JL   done599
+	JL   done655
 
-loop598:
+loop654:
 	VBROADCASTSS (DX), Y9
 	VBROADCASTSS (DX)(R10*4), Y10
 	MOVQ         DI, BX
 	CMPQ         BX, $0x00000008
-	JL           done601
+	JL           done657
 
-loop600:
+loop656:
 	VMOVUPS      (CX), Y4
 	VADDPS       Y4, Y4, Y5
 	VFNMADD213PS Y11, Y4, Y4
@@ -12668,21 +13373,555 @@ loop600:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          loop600
+	JGE          loop656
 
-done601:
+done657:
 	ADDQ R8, AX
 	ADDQ R8, CX
 	ADDQ $0x00000004, DX
 	SUBQ $0x00000001, SI
 	CMPQ SI, $0x00000001
-	JGE  loop598
+	JGE  loop654
 
-done599:
+done655:
 	VZEROUPPER
 	RET
 
-next597:
+next653:
+	VZEROUPPER
+	RET
+
+// func addProductAVX2(dst *byte, start *byte, scale *byte, factors **byte, count int, n int, size int)
+// Requires: AVX
+TEXT ·addProductAVX2(SB), NOSPLIT, $0-56
+	MOVQ         size+48(FP), AX
+	CMPQ         AX, $0x00000008
+	JNE          next658
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVQ         n+40(FP), SI
+	MOVQ         scale+16(FP), DI
+	VBROADCASTSD (DI), Y0
+	CMPQ         BX, $0x00000001
+	JNE          next659
+	MOVQ         (DX), DX
+	CMPQ         SI, $0x00000004
+	JL           done661
+
+loop660:
+	VMULPD  (DX), Y0, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop660
+
+done661:
+	VZEROUPPER
+	RET
+
+next659:
+	CMPQ BX, $0x00000002
+	JNE  next662
+	MOVQ (DX), BX
+	MOVQ 8(DX), DX
+	CMPQ SI, $0x00000004
+	JL   done664
+
+loop663:
+	VMULPD  (BX), Y0, Y1
+	VMULPD  (DX), Y1, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop663
+
+done664:
+	VZEROUPPER
+	RET
+
+next662:
+	CMPQ BX, $0x00000003
+	JNE  next665
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), DX
+	CMPQ SI, $0x00000004
+	JL   done667
+
+loop666:
+	VMULPD  (BX), Y0, Y1
+	VMULPD  (DI), Y1, Y1
+	VMULPD  (DX), Y1, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop666
+
+done667:
+	VZEROUPPER
+	RET
+
+next665:
+	CMPQ BX, $0x00000004
+	JNE  next668
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), DX
+	CMPQ SI, $0x00000004
+	JL   done670
+
+loop669:
+	VMULPD  (BX), Y0, Y1
+	VMULPD  (DI), Y1, Y1
+	VMULPD  (R8), Y1, Y1
+	VMULPD  (DX), Y1, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop669
+
+done670:
+	VZEROUPPER
+	RET
+
+next668:
+	CMPQ BX, $0x00000005
+	JNE  next671
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), DX
+	CMPQ SI, $0x00000004
+	JL   done673
+
+loop672:
+	VMULPD  (BX), Y0, Y1
+	VMULPD  (DI), Y1, Y1
+	VMULPD  (R8), Y1, Y1
+	VMULPD  (R9), Y1, Y1
+	VMULPD  (DX), Y1, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop672
+
+done673:
+	VZEROUPPER
+	RET
+
+next671:
+	CMPQ BX, $0x00000006
+	JNE  next674
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), R10
+	MOVQ 40(DX), DX
+	CMPQ SI, $0x00000004
+	JL   done676
+
+loop675:
+	VMULPD  (BX), Y0, Y1
+	VMULPD  (DI), Y1, Y1
+	VMULPD  (R8), Y1, Y1
+	VMULPD  (R9), Y1, Y1
+	VMULPD  (R10), Y1, Y1
+	VMULPD  (DX), Y1, Y1
+	VADDPD  (CX), Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop675
+
+done676:
+	VZEROUPPER
+	RET
+
+next674:
+	VZEROUPPER
+	RET
+
+next658:
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVQ         n+40(FP), SI
+	MOVQ         scale+16(FP), DI
+	VBROADCASTSS (DI), Y0
+	CMPQ         BX, $0x00000001
+	JNE          next677
+	MOVQ         (DX), DX
+	CMPQ         SI, $0x00000008
+	JL           done679
+
+loop678:
+	VMULPS  (DX), Y0, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop678
+
+done679:
+	VZEROUPPER
+	RET
+
+next677:
+	CMPQ BX, $0x00000002
+	JNE  next680
+	MOVQ (DX), BX
+	MOVQ 8(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done682
+
+loop681:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop681
+
+done682:
+	VZEROUPPER
+	RET
+
+next680:
+	CMPQ BX, $0x00000003
+	JNE  next683
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done685
+
+loop684:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop684
+
+done685:
+	VZEROUPPER
+	RET
+
+next683:
+	CMPQ BX, $0x00000004
+	JNE  next686
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done688
+
+loop687:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop687
+
+done688:
+	VZEROUPPER
+	RET
+
+next686:
+	CMPQ BX, $0x00000005
+	JNE  next689
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done691
+
+loop690:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (R9), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop690
+
+done691:
+	VZEROUPPER
+	RET
+
+next689:
+	CMPQ BX, $0x00000006
+	JNE  next692
+	MOVQ (DX), BX
+	MOVQ 8(DX), DI
+	MOVQ 16(DX), R8
+	MOVQ 24(DX), R9
+	MOVQ 32(DX), R10
+	MOVQ 40(DX), DX
+	CMPQ SI, $0x00000008
+	JL   done694
+
+loop693:
+	VMULPS  (BX), Y0, Y1
+	VMULPS  (DI), Y1, Y1
+	VMULPS  (R8), Y1, Y1
+	VMULPS  (R9), Y1, Y1
+	VMULPS  (R10), Y1, Y1
+	VMULPS  (DX), Y1, Y1
+	VADDPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, DI
+	ADDQ    $0x00000020, R8
+	ADDQ    $0x00000020, R9
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop693
+
+done694:
+	VZEROUPPER
+	RET
+
+next692:
+	VZEROUPPER
+	RET
+
+// func sincosAVX2(sin *byte, cos *byte, x *byte, constants *byte, n int, size int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sincosAVX2(SB), NOSPLIT, $0-48
+	MOVQ         size+40(FP), AX
+	CMPQ         AX, $0x00000008
+	JNE          next695
+	MOVQ         sin+0(FP), AX
+	MOVQ         cos+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         constants+24(FP), BX
+	VBROADCASTSD (BX), Y0
+	VBROADCASTSD 8(BX), Y1
+	VBROADCASTSD 16(BX), Y2
+	VBROADCASTSD 24(BX), Y3
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x00000004
+	JL           done697
+
+loop696:
+	VMOVUPD      (DX), Y4
+	VMOVAPD      Y1, Y5
+	VFMADD231PD  Y4, Y0, Y5
+	VSUBPD       Y1, Y5, Y6
+	VPSLLQ       $0x3f, Y5, Y5
+	VFNMADD231PD Y6, Y2, Y4
+	VFNMADD231PD Y6, Y3, Y4
+	VMULPD       Y4, Y4, Y6
+	VBROADCASTSD 32(BX), Y7
+	VBROADCASTSD 40(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 48(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 56(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 64(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 72(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 80(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 88(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 96(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 104(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 112(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 120(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VMULPD       Y4, Y7, Y7
+	VXORPD       Y5, Y7, Y7
+	VMOVUPD      Y7, (AX)
+	VBROADCASTSD 128(BX), Y7
+	VBROADCASTSD 136(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 144(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 152(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 160(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 168(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 176(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 184(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 192(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 200(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 208(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD 216(BX), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VXORPD       Y5, Y7, Y7
+	VMOVUPD      Y7, (CX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop696
+
+done697:
+	VZEROUPPER
+	RET
+
+next695:
+	MOVQ         sin+0(FP), AX
+	MOVQ         cos+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         constants+24(FP), BX
+	VBROADCASTSS (BX), Y0
+	VBROADCASTSS 4(BX), Y1
+	VBROADCASTSS 8(BX), Y2
+	VBROADCASTSS 12(BX), Y3
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done699
+
+loop698:
+	VMOVUPS      (DX), Y4
+	VMOVAPS      Y1, Y5
+	VFMADD231PS  Y4, Y0, Y5
+	VSUBPS       Y1, Y5, Y6
+	VPSLLD       $0x1f, Y5, Y5
+	VFNMADD231PS Y6, Y2, Y4
+	VFNMADD231PS Y6, Y3, Y4
+	VMULPS       Y4, Y4, Y6
+	VBROADCASTSS 16(BX), Y7
+	VBROADCASTSS 20(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 24(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 28(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 32(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 36(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 40(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VMULPS       Y4, Y7, Y7
+	VXORPS       Y5, Y7, Y7
+	VMOVUPS      Y7, (AX)
+	VBROADCASTSS 64(BX), Y7
+	VBROADCASTSS 68(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 72(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 76(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 80(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 84(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VBROADCASTSS 88(BX), Y8
+	VFMADD213PS  Y8, Y6, Y7
+	VXORPS       Y5, Y7, Y7
+	VMOVUPS      Y7, (CX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop698
+
+done699:
 	VZEROUPPER
 	RET
 
@@ -12698,32 +13937,32 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-48
 	IMUL3Q $0x00000020, SI, SI
 	MOVQ   n+32(FP), DI
 	CMPQ   DI, $0x00000004
-	JL     done603
+	JL     done701
 
-loop602:
+loop700:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
 	CMPQ R10, $0x00000001
-	JL   done605
+	JL   done703
 
-loop604:
+loop702:
 	VMOVUPD (R9), Y0
 	VMOVUPD Y0, (R8)
 	ADDQ    DX, R9
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x00000001, R10
 	CMPQ    R10, $0x00000001
-	JGE     loop604
+	JGE     loop702
 
-done605:
+done703:
 	ADDQ SI, AX
 	ADDQ $0x00000020, CX
 	SUBQ $0x00000004, DI
 	CMPQ DI, $0x00000004
-	JGE  loop602
+	JGE  loop700
 
-done603:
+done701:
 	VZEROUPPER
 	RET
 
@@ -12743,11 +13982,11 @@ TEXT ·updateAVX2(SB), NOSPLIT, $0-64
 	LEAQ   (R10)(R10*2), R11
 	ADDQ   BX, R11
 	CMPQ   R8, $0x00000001
-	JNE    next606
+	JNE    next704
 	CMPQ   DI, $0x00000004
-	JL     done608
+	JL     done706
 
-loop607:
+loop705:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 31(R8)
@@ -12768,9 +14007,9 @@ loop607:
 	MOVQ       BX, R8
 	MOVQ       R9, R10
 	CMPQ       R10, $0x00000004
-	JL         done610
+	JL         done708
 
-loop609:
+loop707:
 	VMOVUPD      (R8), Y4
 	VBROADCASTSD (DX), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -12815,13 +14054,13 @@ loop609:
 	ADDQ         $0x00000080, R8
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          loop609
+	JGE          loop707
 
-done610:
+done708:
 	CMPQ R10, $0x00000001
-	JL   done612
+	JL   done710
 
-loop611:
+loop709:
 	VMOVUPD      (R8), Y4
 	VBROADCASTSD (DX), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -12835,9 +14074,9 @@ loop611:
 	ADDQ         $0x00000020, R8
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop611
+	JGE          loop709
 
-done612:
+done710:
 	VADDPD  (CX), Y0, Y0
 	VMOVUPD Y0, (AX)
 	ADDQ    SI, AX
@@ -12856,19 +14095,19 @@ done612:
 	ADDQ    SI, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     loop607
+	JGE     loop705
 
-done608:
+done706:
 	VZEROUPPER
 	RET
 
-next606:
+next704:
 	CMPQ R8, $0x00000002
-	JNE  next613
+	JNE  next711
 	CMPQ DI, $0x00000004
-	JL   done615
+	JL   done713
 
-loop614:
+loop712:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 63(R8)
@@ -12893,9 +14132,9 @@ loop614:
 	MOVQ       BX, R8
 	MOVQ       R9, R12
 	CMPQ       R12, $0x00000004
-	JL         done617
+	JL         done715
 
-loop616:
+loop714:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      (R8)(R10*1), Y9
 	VBROADCASTSD (DX), Y10
@@ -12960,13 +14199,13 @@ loop616:
 	ADDQ         $0x00000080, R8
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          loop616
+	JGE          loop714
 
-done617:
+done715:
 	CMPQ R12, $0x00000001
-	JL   done619
+	JL   done717
 
-loop618:
+loop716:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      (R8)(R10*1), Y9
 	VBROADCASTSD (DX), Y10
@@ -12985,9 +14224,9 @@ loop618:
 	ADDQ         $0x00000020, R8
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          loop618
+	JGE          loop716
 
-done619:
+done717:
 	VADDPD  (CX), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VADDPD  32(CX), Y1, Y1
@@ -13014,19 +14253,19 @@ done619:
 	ADDQ    SI, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     loop614
+	JGE     loop712
 
-done615:
+done713:
 	VZEROUPPER
 	RET
 
-next613:
+next711:
 	CMPQ R8, $0x00000003
-	JNE  next620
+	JNE  next718
 	CMPQ DI, $0x00000004
-	JL   done622
+	JL   done720
 
-loop621:
+loop719:
 	MOVQ       CX, R8
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
@@ -13059,9 +14298,9 @@ loop621:
 	MOVQ       BX, R8
 	MOVQ       R9, R12
 	CMPQ       R12, $0x00000004
-	JL         done624
+	JL         done722
 
-loop623:
+loop721:
 	VMOVUPD      (R8), Y12
 	VMOVUPD      (R8)(R10*1), Y13
 	VMOVUPD      (R8)(R10*2), Y14
@@ -13146,13 +14385,13 @@ loop623:
 	ADDQ         $0x00000080, R8
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          loop623
+	JGE          loop721
 
-done624:
+done722:
 	CMPQ R12, $0x00000001
-	JL   done626
+	JL   done724
 
-loop625:
+loop723:
 	VMOVUPD      (R8), Y12
 	VMOVUPD      (R8)(R10*1), Y13
 	VMOVUPD      (R8)(R10*2), Y14
@@ -13176,9 +14415,9 @@ loop625:
 	ADDQ         $0x00000020, R8
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          loop625
+	JGE          loop723
 
-done626:
+done724:
 	VADDPD  (CX), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VADDPD  32(CX), Y1, Y1
@@ -13213,13 +14452,13 @@ done626:
 	ADDQ    SI, CX
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     loop621
+	JGE     loop719
 
-done622:
+done720:
 	VZEROUPPER
 	RET
 
-next620:
+next718:
 	VZEROUPPER
 	RET
 
@@ -13239,9 +14478,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD 40(SI), Y5
 	MOVQ         n+32(FP), SI
 	CMPQ         SI, $0x00000004
-	JL           done628
+	JL           done726
 
-loop627:
+loop725:
 	VMOVUPD      (BX), Y6
 	VMULPD       (CX), Y0, Y7
 	VFMADD231PD  Y1, Y6, Y7
@@ -13261,9 +14500,9 @@ loop627:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000004, SI
 	CMPQ         SI, $0x00000004
-	JGE          loop627
+	JGE          loop725
 
-done628:
+done726:
 	VZEROUPPER
 	RET
 
@@ -13286,9 +14525,9 @@ TEXT ·peakAVX2(SB), NOSPLIT, $0-16
 	VXORPD Y13, Y13, Y13
 	MOVQ   rounds+0(FP), AX
 	CMPQ   AX, $0x00000001
-	JL     done630
+	JL     done728
 
-loop629:
+loop727:
 	VFMADD231PD Y12, Y13, Y0
 	VFMADD231PD Y12, Y13, Y1
 	VFMADD231PD Y12, Y13, Y2
@@ -13303,9 +14542,9 @@ loop629:
 	VFMADD231PD Y12, Y13, Y11
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop629
+	JGE         loop727
 
-done630:
+done728:
 	MOVQ $0x00000060, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -13318,18 +14557,18 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	CMPQ DX, $0x00000004
-	JL   done632
+	JL   done730
 
-loop631:
+loop729:
 	VCVTPD2PSY (CX), X0
 	VMOVUPS    X0, (AX)
 	ADDQ       $0x00000010, AX
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x00000004, DX
 	CMPQ       DX, $0x00000004
-	JGE        loop631
+	JGE        loop729
 
-done632:
+done730:
 	VZEROUPPER
 	RET
 
@@ -13340,18 +14579,18 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 	CMPQ DX, $0x00000004
-	JL   done634
+	JL   done732
 
-loop633:
+loop731:
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000004, DX
 	CMPQ      DX, $0x00000004
-	JGE       loop633
+	JGE       loop731
 
-done634:
+done732:
 	VZEROUPPER
 	RET
 
@@ -13362,31 +14601,31 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-40
 	MOVQ    a+8(FP), CX
 	MOVQ    b+16(FP), DX
 	MOVQ    parameters+32(FP), BX
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    SI, SI
 	MOVQ    n+24(FP), DI
 	CMPQ    DI, $0x00000004
-	JL      done637
+	JL      done735
 
-loop636:
+loop734:
 	VMOVUPD (CX)(SI*8), Y1
 	VMULPD  (DX)(SI*8), Y1, Y1
 	VMOVUPD Y1, (AX)(SI*8)
 	ADDQ    $0x00000004, SI
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     loop636
+	JGE     loop734
 
-done637:
+done735:
 	VMOVUPD Y0, (BX)
 	VZEROUPPER
 	RET
 
-DATA lanes635<>+0(SB)/8, $(0.0)
-DATA lanes635<>+8(SB)/8, $(0.0)
-DATA lanes635<>+16(SB)/8, $(0.0)
-DATA lanes635<>+24(SB)/8, $(0.0)
-GLOBL lanes635<>(SB), RODATA|NOPTR, $32
+DATA lanes733<>+0(SB)/8, $(0.0)
+DATA lanes733<>+8(SB)/8, $(0.0)
+DATA lanes733<>+16(SB)/8, $(0.0)
+DATA lanes733<>+24(SB)/8, $(0.0)
+GLOBL lanes733<>(SB), RODATA|NOPTR, $32
 
 // func limitAVX2(rises *float64, means *float64, n int, parameters *float64)
 // Requires: AVX
@@ -13394,44 +14633,44 @@ TEXT ·limitAVX2(SB), NOSPLIT, $0-32
 	MOVQ    rises+0(FP), AX
 	MOVQ    means+8(FP), CX
 	MOVQ    parameters+24(FP), DX
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    BX, BX
 	MOVQ    n+16(FP), SI
 	CMPQ    SI, $0x00000004
-	JL      done639
+	JL      done737
 
-loop638:
+loop736:
 	VMOVUPD 8(CX)(BX*8), Y1
 	VSUBPD  (CX)(BX*8), Y1, Y2
 	VMOVUPD 16(CX)(BX*8), Y3
 	VSUBPD  Y1, Y3, Y1
 	VADDPD  Y1, Y2, Y3
-	VMULPD  lanes640<>+0(SB), Y3, Y3
+	VMULPD  lanes738<>+0(SB), Y3, Y3
 	VMINPD  Y1, Y2, Y4
 	VMAXPD  Y1, Y2, Y1
 	VADDPD  Y4, Y4, Y2
 	VMINPD  Y3, Y2, Y2
-	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VMAXPD  lanes733<>+0(SB), Y2, Y2
 	VADDPD  Y1, Y1, Y1
 	VMAXPD  Y3, Y1, Y1
-	VMINPD  lanes635<>+0(SB), Y1, Y1
+	VMINPD  lanes733<>+0(SB), Y1, Y1
 	VADDPD  Y1, Y2, Y1
 	VMOVUPD Y1, (AX)(BX*8)
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     loop638
+	JGE     loop736
 
-done639:
+done737:
 	VMOVUPD Y0, (DX)
 	VZEROUPPER
 	RET
 
-DATA lanes640<>+0(SB)/8, $(0.5)
-DATA lanes640<>+8(SB)/8, $(0.5)
-DATA lanes640<>+16(SB)/8, $(0.5)
-DATA lanes640<>+24(SB)/8, $(0.5)
-GLOBL lanes640<>(SB), RODATA|NOPTR, $32
+DATA lanes738<>+0(SB)/8, $(0.5)
+DATA lanes738<>+8(SB)/8, $(0.5)
+DATA lanes738<>+16(SB)/8, $(0.5)
+DATA lanes738<>+24(SB)/8, $(0.5)
+GLOBL lanes738<>(SB), RODATA|NOPTR, $32
 
 // func waterAVX2(mass *float64, momentum *float64, h *float64, v *float64, rightH *float64, rightV *float64, n int, parameters *float64)
 // Requires: AVX
@@ -13443,13 +14682,13 @@ TEXT ·waterAVX2(SB), NOSPLIT, $0-64
 	MOVQ    rightH+32(FP), SI
 	MOVQ    rightV+40(FP), DI
 	MOVQ    parameters+56(FP), R8
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    R9, R9
 	MOVQ    n+48(FP), R10
 	CMPQ    R10, $0x00000004
-	JL      done642
+	JL      done740
 
-loop641:
+loop739:
 	VMOVUPD (DX)(R9*8), Y1
 	VMOVUPD (BX)(R9*8), Y2
 	VMULPD  (R8), Y1, Y3
@@ -13457,7 +14696,7 @@ loop641:
 	VMULPD  Y2, Y1, Y5
 	VMULPD  Y2, Y5, Y6
 	VMULPD  Y1, Y3, Y3
-	VMULPD  lanes640<>+0(SB), Y3, Y3
+	VMULPD  lanes738<>+0(SB), Y3, Y3
 	VADDPD  Y3, Y6, Y3
 	VSUBPD  Y4, Y2, Y6
 	VADDPD  Y4, Y2, Y2
@@ -13468,18 +14707,18 @@ loop641:
 	VMULPD  Y7, Y4, Y10
 	VMULPD  Y7, Y10, Y11
 	VMULPD  Y4, Y8, Y8
-	VMULPD  lanes640<>+0(SB), Y8, Y8
+	VMULPD  lanes738<>+0(SB), Y8, Y8
 	VADDPD  Y8, Y11, Y8
 	VSUBPD  Y9, Y7, Y11
 	VADDPD  Y9, Y7, Y7
-	VMOVUPD lanes635<>+0(SB), Y9
+	VMOVUPD lanes733<>+0(SB), Y9
 	VMINPD  Y11, Y6, Y6
-	VMINPD  lanes635<>+0(SB), Y6, Y6
+	VMINPD  lanes733<>+0(SB), Y6, Y6
 	VSUBPD  Y6, Y9, Y6
 	VMAXPD  Y7, Y2, Y2
-	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VMAXPD  lanes733<>+0(SB), Y2, Y2
 	VADDPD  Y2, Y6, Y7
-	VMAXPD  lanes643<>+0(SB), Y7, Y7
+	VMAXPD  lanes741<>+0(SB), Y7, Y7
 	VDIVPD  Y7, Y6, Y7
 	VSUBPD  Y5, Y10, Y9
 	VSUBPD  Y1, Y4, Y1
@@ -13499,18 +14738,18 @@ loop641:
 	ADDQ    $0x00000004, R9
 	SUBQ    $0x00000004, R10
 	CMPQ    R10, $0x00000004
-	JGE     loop641
+	JGE     loop739
 
-done642:
+done740:
 	VMOVUPD Y0, (R8)
 	VZEROUPPER
 	RET
 
-DATA lanes643<>+0(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
-DATA lanes643<>+8(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
-DATA lanes643<>+16(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
-DATA lanes643<>+24(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
-GLOBL lanes643<>(SB), RODATA|NOPTR, $32
+DATA lanes741<>+0(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes741<>+8(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes741<>+16(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+DATA lanes741<>+24(SB)/8, $(0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001)
+GLOBL lanes741<>(SB), RODATA|NOPTR, $32
 
 // func gasAVX2(mass *float64, momentum *float64, energy *float64, density *float64, v *float64, p *float64, rightDensity *float64, rightV *float64, rightP *float64, n int, parameters *float64)
 // Requires: AVX
@@ -13525,17 +14764,17 @@ TEXT ·gasAVX2(SB), NOSPLIT, $0-88
 	MOVQ    rightV+56(FP), R9
 	MOVQ    rightP+64(FP), R10
 	MOVQ    parameters+80(FP), R11
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    R12, R12
 	MOVQ    n+72(FP), R13
 	CMPQ    R13, $0x00000004
-	JL      done645
+	JL      done743
 
-loop644:
+loop742:
 	VMOVUPD   (DI)(R12*8), Y1
 	VMULPD    (R11), Y1, Y1
 	VMOVUPD   (BX)(R12*8), Y2
-	VMAXPD    lanes643<>+0(SB), Y2, Y2
+	VMAXPD    lanes741<>+0(SB), Y2, Y2
 	VDIVPD    Y2, Y1, Y1
 	VSQRTPD   Y1, Y1
 	VMOVUPD   (SI)(R12*8), Y2
@@ -13544,7 +14783,7 @@ loop644:
 	VMOVUPD   (R10)(R12*8), Y3
 	VMULPD    (R11), Y3, Y3
 	VMOVUPD   (R8)(R12*8), Y4
-	VMAXPD    lanes643<>+0(SB), Y4, Y4
+	VMAXPD    lanes741<>+0(SB), Y4, Y4
 	VDIVPD    Y4, Y3, Y3
 	VSQRTPD   Y3, Y3
 	VMOVUPD   (R9)(R12*8), Y4
@@ -13552,7 +14791,7 @@ loop644:
 	VADDPD    (R9)(R12*8), Y3, Y3
 	VMINPD    Y4, Y2, Y2
 	VMAXPD    Y3, Y1, Y1
-	VMOVUPD   lanes635<>+0(SB), Y3
+	VMOVUPD   lanes733<>+0(SB), Y3
 	VSUBPD    Y2, Y3, Y3
 	VMAXPD    Y1, Y3, Y3
 	VSUBPD    (SI)(R12*8), Y2, Y4
@@ -13566,9 +14805,9 @@ loop644:
 	VMULPD    (R9)(R12*8), Y5, Y7
 	VADDPD    Y7, Y6, Y6
 	VSUBPD    Y4, Y5, Y7
-	VMAXPD    lanes643<>+0(SB), Y7, Y7
+	VMAXPD    lanes741<>+0(SB), Y7, Y7
 	VDIVPD    Y7, Y6, Y6
-	VCMPPD    $0x01, lanes635<>+0(SB), Y6, Y7
+	VCMPPD    $0x01, lanes733<>+0(SB), Y6, Y7
 	VBLENDVPD Y7, Y1, Y2, Y1
 	VBLENDVPD Y7, Y5, Y4, Y2
 	VMOVUPD   (BX)(R12*8), Y4
@@ -13577,14 +14816,14 @@ loop644:
 	VBLENDVPD Y7, (R9)(R12*8), Y5, Y5
 	VMOVUPD   (DI)(R12*8), Y8
 	VBLENDVPD Y7, (R10)(R12*8), Y8, Y8
-	VMOVUPD   lanes635<>+0(SB), Y9
+	VMOVUPD   lanes733<>+0(SB), Y9
 	VCMPPD    $0x01, Y1, Y9, Y9
-	VCMPPD    $0x01, lanes635<>+0(SB), Y1, Y10
+	VCMPPD    $0x01, lanes733<>+0(SB), Y1, Y10
 	VBLENDVPD Y7, Y9, Y10, Y7
 	VMULPD    Y5, Y4, Y4
 	VMULPD    32(R11), Y8, Y9
 	VMULPD    Y5, Y4, Y10
-	VMULPD    lanes640<>+0(SB), Y10, Y10
+	VMULPD    lanes738<>+0(SB), Y10, Y10
 	VADDPD    Y10, Y9, Y9
 	VSUBPD    Y5, Y6, Y10
 	VMULPD    Y10, Y2, Y10
@@ -13615,9 +14854,9 @@ loop644:
 	ADDQ      $0x00000004, R12
 	SUBQ      $0x00000004, R13
 	CMPQ      R13, $0x00000004
-	JGE       loop644
+	JGE       loop742
 
-done645:
+done743:
 	VMOVUPD Y0, (R11)
 	VZEROUPPER
 	RET
@@ -13632,49 +14871,49 @@ TEXT ·cubicAVX2(SB), NOSPLIT, $0-64
 	MOVQ    p+32(FP), SI
 	MOVQ    q+40(FP), DI
 	MOVQ    parameters+56(FP), R8
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    R9, R9
 	MOVQ    n+48(FP), R10
 	CMPQ    R10, $0x00000004
-	JL      done647
+	JL      done745
 
-loop646:
+loop744:
 	VMOVUPD   (SI)(R9*8), Y1
 	VMOVUPD   (DI)(R9*8), Y2
 	VSQRTPD   Y1, Y3
-	VMOVUPD   lanes635<>+0(SB), Y4
+	VMOVUPD   lanes733<>+0(SB), Y4
 	VSUBPD    Y2, Y4, Y4
 	VMAXPD    Y2, Y4, Y4
 	VMULPD    Y1, Y3, Y1
 	VDIVPD    Y1, Y4, Y1
-	VMOVUPD   lanes648<>+0(SB), Y4
-	VMULPD    lanes649<>+0(SB), Y1, Y5
+	VMOVUPD   lanes746<>+0(SB), Y4
+	VMULPD    lanes747<>+0(SB), Y1, Y5
 	VSUBPD    Y5, Y4, Y4
 	VMULPD    Y4, Y1, Y4
-	VADDPD    lanes650<>+0(SB), Y4, Y4
+	VADDPD    lanes748<>+0(SB), Y4, Y4
 	VMULPD    Y4, Y4, Y5
 	VMULPD    Y4, Y5, Y4
-	VMULPD    lanes651<>+0(SB), Y4, Y4
+	VMULPD    lanes749<>+0(SB), Y4, Y4
 	VADDPD    Y1, Y4, Y4
-	VMULPD    lanes652<>+0(SB), Y5, Y5
-	VSUBPD    lanes653<>+0(SB), Y5, Y5
+	VMULPD    lanes750<>+0(SB), Y5, Y5
+	VSUBPD    lanes751<>+0(SB), Y5, Y5
 	VDIVPD    Y5, Y4, Y4
 	VMULPD    Y4, Y4, Y5
 	VMULPD    Y4, Y5, Y4
-	VMULPD    lanes651<>+0(SB), Y4, Y4
+	VMULPD    lanes749<>+0(SB), Y4, Y4
 	VADDPD    Y1, Y4, Y1
-	VMULPD    lanes652<>+0(SB), Y5, Y4
-	VSUBPD    lanes653<>+0(SB), Y4, Y4
+	VMULPD    lanes750<>+0(SB), Y5, Y4
+	VSUBPD    lanes751<>+0(SB), Y4, Y4
 	VDIVPD    Y4, Y1, Y1
 	VMULPD    Y3, Y1, Y4
-	VMOVUPD   lanes654<>+0(SB), Y5
+	VMOVUPD   lanes752<>+0(SB), Y5
 	VMULPD    Y1, Y1, Y1
 	VSUBPD    Y1, Y5, Y1
-	VMULPD    lanes653<>+0(SB), Y1, Y1
+	VMULPD    lanes751<>+0(SB), Y1, Y1
 	VSQRTPD   Y1, Y1
 	VMULPD    Y3, Y1, Y1
-	VCMPPD    $0x01, lanes635<>+0(SB), Y2, Y2
-	VMOVUPD   lanes635<>+0(SB), Y3
+	VCMPPD    $0x01, lanes733<>+0(SB), Y2, Y2
+	VMOVUPD   lanes733<>+0(SB), Y3
 	VSUBPD    Y4, Y3, Y3
 	VBLENDVPD Y2, Y3, Y4, Y3
 	VADDPD    Y3, Y3, Y4
@@ -13692,54 +14931,54 @@ loop646:
 	ADDQ      $0x00000004, R9
 	SUBQ      $0x00000004, R10
 	CMPQ      R10, $0x00000004
-	JGE       loop646
+	JGE       loop744
 
-done647:
+done745:
 	VMOVUPD Y0, (R8)
 	VZEROUPPER
 	RET
 
-DATA lanes648<>+0(SB)/8, $(0.1607)
-DATA lanes648<>+8(SB)/8, $(0.1607)
-DATA lanes648<>+16(SB)/8, $(0.1607)
-DATA lanes648<>+24(SB)/8, $(0.1607)
-GLOBL lanes648<>(SB), RODATA|NOPTR, $32
+DATA lanes746<>+0(SB)/8, $(0.1607)
+DATA lanes746<>+8(SB)/8, $(0.1607)
+DATA lanes746<>+16(SB)/8, $(0.1607)
+DATA lanes746<>+24(SB)/8, $(0.1607)
+GLOBL lanes746<>(SB), RODATA|NOPTR, $32
 
-DATA lanes649<>+0(SB)/8, $(0.0267)
-DATA lanes649<>+8(SB)/8, $(0.0267)
-DATA lanes649<>+16(SB)/8, $(0.0267)
-DATA lanes649<>+24(SB)/8, $(0.0267)
-GLOBL lanes649<>(SB), RODATA|NOPTR, $32
+DATA lanes747<>+0(SB)/8, $(0.0267)
+DATA lanes747<>+8(SB)/8, $(0.0267)
+DATA lanes747<>+16(SB)/8, $(0.0267)
+DATA lanes747<>+24(SB)/8, $(0.0267)
+GLOBL lanes747<>(SB), RODATA|NOPTR, $32
 
-DATA lanes650<>+0(SB)/8, $(0.8660254037844386)
-DATA lanes650<>+8(SB)/8, $(0.8660254037844386)
-DATA lanes650<>+16(SB)/8, $(0.8660254037844386)
-DATA lanes650<>+24(SB)/8, $(0.8660254037844386)
-GLOBL lanes650<>(SB), RODATA|NOPTR, $32
+DATA lanes748<>+0(SB)/8, $(0.8660254037844386)
+DATA lanes748<>+8(SB)/8, $(0.8660254037844386)
+DATA lanes748<>+16(SB)/8, $(0.8660254037844386)
+DATA lanes748<>+24(SB)/8, $(0.8660254037844386)
+GLOBL lanes748<>(SB), RODATA|NOPTR, $32
 
-DATA lanes651<>+0(SB)/8, $(8.0)
-DATA lanes651<>+8(SB)/8, $(8.0)
-DATA lanes651<>+16(SB)/8, $(8.0)
-DATA lanes651<>+24(SB)/8, $(8.0)
-GLOBL lanes651<>(SB), RODATA|NOPTR, $32
+DATA lanes749<>+0(SB)/8, $(8.0)
+DATA lanes749<>+8(SB)/8, $(8.0)
+DATA lanes749<>+16(SB)/8, $(8.0)
+DATA lanes749<>+24(SB)/8, $(8.0)
+GLOBL lanes749<>(SB), RODATA|NOPTR, $32
 
-DATA lanes652<>+0(SB)/8, $(12.0)
-DATA lanes652<>+8(SB)/8, $(12.0)
-DATA lanes652<>+16(SB)/8, $(12.0)
-DATA lanes652<>+24(SB)/8, $(12.0)
-GLOBL lanes652<>(SB), RODATA|NOPTR, $32
+DATA lanes750<>+0(SB)/8, $(12.0)
+DATA lanes750<>+8(SB)/8, $(12.0)
+DATA lanes750<>+16(SB)/8, $(12.0)
+DATA lanes750<>+24(SB)/8, $(12.0)
+GLOBL lanes750<>(SB), RODATA|NOPTR, $32
 
-DATA lanes653<>+0(SB)/8, $(3.0)
-DATA lanes653<>+8(SB)/8, $(3.0)
-DATA lanes653<>+16(SB)/8, $(3.0)
-DATA lanes653<>+24(SB)/8, $(3.0)
-GLOBL lanes653<>(SB), RODATA|NOPTR, $32
+DATA lanes751<>+0(SB)/8, $(3.0)
+DATA lanes751<>+8(SB)/8, $(3.0)
+DATA lanes751<>+16(SB)/8, $(3.0)
+DATA lanes751<>+24(SB)/8, $(3.0)
+GLOBL lanes751<>(SB), RODATA|NOPTR, $32
 
-DATA lanes654<>+0(SB)/8, $(1.0)
-DATA lanes654<>+8(SB)/8, $(1.0)
-DATA lanes654<>+16(SB)/8, $(1.0)
-DATA lanes654<>+24(SB)/8, $(1.0)
-GLOBL lanes654<>(SB), RODATA|NOPTR, $32
+DATA lanes752<>+0(SB)/8, $(1.0)
+DATA lanes752<>+8(SB)/8, $(1.0)
+DATA lanes752<>+16(SB)/8, $(1.0)
+DATA lanes752<>+24(SB)/8, $(1.0)
+GLOBL lanes752<>(SB), RODATA|NOPTR, $32
 
 // func wendlandAddAVX2(dst *float64, t *float64, x *float64, n int, parameters *float64)
 // Requires: AVX
@@ -13748,13 +14987,13 @@ TEXT ·wendlandAddAVX2(SB), NOSPLIT, $0-40
 	MOVQ    t+8(FP), CX
 	MOVQ    x+16(FP), DX
 	MOVQ    parameters+32(FP), BX
-	VMOVUPD lanes635<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y0
 	XORQ    SI, SI
 	MOVQ    n+24(FP), DI
 	CMPQ    DI, $0x00000004
-	JL      done656
+	JL      done754
 
-loop655:
+loop753:
 	VMOVUPD 32(BX), Y1
 	VSUBPD  (DX)(SI*8), Y1, Y1
 	VMOVUPD (BX), Y2
@@ -13767,15 +15006,15 @@ loop655:
 	VMULPD  Y1, Y1, Y1
 	VADDPD  Y1, Y2, Y1
 	VSQRTPD Y1, Y1
-	VMOVUPD lanes654<>+0(SB), Y2
-	VMULPD  lanes657<>+0(SB), Y1, Y3
+	VMOVUPD lanes752<>+0(SB), Y2
+	VMULPD  lanes755<>+0(SB), Y1, Y3
 	VSUBPD  Y3, Y2, Y2
-	VMAXPD  lanes635<>+0(SB), Y2, Y2
+	VMAXPD  lanes733<>+0(SB), Y2, Y2
 	VMULPD  Y2, Y2, Y3
 	VMULPD  Y3, Y3, Y4
 	VMULPD  Y2, Y3, Y3
 	VMULPD  Y3, Y4, Y3
-	VADDPD  lanes654<>+0(SB), Y1, Y1
+	VADDPD  lanes752<>+0(SB), Y1, Y1
 	VMULPD  Y1, Y2, Y1
 	VMULPD  Y1, Y3, Y1
 	VMULPD  160(BX), Y1, Y1
@@ -13784,18 +15023,18 @@ loop655:
 	ADDQ    $0x00000004, SI
 	SUBQ    $0x00000004, DI
 	CMPQ    DI, $0x00000004
-	JGE     loop655
+	JGE     loop753
 
-done656:
+done754:
 	VMOVUPD Y0, (BX)
 	VZEROUPPER
 	RET
 
-DATA lanes657<>+0(SB)/8, $(0.125)
-DATA lanes657<>+8(SB)/8, $(0.125)
-DATA lanes657<>+16(SB)/8, $(0.125)
-DATA lanes657<>+24(SB)/8, $(0.125)
-GLOBL lanes657<>(SB), RODATA|NOPTR, $32
+DATA lanes755<>+0(SB)/8, $(0.125)
+DATA lanes755<>+8(SB)/8, $(0.125)
+DATA lanes755<>+16(SB)/8, $(0.125)
+DATA lanes755<>+24(SB)/8, $(0.125)
+GLOBL lanes755<>(SB), RODATA|NOPTR, $32
 
 // func wendlandSumsAVX2(weights *float64, t *float64, x *float64, n int, parameters *float64)
 // Requires: AVX, FMA3
@@ -13804,17 +15043,17 @@ TEXT ·wendlandSumsAVX2(SB), NOSPLIT, $0-40
 	MOVQ    t+8(FP), CX
 	MOVQ    x+16(FP), DX
 	MOVQ    parameters+32(FP), BX
-	VMOVUPD lanes635<>+0(SB), Y0
-	VMOVUPD lanes635<>+0(SB), Y1
-	VMOVUPD lanes635<>+0(SB), Y2
-	VMOVUPD lanes635<>+0(SB), Y3
-	VMOVUPD lanes635<>+0(SB), Y4
-	VMOVUPD lanes635<>+0(SB), Y5
+	VMOVUPD lanes733<>+0(SB), Y0
+	VMOVUPD lanes733<>+0(SB), Y1
+	VMOVUPD lanes733<>+0(SB), Y2
+	VMOVUPD lanes733<>+0(SB), Y3
+	VMOVUPD lanes733<>+0(SB), Y4
+	VMOVUPD lanes733<>+0(SB), Y5
 	MOVQ    n+24(FP), SI
 	CMPQ    SI, $0x00000004
-	JL      done659
+	JL      done757
 
-loop658:
+loop756:
 	VMOVUPD     32(BX), Y6
 	VSUBPD      (DX), Y6, Y6
 	VMOVUPD     (BX), Y7
@@ -13827,15 +15066,15 @@ loop658:
 	VMULPD      Y6, Y6, Y9
 	VADDPD      Y9, Y8, Y8
 	VSQRTPD     Y8, Y8
-	VMOVUPD     lanes654<>+0(SB), Y9
-	VMULPD      lanes657<>+0(SB), Y8, Y10
+	VMOVUPD     lanes752<>+0(SB), Y9
+	VMULPD      lanes755<>+0(SB), Y8, Y10
 	VSUBPD      Y10, Y9, Y9
-	VMAXPD      lanes635<>+0(SB), Y9, Y9
+	VMAXPD      lanes733<>+0(SB), Y9, Y9
 	VMULPD      Y9, Y9, Y10
 	VMULPD      Y10, Y10, Y11
 	VMULPD      Y9, Y10, Y10
 	VMULPD      Y10, Y11, Y10
-	VADDPD      lanes654<>+0(SB), Y8, Y8
+	VADDPD      lanes752<>+0(SB), Y8, Y8
 	VMULPD      Y8, Y9, Y8
 	VMULPD      Y8, Y10, Y8
 	VMOVUPD     (AX), Y9
@@ -13853,9 +15092,9 @@ loop658:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, SI
 	CMPQ        SI, $0x00000004
-	JGE         loop658
+	JGE         loop756
 
-done659:
+done757:
 	VMOVUPD Y0, (BX)
 	VMOVUPD Y1, 32(BX)
 	VMOVUPD Y2, 64(BX)

@@ -9,7 +9,7 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	MOVD columns+8(FP), R1
 	MOVD size+16(FP), R2
 	CMP $8, R2
-	BNE next660
+	BNE next758
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -27,11 +27,11 @@ TEXT ·gemmNEON(SB), NOSPLIT, $0-24
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next661
+	BNE next759
 	CMP $6, R10
-	BLT done663
+	BLT done761
 
-loop662:
+loop760:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -54,9 +54,9 @@ loop662:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done665
+	BLT done763
 
-loop664:
+loop762:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVD (R12)(ZR), F28
@@ -93,9 +93,9 @@ loop664:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop664
+	BGE loop762
 
-done665:
+done763:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -117,13 +117,13 @@ done665:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop662
+	BGE loop760
 
-done663:
+done761:
 	CMP $4, R10
-	BLT done667
+	BLT done765
 
-loop666:
+loop764:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -140,9 +140,9 @@ loop666:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done669
+	BLT done767
 
-loop668:
+loop766:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVD (R12)(ZR), F20
@@ -169,9 +169,9 @@ loop668:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop668
+	BGE loop766
 
-done669:
+done767:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -187,13 +187,13 @@ done669:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop666
+	BGE loop764
 
-done667:
+done765:
 	CMP $3, R10
-	BLT done671
+	BLT done769
 
-loop670:
+loop768:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -207,9 +207,9 @@ loop670:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done673
+	BLT done771
 
-loop672:
+loop770:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVD (R12)(ZR), F16
@@ -231,9 +231,9 @@ loop672:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop672
+	BGE loop770
 
-done673:
+done771:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -246,13 +246,13 @@ done673:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop670
+	BGE loop768
 
-done671:
+done769:
 	CMP $2, R10
-	BLT done675
+	BLT done773
 
-loop674:
+loop772:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -263,9 +263,9 @@ loop674:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done677
+	BLT done775
 
-loop676:
+loop774:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVD (R12)(ZR), F12
@@ -282,9 +282,9 @@ loop676:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop676
+	BGE loop774
 
-done677:
+done775:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -294,13 +294,13 @@ done677:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop674
+	BGE loop772
 
-done675:
+done773:
 	CMP $1, R10
-	BLT done679
+	BLT done777
 
-loop678:
+loop776:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -308,9 +308,9 @@ loop678:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done681
+	BLT done779
 
-loop680:
+loop778:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVD (R12)(ZR), F8
@@ -322,27 +322,27 @@ loop680:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop680
+	BGE loop778
 
-done681:
+done779:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop678
+	BGE loop776
 
-done679:
+done777:
 	RET
 
-next661:
+next759:
 	CMP $16, R1
-	BNE next682
+	BNE next780
 	CMP $2, R10
-	BLT done684
+	BLT done782
 
-loop683:
+loop781:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -357,9 +357,9 @@ loop683:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done686
+	BLT done784
 
-loop685:
+loop783:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -386,9 +386,9 @@ loop685:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop685
+	BGE loop783
 
-done686:
+done784:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -402,13 +402,13 @@ done686:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop683
+	BGE loop781
 
-done684:
+done782:
 	CMP $1, R10
-	BLT done688
+	BLT done786
 
-loop687:
+loop785:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -418,9 +418,9 @@ loop687:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done690
+	BLT done788
 
-loop689:
+loop787:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -438,9 +438,9 @@ loop689:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop689
+	BGE loop787
 
-done690:
+done788:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -449,15 +449,15 @@ done690:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop687
+	BGE loop785
 
-done688:
+done786:
 	RET
 
-next682:
+next780:
 	RET
 
-next660:
+next758:
 	MOVD 0(R0), R2
 	MOVD 8(R0), R3
 	MOVD 16(R0), R4
@@ -475,11 +475,11 @@ next660:
 	ADD R19, R22, R23
 	ADD R19, R23, R24
 	CMP $8, R1
-	BNE next691
+	BNE next789
 	CMP $6, R10
-	BLT done693
+	BLT done791
 
-loop692:
+loop790:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -496,9 +496,9 @@ loop692:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done695
+	BLT done793
 
-loop694:
+loop792:
 	FLDPQ 0(R13), (F12, F13)
 	FMOVS (R12)(ZR), F14
 	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
@@ -522,9 +522,9 @@ loop694:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop694
+	BGE loop792
 
-done695:
+done793:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -540,13 +540,13 @@ done695:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop692
+	BGE loop790
 
-done693:
+done791:
 	CMP $4, R10
-	BLT done697
+	BLT done795
 
-loop696:
+loop794:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -559,9 +559,9 @@ loop696:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done699
+	BLT done797
 
-loop698:
+loop796:
 	FLDPQ 0(R13), (F8, F9)
 	FMOVS (R12)(ZR), F10
 	WORD $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -579,9 +579,9 @@ loop698:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop698
+	BGE loop796
 
-done699:
+done797:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -593,13 +593,13 @@ done699:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop696
+	BGE loop794
 
-done697:
+done795:
 	CMP $3, R10
-	BLT done701
+	BLT done799
 
-loop700:
+loop798:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -610,9 +610,9 @@ loop700:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done703
+	BLT done801
 
-loop702:
+loop800:
 	FLDPQ 0(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
 	WORD $0x4f8810c0 // fmla v0.4s, v6.4s, v8.s[0]
@@ -627,9 +627,9 @@ loop702:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop702
+	BGE loop800
 
-done703:
+done801:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -639,13 +639,13 @@ done703:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop700
+	BGE loop798
 
-done701:
+done799:
 	CMP $2, R10
-	BLT done705
+	BLT done803
 
-loop704:
+loop802:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	FLDPQ 0(R3), (F2, F3)
@@ -654,9 +654,9 @@ loop704:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done707
+	BLT done805
 
-loop706:
+loop804:
 	FLDPQ 0(R13), (F4, F5)
 	FMOVS (R12)(ZR), F6
 	WORD $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -668,9 +668,9 @@ loop706:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop706
+	BGE loop804
 
-done707:
+done805:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	FSTPQ (F2, F3), 0(R2)
@@ -678,22 +678,22 @@ done707:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop704
+	BGE loop802
 
-done705:
+done803:
 	CMP $1, R10
-	BLT done709
+	BLT done807
 
-loop708:
+loop806:
 	FLDPQ 0(R3), (F0, F1)
 	ADD R7, R3
 	MOVD R4, R12
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done711
+	BLT done809
 
-loop710:
+loop808:
 	FLDPQ 0(R13), (F2, F3)
 	FMOVS (R12)(ZR), F4
 	WORD $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -702,26 +702,26 @@ loop710:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop710
+	BGE loop808
 
-done711:
+done809:
 	FSTPQ (F0, F1), 0(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop708
+	BGE loop806
 
-done709:
+done807:
 	RET
 
-next691:
+next789:
 	CMP $16, R1
-	BNE next712
+	BNE next810
 	CMP $6, R10
-	BLT done714
+	BLT done812
 
-loop713:
+loop811:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -744,9 +744,9 @@ loop713:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done716
+	BLT done814
 
-loop715:
+loop813:
 	FLDPQ 0(R13), (F24, F25)
 	FLDPQ 32(R13), (F26, F27)
 	FMOVS (R12)(ZR), F28
@@ -783,9 +783,9 @@ loop715:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop715
+	BGE loop813
 
-done716:
+done814:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -807,13 +807,13 @@ done716:
 	ADD R24, R4
 	SUB $6, R10
 	CMP $6, R10
-	BGE loop713
+	BGE loop811
 
-done714:
+done812:
 	CMP $4, R10
-	BLT done718
+	BLT done816
 
-loop717:
+loop815:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -830,9 +830,9 @@ loop717:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done720
+	BLT done818
 
-loop719:
+loop817:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FMOVS (R12)(ZR), F20
@@ -859,9 +859,9 @@ loop719:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop719
+	BGE loop817
 
-done720:
+done818:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -877,13 +877,13 @@ done720:
 	ADD R22, R4
 	SUB $4, R10
 	CMP $4, R10
-	BGE loop717
+	BGE loop815
 
-done718:
+done816:
 	CMP $3, R10
-	BLT done722
+	BLT done820
 
-loop721:
+loop819:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -897,9 +897,9 @@ loop721:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done724
+	BLT done822
 
-loop723:
+loop821:
 	FLDPQ 0(R13), (F12, F13)
 	FLDPQ 32(R13), (F14, F15)
 	FMOVS (R12)(ZR), F16
@@ -921,9 +921,9 @@ loop723:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop723
+	BGE loop821
 
-done724:
+done822:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -936,13 +936,13 @@ done724:
 	ADD R21, R4
 	SUB $3, R10
 	CMP $3, R10
-	BGE loop721
+	BGE loop819
 
-done722:
+done820:
 	CMP $2, R10
-	BLT done726
+	BLT done824
 
-loop725:
+loop823:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -953,9 +953,9 @@ loop725:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done728
+	BLT done826
 
-loop727:
+loop825:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FMOVS (R12)(ZR), F12
@@ -972,9 +972,9 @@ loop727:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop727
+	BGE loop825
 
-done728:
+done826:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
@@ -984,13 +984,13 @@ done728:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop725
+	BGE loop823
 
-done726:
+done824:
 	CMP $1, R10
-	BLT done730
+	BLT done828
 
-loop729:
+loop827:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	ADD R7, R3
@@ -998,9 +998,9 @@ loop729:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done732
+	BLT done830
 
-loop731:
+loop829:
 	FLDPQ 0(R13), (F4, F5)
 	FLDPQ 32(R13), (F6, F7)
 	FMOVS (R12)(ZR), F8
@@ -1012,27 +1012,27 @@ loop731:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop731
+	BGE loop829
 
-done732:
+done830:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	ADD R6, R2
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop729
+	BGE loop827
 
-done730:
+done828:
 	RET
 
-next712:
+next810:
 	CMP $32, R1
-	BNE next733
+	BNE next831
 	CMP $2, R10
-	BLT done735
+	BLT done833
 
-loop734:
+loop832:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1047,9 +1047,9 @@ loop734:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done737
+	BLT done835
 
-loop736:
+loop834:
 	FLDPQ 0(R13), (F16, F17)
 	FLDPQ 32(R13), (F18, F19)
 	FLDPQ 64(R13), (F20, F21)
@@ -1076,9 +1076,9 @@ loop736:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop736
+	BGE loop834
 
-done737:
+done835:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1092,13 +1092,13 @@ done737:
 	ADD R20, R4
 	SUB $2, R10
 	CMP $2, R10
-	BGE loop734
+	BGE loop832
 
-done735:
+done833:
 	CMP $1, R10
-	BLT done739
+	BLT done837
 
-loop738:
+loop836:
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
 	FLDPQ 64(R3), (F4, F5)
@@ -1108,9 +1108,9 @@ loop738:
 	MOVD R5, R13
 	MOVD R11, R14
 	CMP $1, R14
-	BLT done741
+	BLT done839
 
-loop740:
+loop838:
 	FLDPQ 0(R13), (F8, F9)
 	FLDPQ 32(R13), (F10, F11)
 	FLDPQ 64(R13), (F12, F13)
@@ -1128,9 +1128,9 @@ loop740:
 	ADD R9, R13
 	SUB $1, R14
 	CMP $1, R14
-	BGE loop740
+	BGE loop838
 
-done741:
+done839:
 	FSTPQ (F0, F1), 0(R2)
 	FSTPQ (F2, F3), 32(R2)
 	FSTPQ (F4, F5), 64(R2)
@@ -1139,12 +1139,12 @@ done741:
 	ADD R19, R4
 	SUB $1, R10
 	CMP $1, R10
-	BGE loop738
+	BGE loop836
 
-done739:
+done837:
 	RET
 
-next733:
+next831:
 	RET
 
 TEXT ·gemvNEON(SB), NOSPLIT, $0-48
@@ -1155,11 +1155,11 @@ TEXT ·gemvNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD size+40(FP), R5
 	CMP $8, R5
-	BNE next742
+	BNE next840
 	CMP $4, R3
-	BLT done744
+	BLT done842
 
-loop743:
+loop841:
 	MOVD R1, R7
 	ADD R4<<3, R1
 	MOVD R1, R8
@@ -1187,9 +1187,9 @@ loop743:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done746
+	BLT done844
 
-loop745:
+loop843:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 32(R5), (F18, F19)
 	FLDPQ 0(R7), (F20, F21)
@@ -1223,9 +1223,9 @@ loop745:
 	ADD $64, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop745
+	BGE loop843
 
-done746:
+done844:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61d400 // faddp v0.2d, v0.2d, v1.2d
@@ -1244,16 +1244,16 @@ done746:
 	ADD $32, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop743
+	BGE loop841
 
-done744:
+done842:
 	RET
 
-next742:
+next840:
 	CMP $4, R3
-	BLT done748
+	BLT done846
 
-loop747:
+loop845:
 	MOVD R1, R7
 	ADD R4<<2, R1
 	MOVD R1, R8
@@ -1273,9 +1273,9 @@ loop747:
 	MOVD R2, R5
 	MOVD R4, R6
 	CMP $8, R6
-	BLT done750
+	BLT done848
 
-loop749:
+loop847:
 	FLDPQ 0(R5), (F16, F17)
 	FLDPQ 0(R7), (F20, F21)
 	VFMLA V16.S4, V20.S4, V0.S4
@@ -1296,9 +1296,9 @@ loop749:
 	ADD $32, R5
 	SUB $8, R6
 	CMP $8, R6
-	BGE loop749
+	BGE loop847
 
-done750:
+done848:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -1310,9 +1310,9 @@ done750:
 	ADD $16, R0
 	SUB $4, R3
 	CMP $4, R3
-	BGE loop747
+	BGE loop845
 
-done748:
+done846:
 	RET
 
 TEXT ·packNEON(SB), NOSPLIT, $0-48
@@ -1323,32 +1323,32 @@ TEXT ·packNEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R4
 	MOVD k+40(FP), R5
 	CMP $4, R4
-	BLT done752
+	BLT done850
 
-loop751:
+loop849:
 	MOVD R0, R6
 	MOVD R1, R7
 	MOVD R3, R8
 	CMP $1, R8
-	BLT done754
+	BLT done852
 
-loop753:
+loop851:
 	FLDPQ 0(R7), (F0, F1)
 	FSTPQ (F0, F1), 0(R6)
 	ADD R2<<3, R7
 	ADD $32, R6
 	SUB $1, R8
 	CMP $1, R8
-	BGE loop753
+	BGE loop851
 
-done754:
+done852:
 	ADD R5<<5, R0
 	ADD $32, R1
 	SUB $4, R4
 	CMP $4, R4
-	BGE loop751
+	BGE loop849
 
-done752:
+done850:
 	RET
 
 TEXT ·updateNEON(SB), NOSPLIT, $0-64
@@ -1361,11 +1361,11 @@ TEXT ·updateNEON(SB), NOSPLIT, $0-64
 	MOVD slivers+48(FP), R6
 	MOVD k+56(FP), R7
 	CMP $1, R6
-	BNE next755
+	BNE next853
 	CMP $4, R5
-	BLT done757
+	BLT done855
 
-loop756:
+loop854:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1377,9 +1377,9 @@ loop756:
 	MOVD R3, R8
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done759
+	BLT done857
 
-loop758:
+loop856:
 	FLDPQ 0(R8), (F24, F25)
 	FMOVD 0(R2), F30
 	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
@@ -1397,9 +1397,9 @@ loop758:
 	ADD $32, R8
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop758
+	BGE loop856
 
-done759:
+done857:
 	FLDPQ 0(R1), (F24, F25)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
 	WORD $0x4e61d739 // fadd v25.2d, v25.2d, v1.2d
@@ -1426,18 +1426,18 @@ done759:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop756
+	BGE loop854
 
-done757:
+done855:
 	RET
 
-next755:
+next853:
 	CMP $2, R6
-	BNE next760
+	BNE next858
 	CMP $4, R5
-	BLT done762
+	BLT done860
 
-loop761:
+loop859:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1458,9 +1458,9 @@ loop761:
 	ADD R7<<5, R8, R9
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done764
+	BLT done862
 
-loop763:
+loop861:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FMOVD 0(R2), F30
@@ -1488,9 +1488,9 @@ loop763:
 	ADD $32, R9
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop763
+	BGE loop861
 
-done764:
+done862:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	WORD $0x4e60d718 // fadd v24.2d, v24.2d, v0.2d
@@ -1533,18 +1533,18 @@ done764:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop761
+	BGE loop859
 
-done762:
+done860:
 	RET
 
-next760:
+next858:
 	CMP $3, R6
-	BNE next765
+	BNE next863
 	CMP $4, R5
-	BLT done767
+	BLT done865
 
-loop766:
+loop864:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1574,9 +1574,9 @@ loop766:
 	ADD R7<<5, R9, R10
 	MOVD R7, R11
 	CMP $1, R11
-	BLT done769
+	BLT done867
 
-loop768:
+loop866:
 	FLDPQ 0(R8), (F24, F25)
 	FLDPQ 0(R9), (F26, F27)
 	FLDPQ 0(R10), (F28, F29)
@@ -1614,9 +1614,9 @@ loop768:
 	ADD $32, R10
 	SUB $1, R11
 	CMP $1, R11
-	BGE loop768
+	BGE loop866
 
-done769:
+done867:
 	FLDPQ 0(R1), (F24, F25)
 	FLDPQ 32(R1), (F26, F27)
 	FLDPQ 64(R1), (F28, F29)
@@ -1675,12 +1675,12 @@ done769:
 	ADD R4<<3, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE loop766
+	BGE loop864
 
-done767:
+done865:
 	RET
 
-next765:
+next863:
 	RET
 
 TEXT ·tanhNEON(SB), NOSPLIT, $0-32
@@ -1689,7 +1689,7 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	MOVD constants+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next770
+	BNE next868
 	VLD1R.P 8(R2), [V20.D2]
 	VLD1R.P 8(R2), [V21.D2]
 	VLD1R.P 8(R2), [V22.D2]
@@ -1698,9 +1698,9 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-32
 	VLD1R.P 8(R2), [V25.D2]
 	VLD1R.P 8(R2), [V26.D2]
 	CMP $8, R1
-	BLT done772
+	BLT done870
 
-loop771:
+loop869:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1856,12 +1856,12 @@ loop771:
 	ADD $64, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop771
+	BGE loop869
 
-done772:
+done870:
 	RET
 
-next770:
+next868:
 	VLD1R.P 4(R2), [V20.S4]
 	VLD1R.P 4(R2), [V21.S4]
 	VLD1R.P 4(R2), [V22.S4]
@@ -1870,9 +1870,9 @@ next770:
 	VLD1R.P 4(R2), [V25.S4]
 	VLD1R.P 4(R2), [V26.S4]
 	CMP $16, R1
-	BLT done774
+	BLT done872
 
-loop773:
+loop871:
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	MOVD R2, R3
@@ -1983,13 +1983,13 @@ loop773:
 	ADD $64, R0
 	SUB $16, R1
 	CMP $16, R1
-	BGE loop773
+	BGE loop871
 
-done774:
+done872:
 	CMP $8, R1
-	BLT done776
+	BLT done874
 
-loop775:
+loop873:
 	FLDPQ 0(R0), (F0, F1)
 	MOVD R2, R3
 	VLD1R.P 4(R3), [V27.S4]
@@ -2050,9 +2050,9 @@ loop775:
 	ADD $32, R0
 	SUB $8, R1
 	CMP $8, R1
-	BGE loop775
+	BGE loop873
 
-done776:
+done874:
 	RET
 
 TEXT ·chainNEON(SB), NOSPLIT, $0-32
@@ -2061,18 +2061,18 @@ TEXT ·chainNEON(SB), NOSPLIT, $0-32
 	MOVD channels+16(FP), R2
 	MOVD size+24(FP), R3
 	CMP $8, R3
-	BNE next777
+	BNE next875
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R1<<3, R0, R3
 	ADD R1<<3, R3, R4
 	ADD R1<<3, R4, R5
 	CMP $2, R2
-	BNE next778
+	BNE next876
 	CMP $2, R1
-	BLT done780
+	BLT done878
 
-loop779:
+loop877:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2084,18 +2084,18 @@ loop779:
 	ADD $16, R3
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop779
+	BGE loop877
 
-done780:
+done878:
 	RET
 
-next778:
+next876:
 	CMP $3, R2
-	BNE next781
+	BNE next879
 	CMP $2, R1
-	BLT done783
+	BLT done881
 
-loop782:
+loop880:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2111,18 +2111,18 @@ loop782:
 	ADD $16, R4
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop782
+	BGE loop880
 
-done783:
+done881:
 	RET
 
-next781:
+next879:
 	CMP $4, R2
-	BNE next784
+	BNE next882
 	CMP $2, R1
-	BLT done786
+	BLT done884
 
-loop785:
+loop883:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2144,26 +2144,26 @@ loop785:
 	ADD $16, R5
 	SUB $2, R1
 	CMP $2, R1
-	BGE loop785
+	BGE loop883
 
-done786:
+done884:
 	RET
 
-next784:
+next882:
 	RET
 
-next777:
+next875:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R1<<2, R0, R3
 	ADD R1<<2, R3, R4
 	ADD R1<<2, R4, R5
 	CMP $2, R2
-	BNE next787
+	BNE next885
 	CMP $4, R1
-	BLT done789
+	BLT done887
 
-loop788:
+loop886:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	VMOV V31.B16, V29.B16
@@ -2175,18 +2175,18 @@ loop788:
 	ADD $16, R3
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop788
+	BGE loop886
 
-done789:
+done887:
 	RET
 
-next787:
+next885:
 	CMP $3, R2
-	BNE next790
+	BNE next888
 	CMP $4, R1
-	BLT done792
+	BLT done890
 
-loop791:
+loop889:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2202,18 +2202,18 @@ loop791:
 	ADD $16, R4
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop791
+	BGE loop889
 
-done792:
+done890:
 	RET
 
-next790:
+next888:
 	CMP $4, R2
-	BNE next793
+	BNE next891
 	CMP $4, R1
-	BLT done795
+	BLT done893
 
-loop794:
+loop892:
 	FMOVQ (R0), F0
 	FMOVQ (R3), F1
 	FMOVQ (R4), F2
@@ -2235,12 +2235,12 @@ loop794:
 	ADD $16, R5
 	SUB $4, R1
 	CMP $4, R1
-	BGE loop794
+	BGE loop892
 
-done795:
+done893:
 	RET
 
-next793:
+next891:
 	RET
 
 TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
@@ -2250,7 +2250,7 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	MOVD channels+24(FP), R3
 	MOVD size+32(FP), R4
 	CMP $8, R4
-	BNE next796
+	BNE next894
 	FMOVD $(1.0), F31
 	VDUP V31.D[0], V31.D2
 	ADD R2<<3, R0, R4
@@ -2260,11 +2260,11 @@ TEXT ·chainBackNEON(SB), NOSPLIT, $0-40
 	ADD R2<<3, R7, R8
 	ADD R2<<3, R8, R9
 	CMP $1, R3
-	BNE next797
+	BNE next895
 	CMP $2, R2
-	BLT done799
+	BLT done897
 
-loop798:
+loop896:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2276,18 +2276,18 @@ loop798:
 	ADD $16, R1
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop798
+	BGE loop896
 
-done799:
+done897:
 	RET
 
-next797:
+next895:
 	CMP $2, R3
-	BNE next800
+	BNE next898
 	CMP $2, R2
-	BLT done802
+	BLT done900
 
-loop801:
+loop899:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2307,18 +2307,18 @@ loop801:
 	ADD $16, R7
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop801
+	BGE loop899
 
-done802:
+done900:
 	RET
 
-next800:
+next898:
 	CMP $3, R3
-	BNE next803
+	BNE next901
 	CMP $2, R2
-	BLT done805
+	BLT done903
 
-loop804:
+loop902:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2345,18 +2345,18 @@ loop804:
 	ADD $16, R8
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop804
+	BGE loop902
 
-done805:
+done903:
 	RET
 
-next803:
+next901:
 	CMP $4, R3
-	BNE next806
+	BNE next904
 	CMP $2, R2
-	BLT done808
+	BLT done906
 
-loop807:
+loop905:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2394,15 +2394,15 @@ loop807:
 	ADD $16, R9
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop807
+	BGE loop905
 
-done808:
+done906:
 	RET
 
-next806:
+next904:
 	RET
 
-next796:
+next894:
 	FMOVS $(1.0), F31
 	VDUP V31.S[0], V31.S4
 	ADD R2<<2, R0, R4
@@ -2412,11 +2412,11 @@ next796:
 	ADD R2<<2, R7, R8
 	ADD R2<<2, R8, R9
 	CMP $1, R3
-	BNE next809
+	BNE next907
 	CMP $4, R2
-	BLT done811
+	BLT done909
 
-loop810:
+loop908:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	VMOV V31.B16, V29.B16
@@ -2428,18 +2428,18 @@ loop810:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop810
+	BGE loop908
 
-done811:
+done909:
 	RET
 
-next809:
+next907:
 	CMP $2, R3
-	BNE next812
+	BNE next910
 	CMP $4, R2
-	BLT done814
+	BLT done912
 
-loop813:
+loop911:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2459,18 +2459,18 @@ loop813:
 	ADD $16, R7
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop813
+	BGE loop911
 
-done814:
+done912:
 	RET
 
-next812:
+next910:
 	CMP $3, R3
-	BNE next815
+	BNE next913
 	CMP $4, R2
-	BLT done817
+	BLT done915
 
-loop816:
+loop914:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2497,18 +2497,18 @@ loop816:
 	ADD $16, R8
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop816
+	BGE loop914
 
-done817:
+done915:
 	RET
 
-next815:
+next913:
 	CMP $4, R3
-	BNE next818
+	BNE next916
 	CMP $4, R2
-	BLT done820
+	BLT done918
 
-loop819:
+loop917:
 	FMOVQ (R0), F0
 	FMOVQ (R1), F4
 	FMOVQ (R4), F1
@@ -2546,12 +2546,12 @@ loop819:
 	ADD $16, R9
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop819
+	BGE loop917
 
-done820:
+done918:
 	RET
 
-next818:
+next916:
 	RET
 
 TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
@@ -2564,7 +2564,7 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	MOVD channels+48(FP), R6
 	MOVD size+56(FP), R7
 	CMP $8, R7
-	BNE next821
+	BNE next919
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<3, R2, R12
@@ -2576,18 +2576,18 @@ TEXT ·foldBackNEON(SB), NOSPLIT, $0-64
 	ADD R13<<3, R9, R10
 	ADD R13<<3, R10, R11
 	CMP $3, R6
-	BNE next822
+	BNE next920
 	CMP $1, R3
-	BLT done824
+	BLT done922
 
-loop823:
+loop921:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done826
+	BLT done924
 
-loop825:
+loop923:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2612,9 +2612,9 @@ loop825:
 	ADD $16, R10
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop825
+	BGE loop923
 
-done826:
+done924:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R1
@@ -2622,25 +2622,25 @@ done826:
 	ADD R5<<3, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop823
+	BGE loop921
 
-done824:
+done922:
 	RET
 
-next822:
+next920:
 	CMP $4, R6
-	BNE next827
+	BNE next925
 	CMP $1, R3
-	BLT done829
+	BLT done927
 
-loop828:
+loop926:
 	VLD1R.P 8(R2), [V10.D2]
 	VLD1R.P 8(R12), [V11.D2]
 	MOVD R4, R14
 	CMP $2, R14
-	BLT done831
+	BLT done929
 
-loop830:
+loop928:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2677,9 +2677,9 @@ loop830:
 	ADD $16, R11
 	SUB $2, R14
 	CMP $2, R14
-	BGE loop830
+	BGE loop928
 
-done831:
+done929:
 	ADD R5<<3, R0
 	ADD R5<<3, R7
 	ADD R5<<3, R8
@@ -2689,15 +2689,15 @@ done831:
 	ADD R5<<3, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop828
+	BGE loop926
 
-done829:
+done927:
 	RET
 
-next827:
+next925:
 	RET
 
-next821:
+next919:
 	MUL R3, R5, R13
 	SUB R4, R5
 	ADD R3<<2, R2, R12
@@ -2709,18 +2709,18 @@ next821:
 	ADD R13<<2, R9, R10
 	ADD R13<<2, R10, R11
 	CMP $3, R6
-	BNE next832
+	BNE next930
 	CMP $1, R3
-	BLT done834
+	BLT done932
 
-loop833:
+loop931:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done836
+	BLT done934
 
-loop835:
+loop933:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2745,9 +2745,9 @@ loop835:
 	ADD $16, R10
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop835
+	BGE loop933
 
-done836:
+done934:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R1
@@ -2755,25 +2755,25 @@ done836:
 	ADD R5<<2, R10
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop833
+	BGE loop931
 
-done834:
+done932:
 	RET
 
-next832:
+next930:
 	CMP $4, R6
-	BNE next837
+	BNE next935
 	CMP $1, R3
-	BLT done839
+	BLT done937
 
-loop838:
+loop936:
 	VLD1R.P 4(R2), [V10.S4]
 	VLD1R.P 4(R12), [V11.S4]
 	MOVD R4, R14
 	CMP $4, R14
-	BLT done841
+	BLT done939
 
-loop840:
+loop938:
 	FMOVQ (R1), F4
 	FMOVQ (R9), F5
 	FMOVQ (R10), F6
@@ -2810,9 +2810,9 @@ loop840:
 	ADD $16, R11
 	SUB $4, R14
 	CMP $4, R14
-	BGE loop840
+	BGE loop938
 
-done841:
+done939:
 	ADD R5<<2, R0
 	ADD R5<<2, R7
 	ADD R5<<2, R8
@@ -2822,12 +2822,587 @@ done841:
 	ADD R5<<2, R11
 	SUB $1, R3
 	CMP $1, R3
-	BGE loop838
+	BGE loop936
 
-done839:
+done937:
 	RET
 
-next837:
+next935:
+	RET
+
+TEXT ·addProductNEON(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD start+8(FP), R1
+	MOVD scale+16(FP), R2
+	MOVD factors+24(FP), R3
+	MOVD count+32(FP), R4
+	MOVD n+40(FP), R5
+	MOVD size+48(FP), R6
+	CMP $8, R6
+	BNE next940
+	VLD1R.P 8(R2), [V0.D2]
+	CMP $1, R4
+	BNE next941
+	MOVD 0(R3), R8
+	CMP $2, R5
+	BLT done943
+
+loop942:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop942
+
+done943:
+	RET
+
+next941:
+	CMP $2, R4
+	BNE next944
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	CMP $2, R5
+	BLT done946
+
+loop945:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R9
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop945
+
+done946:
+	RET
+
+next944:
+	CMP $3, R4
+	BNE next947
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	CMP $2, R5
+	BLT done949
+
+loop948:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R10
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop948
+
+done949:
+	RET
+
+next947:
+	CMP $4, R4
+	BNE next950
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	CMP $2, R5
+	BLT done952
+
+loop951:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R11
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop951
+
+done952:
+	RET
+
+next950:
+	CMP $5, R4
+	BNE next953
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	MOVD 32(R3), R12
+	CMP $2, R5
+	BLT done955
+
+loop954:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R11
+	FMOVQ (R12), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R12
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop954
+
+done955:
+	RET
+
+next953:
+	CMP $6, R4
+	BNE next956
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	MOVD 32(R3), R12
+	MOVD 40(R3), R13
+	CMP $2, R5
+	BLT done958
+
+loop957:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R11
+	FMOVQ (R12), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R12
+	FMOVQ (R13), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD $16, R13
+	FMOVQ (R1), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R5
+	CMP $2, R5
+	BGE loop957
+
+done958:
+	RET
+
+next956:
+	RET
+
+next940:
+	VLD1R.P 4(R2), [V0.S4]
+	CMP $1, R4
+	BNE next959
+	MOVD 0(R3), R8
+	CMP $4, R5
+	BLT done961
+
+loop960:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop960
+
+done961:
+	RET
+
+next959:
+	CMP $2, R4
+	BNE next962
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	CMP $4, R5
+	BLT done964
+
+loop963:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R9
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop963
+
+done964:
+	RET
+
+next962:
+	CMP $3, R4
+	BNE next965
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	CMP $4, R5
+	BLT done967
+
+loop966:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R10
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop966
+
+done967:
+	RET
+
+next965:
+	CMP $4, R4
+	BNE next968
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	CMP $4, R5
+	BLT done970
+
+loop969:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R11
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop969
+
+done970:
+	RET
+
+next968:
+	CMP $5, R4
+	BNE next971
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	MOVD 32(R3), R12
+	CMP $4, R5
+	BLT done973
+
+loop972:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R11
+	FMOVQ (R12), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R12
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop972
+
+done973:
+	RET
+
+next971:
+	CMP $6, R4
+	BNE next974
+	MOVD 0(R3), R8
+	MOVD 8(R3), R9
+	MOVD 16(R3), R10
+	MOVD 24(R3), R11
+	MOVD 32(R3), R12
+	MOVD 40(R3), R13
+	CMP $4, R5
+	BLT done976
+
+loop975:
+	VMOV V0.B16, V1.B16
+	FMOVQ (R8), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R8
+	FMOVQ (R9), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R9
+	FMOVQ (R10), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R10
+	FMOVQ (R11), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R11
+	FMOVQ (R12), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R12
+	FMOVQ (R13), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD $16, R13
+	FMOVQ (R1), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ F1, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R5
+	CMP $4, R5
+	BGE loop975
+
+done976:
+	RET
+
+next974:
+	RET
+
+TEXT ·sincosNEON(SB), NOSPLIT, $0-48
+	MOVD sin+0(FP), R0
+	MOVD cos+8(FP), R1
+	MOVD x+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD n+32(FP), R4
+	MOVD size+40(FP), R5
+	CMP $8, R5
+	BNE next977
+	MOVD R3, R6
+	VLD1R.P 8(R6), [V0.D2]
+	VLD1R.P 8(R6), [V1.D2]
+	VLD1R.P 8(R6), [V2.D2]
+	VLD1R.P 8(R6), [V3.D2]
+	CMP $2, R4
+	BLT done979
+
+loop978:
+	FMOVQ (R2), F4
+	VMOV V1.B16, V5.B16
+	VFMLA V0.D2, V4.D2, V5.D2
+	WORD $0x4ee1d4a6 // fsub v6.2d, v5.2d, v1.2d
+	VSHL $63, V5.D2, V5.D2
+	VFMLS V2.D2, V6.D2, V4.D2
+	VFMLS V3.D2, V6.D2, V4.D2
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	ADD $32, R3, R6
+	VLD1R.P 8(R6), [V7.D2]
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	VEOR V5.B16, V8.B16, V8.B16
+	FMOVQ F8, (R0)
+	ADD $128, R3, R6
+	VLD1R.P 8(R6), [V7.D2]
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VLD1R.P 8(R6), [V7.D2]
+	VFMLA V6.D2, V8.D2, V7.D2
+	VLD1R.P 8(R6), [V8.D2]
+	VFMLA V6.D2, V7.D2, V8.D2
+	VEOR V5.B16, V8.B16, V8.B16
+	FMOVQ F8, (R1)
+	ADD $16, R2
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R4
+	CMP $2, R4
+	BGE loop978
+
+done979:
+	RET
+
+next977:
+	MOVD R3, R6
+	VLD1R.P 4(R6), [V0.S4]
+	VLD1R.P 4(R6), [V1.S4]
+	VLD1R.P 4(R6), [V2.S4]
+	VLD1R.P 4(R6), [V3.S4]
+	CMP $4, R4
+	BLT done981
+
+loop980:
+	FMOVQ (R2), F4
+	VMOV V1.B16, V5.B16
+	VFMLA V0.S4, V4.S4, V5.S4
+	WORD $0x4ea1d4a6 // fsub v6.4s, v5.4s, v1.4s
+	VSHL $31, V5.S4, V5.S4
+	VFMLS V2.S4, V6.S4, V4.S4
+	VFMLS V3.S4, V6.S4, V4.S4
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	ADD $16, R3, R6
+	VLD1R.P 4(R6), [V7.S4]
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	VEOR V5.B16, V7.B16, V7.B16
+	FMOVQ F7, (R0)
+	ADD $64, R3, R6
+	VLD1R.P 4(R6), [V7.S4]
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	VLD1R.P 4(R6), [V8.S4]
+	VFMLA V6.S4, V7.S4, V8.S4
+	VLD1R.P 4(R6), [V7.S4]
+	VFMLA V6.S4, V8.S4, V7.S4
+	VEOR V5.B16, V7.B16, V7.B16
+	FMOVQ F7, (R1)
+	ADD $16, R2
+	ADD $16, R0
+	ADD $16, R1
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop980
+
+done981:
 	RET
 
 TEXT ·adamNEON(SB), NOSPLIT, $0-48
@@ -2844,9 +3419,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-48
 	VLD1R.P 8(R5), [V4.D2]
 	VLD1R.P 8(R5), [V5.D2]
 	CMP $2, R4
-	BLT done843
+	BLT done983
 
-loop842:
+loop982:
 	FMOVQ (R3), F6
 	FMOVQ (R1), F7
 	FMOVQ (R2), F8
@@ -2869,9 +3444,9 @@ loop842:
 	ADD $16, R3
 	SUB $2, R4
 	CMP $2, R4
-	BGE loop842
+	BGE loop982
 
-done843:
+done983:
 	RET
 
 TEXT ·peakNEON(SB), NOSPLIT, $0-16
@@ -2903,9 +3478,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-16
 	VEOR V24.B16, V24.B16, V24.B16
 	VEOR V25.B16, V25.B16, V25.B16
 	CMP $1, R0
-	BLT done845
+	BLT done985
 
-loop844:
+loop984:
 	VFMLA V25.D2, V24.D2, V0.D2
 	VFMLA V25.D2, V24.D2, V1.D2
 	VFMLA V25.D2, V24.D2, V2.D2
@@ -2932,9 +3507,9 @@ loop844:
 	VFMLA V25.D2, V24.D2, V23.D2
 	SUB $1, R0
 	CMP $1, R0
-	BGE loop844
+	BGE loop984
 
-done845:
+done985:
 	MOVD $96, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -2944,9 +3519,9 @@ TEXT ·narrowNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done847
+	BLT done987
 
-loop846:
+loop986:
 	FLDPQ 0(R1), (F0, F1)
 	WORD $0x0e616802 // fcvtn v2.2s, v0.2d
 	WORD $0x4e616822 // fcvtn2 v2.4s, v1.2d
@@ -2955,9 +3530,9 @@ loop846:
 	ADD $32, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop846
+	BGE loop986
 
-done847:
+done987:
 	RET
 
 TEXT ·widenNEON(SB), NOSPLIT, $0-24
@@ -2965,9 +3540,9 @@ TEXT ·widenNEON(SB), NOSPLIT, $0-24
 	MOVD src+8(FP), R1
 	MOVD n+16(FP), R2
 	CMP $4, R2
-	BLT done849
+	BLT done989
 
-loop848:
+loop988:
 	FMOVQ (R1), F2
 	WORD $0x0e617840 // fcvtl v0.2d, v2.2s
 	WORD $0x4e617841 // fcvtl2 v1.2d, v2.4s
@@ -2976,7 +3551,7 @@ loop848:
 	ADD $16, R1
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop848
+	BGE loop988
 
-done849:
+done989:
 	RET

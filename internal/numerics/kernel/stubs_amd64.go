@@ -23,6 +23,12 @@ func chainBackAVX512(adjoints *byte, jets *byte, n int, channels int, size int)
 func foldBackAVX512(adjoints *byte, jets *byte, weights *byte, rows int, width int, stride int, channels int, size int)
 
 //go:noescape
+func addProductAVX512(dst *byte, start *byte, scale *byte, factors **byte, count int, n int, size int)
+
+//go:noescape
+func sincosAVX512(sin *byte, cos *byte, x *byte, constants *byte, n int, size int)
+
+//go:noescape
 func packAVX512(dst *float64, src *float64, stride int, rows int, n int, k int)
 
 //go:noescape
@@ -50,6 +56,12 @@ func chainBackAVX2(adjoints *byte, jets *byte, n int, channels int, size int)
 
 //go:noescape
 func foldBackAVX2(adjoints *byte, jets *byte, weights *byte, rows int, width int, stride int, channels int, size int)
+
+//go:noescape
+func addProductAVX2(dst *byte, start *byte, scale *byte, factors **byte, count int, n int, size int)
+
+//go:noescape
+func sincosAVX2(sin *byte, cos *byte, x *byte, constants *byte, n int, size int)
 
 //go:noescape
 func packAVX2(dst *float64, src *float64, stride int, rows int, n int, k int)

@@ -27,6 +27,8 @@ func neonKernels() []byte {
 	n.chain()
 	n.chainBack()
 	n.foldBack()
+	n.product()
+	n.sincos()
 	n.adam()
 	n.peak()
 	n.convert()
