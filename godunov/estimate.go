@@ -26,7 +26,7 @@ func (l *level) assess(others ...*level) {
 		if len(others) > 1 {
 			apart = l.extrapolate(apart, others[0].distance(others[1], k))
 		}
-		r.Errors[k] = apart / r.Scales[k]
+		r.Errors[k] = max(apart, l.blurred(k)) / r.Scales[k]
 	}
 	if detail := l.unresolved(); detail != "" {
 		r.Notices.Warnf(notice.UnresolvedDetail, "%s, so the error may be larger than its estimate; use more cells",
@@ -68,6 +68,21 @@ func (l *level) distance(other *level, k int) float64 {
 		}
 	}
 	return sum / float64(len(theirs.T)*l.n)
+}
+
+// blurred returns the mean error that a component's moving fronts leave on any grid: half a cell of
+// each. Comparing grids misses that if a front lies on a face of all of them at each time that is kept.
+func (l *level) blurred(k int) float64 {
+	const bendsOfAMove = 4 // a front that moves adds two bends to the change at each of its two places
+	f, sum := l.result.Fields[k], 0.0
+	change := make([]float64, l.n)
+	for i := 1; i < len(f.T); i++ {
+		floats.SubTo(change, f.Row(i), f.Row(i-1))
+		for j := 2; j < l.n; j++ {
+			sum += math.Abs(change[j] - 2*change[j-1] + change[j-2])
+		}
+	}
+	return sum / bendsOfAMove / 2 / float64(len(f.U))
 }
 
 // extrapolate estimates the error after Richardson, as the sum of all the changes that halving the

@@ -141,3 +141,21 @@ func TestReference(t *testing.T) {
 		t.Error("a point outside the domain was accepted")
 	}
 }
+
+// The queue's tail crosses a whole number of cells between the times that are kept, on every grid.
+func TestTheEstimateSeesAFrontThatKeepsToTheFaces(t *testing.T) {
+	c := cases.Named("light")
+	points, s := cases.Lattice(c.Problem.Domain), godunov.DefaultSettings()
+	s.Cells = 1000
+	r, err := godunov.AssessSystem(t.Context(), system.FromScalar(c.Problem), s, points)
+	if err != nil {
+		t.Fatal(err)
+	}
+	truth := make([]float64, len(points))
+	for i, at := range points {
+		truth[i] = c.Exact(at.T, at.X)
+	}
+	if miss := cases.Miss(r.Values[0], truth, 0); !(r.Error > miss/2 && r.Error < 2*miss) {
+		t.Errorf("the error is %.2g, and its estimate %.2g", miss, r.Error)
+	}
+}

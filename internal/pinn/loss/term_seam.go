@@ -13,12 +13,12 @@ import (
 // seamTerm closes a periodic domain for potentials whose inputs are not periodic. Pairs of points
 // on its two ends have one flow and one state.
 type seamTerm struct {
-	*Objective
+	*equation
 	term *stack.ResidualTerm
 }
 
 func newSeamTerm(o *Objective) *seamTerm {
-	t := &seamTerm{Objective: o}
+	t := &seamTerm{equation: o.equation}
 	t.term = o.unknowns.newTerm("periodic", mlp.Gradient, t.residuals)
 	t.term.Group, t.term.Count, t.term.Weight = 2, 2*len(o.Units), o.tuning.flow
 	return t
@@ -28,7 +28,7 @@ func (t *seamTerm) residualTerm() *stack.ResidualTerm { return t.term }
 
 func (t *seamTerm) draw(b training.Batch, collocation *training.Points, rng *rand.Rand) {
 	points := alongEnd(-1, (2*b.Data+2)/3, rng)
-	t.addOnEnd(points, b, collocation)
+	addOnEnd(points, b, collocation)
 	t.term.Points = t.term.Points[:0]
 	for _, at := range points {
 		t.term.Points = append(t.term.Points, at, field.Point{T: at.T, X: 1})

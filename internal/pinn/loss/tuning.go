@@ -15,9 +15,6 @@ type tuning struct {
 	// The weights of a state that is known where tracks fix the solution, at a reading elsewhere,
 	// and on an end; of an end's flow or gradient; and of the potential along the tracks.
 	fixed, loose, end, flow, tracks float64
-	// lawOnEnd is the weight of the law along an end, beside the interior's 1. With too little, a thin
-	// layer there would meet the condition and leave the interior free of it.
-	lawOnEnd float64
 	// threshold, if positive, is that of the states' pseudo-Huber loss.
 	threshold float64
 	// shared makes the known states share one mean. Otherwise each kind has its own.
@@ -48,7 +45,7 @@ func tuningOf(form network.Form, single bool) *tuning {
 // paper's densities, so that λ and the penalty mean the same.
 var strongForm = tuning{
 	span:  1,
-	fixed: 1, loose: 1, end: 1, flow: 1, lawOnEnd: 0.05, shared: true,
+	fixed: 1, loose: 1, end: 1, flow: 1, shared: true,
 	beta1: 0.95, beta2: 0.99,
 	residual: 1e-4, misfit: 1e-4, entropy: math.Inf(1),
 	weigh: weighStrong,
@@ -77,7 +74,7 @@ func (o *Objective) depth(stage int) float64 {
 // must not rule a step. A point inside a shock gives a rare, huge gradient, best forgotten soon.
 var singlePotential = tuning{
 	span:  2,
-	fixed: 0.001, loose: 0.05, end: 0.004, tracks: 1, lawOnEnd: 0.05, threshold: 0.05, shared: true,
+	fixed: 0.001, loose: 0.05, end: 0.004, tracks: 1, threshold: 0.05, shared: true,
 	beta1: 0.9, beta2: 0.9,
 	residual: 4e-4, misfit: 0.002, entropy: 0.006,
 	weigh: weighSinglePotential,
@@ -119,7 +116,7 @@ func weighSinglePotential(o *Objective, remaining float64) {
 // in a flow counts as the error in the state that waves make of it.
 var coupledPotentials = tuning{
 	span:  2,
-	fixed: 0.1, loose: 0.025, end: 0.03, flow: 0.1, tracks: 10, lawOnEnd: 0.3, threshold: 0.05,
+	fixed: 0.1, loose: 0.025, end: 0.03, flow: 0.1, tracks: 10, threshold: 0.05,
 	beta1: 0.9, beta2: 0.9,
 	residual: 1e-4, misfit: 1e-4, entropy: math.Inf(1),
 	weigh: weighCoupledPotentials,
