@@ -28,7 +28,7 @@ func (t *seamTerm) residualTerm() *stack.ResidualTerm { return t.term }
 
 func (t *seamTerm) draw(b training.Batch, collocation *training.Points, rng *rand.Rand) {
 	points := alongEnd(-1, (2*b.Data+2)/3, rng)
-	addOnEnd(points, b, collocation)
+	addOnEnd(points, lawOnEnd, b, collocation)
 	t.term.Points = t.term.Points[:0]
 	for _, at := range points {
 		t.term.Points = append(t.term.Points, at, field.Point{T: at.T, X: 1})

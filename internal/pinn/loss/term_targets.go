@@ -193,7 +193,7 @@ func (t *targets) draw(b training.Batch, collocation *training.Points, rng *rand
 	}
 	for _, set := range t.ends {
 		if set.onEnd {
-			t.addOnEnd(set.Points, b, collocation)
+			addOnEnd(set.Points, lawOnEnd, b, collocation)
 		}
 	}
 }
@@ -226,9 +226,13 @@ func (t *targets) drawApart(b training.Batch, whole float64, rng *rand.Rand) {
 	}
 }
 
+// The weight of the law along an end, beside the interior's 1. An end that reflects needs more, or a thin
+// layer there would meet its condition and leave the interior free of it.
+const lawOnEnd, lawOnReflectingEnd = 0.05, 0.3
+
 // addOnEnd asks for the law at points on an end.
-func (o *Objective) addOnEnd(points []field.Point, b training.Batch, collocation *training.Points) {
+func addOnEnd(points []field.Point, weight float64, b training.Batch, collocation *training.Points) {
 	for i := 0; i < len(points) && b.Collocation > 0; i++ {
-		collocation.Add(points[i], o.tuning.lawOnEnd/float64(len(points)))
+		collocation.Add(points[i], weight/float64(len(points)))
 	}
 }

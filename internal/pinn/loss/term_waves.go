@@ -120,7 +120,11 @@ func alongEnd(x float64, count int, rng *rand.Rand) []field.Point {
 
 func (e *waveEnd) draw(b training.Batch, collocation *training.Points, rng *rand.Rand) {
 	points := alongEnd(-e.end.Inward, (b.Data+1)/2, rng)
-	e.addOnEnd(points, b, collocation)
+	weight := lawOnEnd
+	if given := len(e.end.State); e.form == network.Potential && 0 < given && given < len(e.Units) {
+		weight = lawOnReflectingEnd
+	}
+	addOnEnd(points, weight, b, collocation)
 	e.term.Points, e.outside, e.projectors = points, e.outside[:0], e.projectors[:0]
 
 	m, states, evaluator := len(e.Units), e.States(e.lagged, points), e.evaluator()
