@@ -26,7 +26,8 @@
 //
 // # An equation of your own
 //
-// Write its residuals in the numbers of [github.com/stackpinn/stackpinn/dual], and give them to
+// Write its residuals in the numbers of [github.com/stackpinn/stackpinn/dual], and
+// [github.com/stackpinn/stackpinn/pde] solves it. For a loss of your own, give them to
 // [github.com/stackpinn/stackpinn/stack], which derives the gradient and the Jacobian.
 // [github.com/stackpinn/stackpinn/train] runs an optimizer of [github.com/stackpinn/stackpinn/optim]
 // on that loss. A stage of your own can build on [github.com/stackpinn/stackpinn/mlp] and

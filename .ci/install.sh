@@ -51,5 +51,5 @@ go get "$module@$version"
 go run -mod=mod .
 
 # Importing the library must not bring in the command's dependencies.
-go list -deps -f '{{with .Module}}{{.Path}}{{end}}' . |
+go list -deps -f '{{with .Module}}{{.Path}}{{end}}' . "$module/pde" |
 	sed -E "\#^(example.com/consumer|$module|gonum.org/v1/gonum|golang.org/x/.*)\$#d" | diff /dev/null -
