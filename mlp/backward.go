@@ -30,12 +30,11 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 		gradient := kernel.RowsOf[T]{Data: l.gradient[l.inputs*l.stride:]}
 		kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: p.ones}, adjoints, 1, l.width, TilePoints)
 		if i > 0 {
-			kernel.Gemm(kernel.RowsOf[T]{Data: spare, Stride: a.Row}, p.zeros, kernel.StridedOf[T]{Data: adjoints.Data, Row: l.stride, Column: 1},
-				kernel.RowsOf[T]{Data: l.transposed, Stride: a.Row}, rows, p.hidden[i-1].width, l.units)
+			p.throughWeights(i, spare, adjoints.Data, rows)
 			p.throughActivation(&p.hidden[i-1], spare, fold) // before the next product, which reads the folded jets
 		}
-		gradient = kernel.RowsOf[T]{Data: l.gradient, Stride: l.stride}
-		kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: a.Data, Row: a.Column, Column: a.Row}, adjoints, l.inputs, l.width, rows)
+		gradient = l.rows(l.gradient)
+		kernel.Gemm(gradient, gradient, transposed(a), adjoints, l.inputs, l.width, rows)
 		if i > 0 {
 			adjoints, spare = kernel.RowsOf[T]{Data: spare, Stride: a.Row}, adjoints.Data
 		}
@@ -49,7 +48,7 @@ func (p *layers[T]) backward(inAdjoints, outAdjoints, slopes []T, fold []T) {
 	}
 	skipped := first.inputs - len(inAdjoints)/p.room
 	for k := range len(inAdjoints) / p.room {
-		kernel.Gemv(flat(inAdjoints, p.room, k, channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
+		kernel.Gemv(flat(inAdjoints, p.room, k, channels), adjoints.Data, first.weightsOf(skipped+k))
 		if fold != nil {
 			pair, weights := p.lastTwo(inAdjoints, k), (*[2 * TilePoints]T)(fold)
 			for i, v := range pair[:TilePoints] {
@@ -84,16 +83,26 @@ func (p *layers[T]) addOutputGradient(outAdjoints []T) {
 		p.output.biasGradient[k] += sum
 	}
 	last := p.last()
-	gradient := kernel.RowsOf[T]{Data: p.output.gradient, Stride: last.stride}
-	kernel.Gemm(gradient, gradient, kernel.StridedOf[T]{Data: outAdjoints, Row: p.room, Column: 1},
-		kernel.RowsOf[T]{Data: last.jets, Stride: last.stride}, len(p.output.biases), last.width, int(p.channels)*TilePoints)
+	gradient, adjoints := last.rows(p.output.gradient), transposed(p.byPoint(outAdjoints))
+	kernel.Gemm(gradient, gradient, adjoints, last.rows(last.jets),
+		len(p.output.biases), last.width, int(p.channels)*TilePoints)
 }
 
 // throughOutput takes the first rows of the outputs' adjoints back to the last hidden layer.
 func (p *layers[T]) throughOutput(dst []T, adjoints []T, rows int) {
 	last := p.last()
-	kernel.Gemm(kernel.RowsOf[T]{Data: dst, Stride: last.stride}, p.zeros, kernel.StridedOf[T]{Data: adjoints, Row: 1, Column: p.room},
-		kernel.RowsOf[T]{Data: p.output.weights, Stride: last.stride}, rows, last.width, len(p.output.biases))
+	kernel.Gemm(last.rows(dst), p.zeros, p.byPoint(adjoints), last.rows(p.output.weights),
+		rows, last.width, len(p.output.biases))
+}
+
+// throughWeights takes the first rows of the adjoints of hidden layer i's sums back to the layer before.
+func (p *layers[T]) throughWeights(i int, dst, adjoints []T, rows int) {
+	l, before := &p.hidden[i], &p.hidden[i-1]
+	kernel.Gemm(before.rows(dst), p.zeros, l.strided(adjoints), before.rows(l.transposed), rows, before.width, l.units)
+}
+
+func transposed[T kernel.Float](m kernel.StridedOf[T]) kernel.StridedOf[T] {
+	return kernel.StridedOf[T]{Data: m.Data, Row: m.Column, Column: m.Row}
 }
 
 func (p *layers[T]) throughActivation(l *hiddenLayer[T], adjoints, fold []T) {
@@ -119,7 +128,7 @@ func (p *layers[T]) moveGradient(dst []T) {
 		dst = dst[(l.inputs+1)*l.units:]
 	}
 	last, outputs := p.last(), len(p.output.biases)
-	kernel.Transpose(kernel.RowsOf[T]{Data: dst, Stride: outputs}, kernel.RowsOf[T]{Data: p.output.gradient, Stride: last.stride}, outputs, last.units)
+	kernel.Transpose(kernel.RowsOf[T]{Data: dst, Stride: outputs}, last.rows(p.output.gradient), outputs, last.units)
 	copy(dst[last.units*outputs:], p.output.biasGradient)
 	clear(p.output.gradient)
 	clear(p.output.biasGradient)

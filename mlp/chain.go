@@ -71,7 +71,8 @@ type product[T kernel.Float] struct {
 func newTaylorRule[T kernel.Float](n *Network, jets []T, plane int) *taylorRule[T] {
 	layout := n.Layout()
 	r := &taylorRule[T]{
-		layout: layout, sine: n.activation == Sine, block: kernel.AlignedOf[T](len(jets)), zero: kernel.AlignedOf[T](plane),
+		layout: layout, sine: n.activation == Sine,
+		block: kernel.AlignedOf[T](len(jets)), zero: kernel.AlignedOf[T](plane),
 		terms: make([][]product[T], len(layout)), shares: make([][]product[T], len(layout)),
 	}
 	r.z, r.jets = slices.Collect(slices.Chunk(r.block, plane)), slices.Collect(slices.Chunk(jets, plane))

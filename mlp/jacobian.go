@@ -35,36 +35,35 @@ func (p Planes) SetDot(r Rows, column int, factor float64, a, b Tile, channels C
 // it may be repeated with other adjoints. The pass must be from [Network.NewPass].
 func (p *Pass) Jacobian(rows Rows, inAdjoints, outAdjoints Tile) {
 	first, last, outputs := &p.hidden[0], p.last(), len(p.output.biases)
-	if p.planes.Quantities(outAdjoints) != outputs || p.planes.Quantities(inAdjoints) > first.inputs || len(rows) > TilePoints {
+	inputs := p.planes.Quantities(inAdjoints)
+	if p.planes.Quantities(outAdjoints) != outputs || inputs > first.inputs || len(rows) > TilePoints {
 		panic("mlp: tile does not match the network")
 	}
 	planes := int(p.channels) * TilePoints
-	adjoints, spare := kernel.Rows{Data: p.adjoints[0], Stride: last.stride}, p.adjoints[1]
+	adjoints, spare := p.adjoints[0], p.adjoints[1]
 
 	offset := p.params - (last.units+1)*outputs
-	p.layerRows(rows, offset, p.input(len(p.hidden)), last.units, kernel.Strided{Data: outAdjoints, Row: 1, Column: p.room}, outputs)
-	p.throughOutput(adjoints.Data, outAdjoints, planes)
+	p.layerRows(rows, offset, p.input(len(p.hidden)), last.units, p.byPoint(outAdjoints), outputs)
+	p.throughOutput(adjoints, outAdjoints, planes)
 	for i := range slices.Backward(p.hidden) {
 		l := &p.hidden[i]
-		p.throughActivation(l, adjoints.Data, nil)
+		p.throughActivation(l, adjoints, nil)
 		offset -= (l.inputs + 1) * l.units
-		sums := kernel.Strided{Data: adjoints.Data, Row: l.stride, Column: 1}
-		p.layerRows(rows, offset, p.input(i), l.inputs, sums, l.units)
+		p.layerRows(rows, offset, p.input(i), l.inputs, l.strided(adjoints), l.units)
 		if i > 0 {
-			before := &p.hidden[i-1]
-			adjoints, spare = kernel.Rows{Data: spare, Stride: before.stride}, adjoints.Data
-			kernel.Gemm(adjoints, p.zeros, sums, kernel.Rows{Data: l.transposed, Stride: before.stride}, planes, before.width, l.units)
+			p.throughWeights(i, spare, adjoints, planes)
+			adjoints, spare = spare, adjoints
 		}
 	}
 
 	if len(inAdjoints) > 0 && first.width < first.stride {
 		for row := range planes { // Gemv reads the gaps between rows
-			clear(adjoints.Data[row*first.stride:][first.width:first.stride])
+			clear(adjoints[row*first.stride:][first.width:first.stride])
 		}
 	}
-	skipped := first.inputs - p.planes.Quantities(inAdjoints)
-	for k := range p.planes.Quantities(inAdjoints) {
-		kernel.Gemv(p.planes.Flat(inAdjoints, k, p.channels), adjoints.Data, first.weights[(skipped+k)*first.stride:][:first.stride])
+	skipped := first.inputs - inputs
+	for k := range inputs {
+		kernel.Gemv(p.planes.Flat(inAdjoints, k, p.channels), adjoints, first.weightsOf(skipped+k))
 	}
 }
 
@@ -81,7 +80,8 @@ func (p *Pass) layerRows(rows Rows, offset int, in kernel.Strided, inputs int, a
 		g := adjoints.Data[point*adjoints.Row:]
 		if adjoints.Column == 1 && units >= kernel.Lanes {
 			product := func(from, n int) {
-				kernel.Gemm(kernel.Rows{Data: weights[from:], Stride: units}, p.zeros, a, kernel.Rows{Data: g[from:], Stride: TilePoints * adjoints.Row}, inputs, n, channels)
+				b := kernel.Rows{Data: g[from:], Stride: TilePoints * adjoints.Row}
+				kernel.Gemm(kernel.Rows{Data: weights[from:], Stride: units}, p.zeros, a, b, inputs, n, channels)
 			}
 			product(0, units-units%kernel.Lanes)
 			if units%kernel.Lanes != 0 {

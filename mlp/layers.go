@@ -37,6 +37,19 @@ type hiddenLayer[T kernel.Float] struct {
 	rule          chainRule[T]
 }
 
+// rows returns a block of the layer's as a matrix.
+func (l *hiddenLayer[T]) rows(block []T) kernel.RowsOf[T] {
+	return kernel.RowsOf[T]{Data: block, Stride: l.stride}
+}
+
+// strided is rows for the left side of a product.
+func (l *hiddenLayer[T]) strided(block []T) kernel.StridedOf[T] {
+	return kernel.StridedOf[T]{Data: block, Row: l.stride, Column: 1}
+}
+
+// weightsOf returns those that one input feeds.
+func (l *hiddenLayer[T]) weightsOf(input int) []T { return l.weights[input*l.stride:][:l.stride] }
+
 // outputLayer is narrow, so it keeps one padded row of weights for each output.
 type outputLayer[T kernel.Float] struct {
 	weights, gradient    []T
@@ -61,7 +74,10 @@ func newLayers[T kernel.Float](n *Network) layers[T] {
 		widest = max(widest, l.stride)
 	}
 	size := n.Outputs() * p.last().stride
-	p.output = outputLayer[T]{kernel.AlignedOf[T](size), kernel.AlignedOf[T](size), kernel.AlignedOf[T](n.Outputs()), kernel.AlignedOf[T](n.Outputs())}
+	p.output = outputLayer[T]{
+		weights: kernel.AlignedOf[T](size), biases: kernel.AlignedOf[T](n.Outputs()),
+		gradient: kernel.AlignedOf[T](size), biasGradient: kernel.AlignedOf[T](n.Outputs()),
+	}
 	p.adjoints = [2][]T{kernel.AlignedOf[T](room * widest), kernel.AlignedOf[T](room * widest)}
 	p.zeros = kernel.RowsOf[T]{Data: kernel.AlignedOf[T](widest)}
 	p.foldedIn, p.ones = kernel.AlignedOf[T](n.Inputs()*room), slices.Repeat([]T{1}, room)
@@ -77,21 +93,27 @@ func (p *layers[T]) load(params []T) {
 			copy(l.weights[row*l.stride:], params[row*l.units:][:l.units])
 		}
 		if i > 0 {
-			kernel.Transpose(kernel.RowsOf[T]{Data: l.transposed, Stride: kernel.Stride[T](l.inputs)}, kernel.RowsOf[T]{Data: params, Stride: l.units}, l.inputs, l.units)
+			weights := kernel.RowsOf[T]{Data: params, Stride: l.units}
+			kernel.Transpose(p.hidden[i-1].rows(l.transposed), weights, l.inputs, l.units)
 		}
 		params = params[(l.inputs+1)*l.units:]
 	}
 	last, outputs := p.last(), len(p.output.biases)
-	kernel.Transpose(kernel.RowsOf[T]{Data: p.output.weights, Stride: last.stride}, kernel.RowsOf[T]{Data: params, Stride: outputs}, last.units, outputs)
+	kernel.Transpose(last.rows(p.output.weights), kernel.RowsOf[T]{Data: params, Stride: outputs}, last.units, outputs)
 	copy(p.output.biases, params[last.units*outputs:])
 }
 
-// input returns the input of hidden layer i, with a row for each channel and point.
+// byPoint returns a tile as a matrix with a row for each channel and point.
+func (p *layers[T]) byPoint(tile []T) kernel.StridedOf[T] {
+	return kernel.StridedOf[T]{Data: tile, Row: 1, Column: p.room}
+}
+
+// input returns the input of hidden layer i in that form.
 func (p *layers[T]) input(i int) kernel.StridedOf[T] {
 	if i == 0 {
-		return kernel.StridedOf[T]{Data: p.in, Row: 1, Column: p.room}
+		return p.byPoint(p.in)
 	}
-	return kernel.StridedOf[T]{Data: p.hidden[i-1].jets, Row: p.hidden[i-1].stride, Column: 1}
+	return p.hidden[i-1].strided(p.hidden[i-1].jets)
 }
 
 func (p *layers[T]) forward(out, in []T, channels Channels) {
@@ -99,9 +121,9 @@ func (p *layers[T]) forward(out, in []T, channels Channels) {
 	for i := range p.hidden {
 		l, a := &p.hidden[i], p.input(i)
 		plane := TilePoints * l.stride
-		weights := kernel.RowsOf[T]{Data: l.weights, Stride: l.stride}
-		biases := kernel.RowsOf[T]{Data: l.weights[l.inputs*l.stride:]}
-		sums := kernel.RowsOf[T]{Data: l.rule.sums(), Stride: l.stride}
+		weights := l.rows(l.weights)
+		biases := kernel.RowsOf[T]{Data: l.weightsOf(l.inputs)}
+		sums := l.rows(l.rule.sums())
 		kernel.Gemm(sums, biases, a, weights, TilePoints, l.width, l.inputs)
 		if channels > Value {
 			sums.Data, a.Data = sums.Data[plane:], a.Data[TilePoints*a.Row:]

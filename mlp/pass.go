@@ -15,7 +15,7 @@ type Pass struct {
 }
 
 func (n *Network) newPass(l layers[float64], mixed *mixedLayers) *Pass {
-	return &Pass{layers: l, mixed: mixed, inputs: n.Inputs(), outputs: n.Outputs(), planes: n.Planes(), folds: n.fused()}
+	return &Pass{l, mixed, n.Inputs(), n.Outputs(), n.Planes(), n.fused()}
 }
 
 // NewPass returns a pass in float64, whose parameters are all zero.

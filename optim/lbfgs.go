@@ -23,7 +23,9 @@ type Finish struct {
 //
 // The parameters never get worse. The only error is the context's, and then
 // they are unchanged.
-func LBFGS(ctx context.Context, params []float64, objective func(gradient, params []float64) float64, iterations int) (Finish, error) {
+func LBFGS(
+	ctx context.Context, params []float64, objective func(gradient, params []float64) float64, iterations int,
+) (Finish, error) {
 	problem := minimize.Problem(ctx, objective)
 	loss := problem.Func(params)
 	finish := Finish{Start: loss, Loss: loss, Reason: "reached the iteration limit"}

@@ -75,7 +75,8 @@ func checkSize(n int) error {
 		return errors.New("there are no parameters to fit")
 	}
 	if n > maxLeastSquaresParams {
-		return fmt.Errorf("%d parameters are too many for Gauss–Newton steps, which would need %.1f GiB: the limit is %d; use a smaller network, or SOAP",
+		return fmt.Errorf("%d parameters are too many for Gauss–Newton steps, which would need %.1f GiB: the limit "+
+			"is %d; use a smaller network, or SOAP",
 			n, 16*float64(n)*float64(n)/(1<<30), maxLeastSquaresParams)
 	}
 	return nil
@@ -86,13 +87,16 @@ func checkSize(n int) error {
 //
 // The status is [Running] if the loss fell. Otherwise it is [Converged] or
 // [Stalled], and then, as after an error, params and Damping are unchanged.
-func (lm *LevenbergMarquardt) Step(ctx context.Context, p LeastSquares, params []float64) (loss float64, status Status, err error) {
+func (lm *LevenbergMarquardt) Step(
+	ctx context.Context, p LeastSquares, params []float64,
+) (loss float64, status Status, err error) {
 	n, e := len(params), &lm.equations
 	if err := checkSize(n); err != nil {
 		return 0, Running, err
 	}
 	if !(lm.Damping >= 0 && lm.Tolerance >= 0) || !numeric.Finite(lm.Damping) {
-		return 0, Running, fmt.Errorf("the damping %g and the tolerance %g must be finite and not negative", lm.Damping, lm.Tolerance)
+		return 0, Running, fmt.Errorf("the damping %g and the tolerance %g must be finite and not negative",
+			lm.Damping, lm.Tolerance)
 	}
 	if err := e.build(ctx, p, params, true, lm.Threads); err != nil {
 		return e.loss, Running, err
@@ -212,7 +216,9 @@ func (lm *LevenbergMarquardt) lossAt(p LeastSquares, params []float64) (loss flo
 //
 // A network's weights are never all determined, so they need a positive ridge.
 // A variance near 1/ridge says that the residuals tell nothing of that parameter.
-func (lm *LevenbergMarquardt) Covariance(ctx context.Context, p LeastSquares, params []float64, ridge float64, indices []int) (*mat.SymDense, error) {
+func (lm *LevenbergMarquardt) Covariance(
+	ctx context.Context, p LeastSquares, params []float64, ridge float64, indices []int,
+) (*mat.SymDense, error) {
 	e := &lm.equations
 	if err := checkSize(len(params)); err != nil {
 		return nil, err

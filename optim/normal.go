@@ -50,7 +50,9 @@ func dualIsCheaper(residuals, params int) bool { return 4*residuals <= 3*params 
 func resize(s []float64, n int) []float64 { return slices.Grow(s[:0], n)[:n] }
 
 // build linearizes a problem at params.
-func (e *normalEquations) build(ctx context.Context, p LeastSquares, params []float64, allowDual bool, threads int) error {
+func (e *normalEquations) build(
+	ctx context.Context, p LeastSquares, params []float64, allowDual bool, threads int,
+) error {
 	n := len(params)
 	e.residuals, e.loss, e.trace = p.Load(params), 0, 0
 	e.dual = allowDual && dualIsCheaper(e.residuals, n)

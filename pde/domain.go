@@ -100,7 +100,7 @@ func (d Domain) slopes() (slopes []dual.Derivative) {
 // layout returns that of the wanted derivatives on the domain.
 func (d Domain) layout(wanted ...dual.Derivative) (dual.Layout, error) {
 	if slices.Contains(wanted, dual.Laplacian) {
-		wanted = slices.Concat(wanted, slices.DeleteFunc(d.slopes(), func(s dual.Derivative) bool { return s == dual.T }))
+		wanted = slices.Concat(wanted, Domain{X: d.X, Y: d.Y, Z: d.Z}.slopes())
 	}
 	for _, w := range wanted {
 		for i, a := range d.axes() {
@@ -149,7 +149,8 @@ func (d Domain) checkPoint(p field.Point) error {
 		a := d.axes()[i]
 		inside := a.Periodic || math.Abs(v-min(max(v, a.Min), a.Max)) <= rounding*a.length()
 		if a.used() && !(inside && numeric.Finite(v)) {
-			return fmt.Errorf("%c = %g is outside the domain, which runs from %g to %g", coordinateNames[i], v, a.Min, a.Max)
+			return fmt.Errorf("%c = %g is outside the domain, which runs from %g to %g",
+				coordinateNames[i], v, a.Min, a.Max)
 		}
 	}
 	return nil

@@ -81,7 +81,9 @@ func (r *run) continuing(n *network, orders []int) (conditions []Condition) {
 	for output, order := range orders {
 		for d := dual.U; d.In(dual.T) < order; d += dual.T {
 			layout, _ := dual.NewLayout(d)
-			values := func(points []field.Point) []float64 { return n.predict(layout, output, d, points, r.settings.Threads) }
+			values := func(points []field.Point) []float64 {
+				return n.predict(layout, output, d, points, r.settings.Threads)
+			}
 			conditions = append(conditions, Condition{On: Start, given: &given{output, d, values}})
 		}
 	}

@@ -31,9 +31,10 @@ func (n *network) build(layout dual.Layout) *stack.Stack {
 	if n.Tanh {
 		activation = mlp.Tanh
 	}
-	stages := []stack.Stage{stack.NetworkOf(mlp.New(in.Features(), n.Hidden, outputs).With(activation, layout))}
+	perceptron := func(inputs int) *mlp.Network { return mlp.New(inputs, n.Hidden, outputs).With(activation, layout) }
+	stages := []stack.Stage{stack.NetworkOf(perceptron(in.Features()))}
 	for range n.Blocks {
-		stages = append(stages, stack.ResidualOf(mlp.New(in.Features()+outputs, n.Hidden, outputs).With(activation, layout)))
+		stages = append(stages, stack.ResidualOf(perceptron(in.Features()+outputs)))
 	}
 	return stack.New(in, outputs, stages...)
 }
@@ -50,7 +51,9 @@ func (n *network) evaluation(layout dual.Layout, params []float64, threads int) 
 }
 
 // predict returns a derivative of an output at each point. The layout must hold it.
-func (n *network) predict(layout dual.Layout, output int, d dual.Derivative, points []field.Point, threads int) []float64 {
+func (n *network) predict(
+	layout dual.Layout, output int, d dual.Derivative, points []field.Point, threads int,
+) []float64 {
 	plane := output*len(layout) + slices.Index(layout, d)
 	values := n.evaluation(layout, n.Params, threads).Values(points, func(s *stack.Sample) float64 {
 		return n.Units[output] * s.Planes[plane].Real

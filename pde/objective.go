@@ -56,7 +56,7 @@ func (r *run) newObjective(n *network, conditions []Condition) *objective {
 	}
 	add(equations, derivatives...)
 	for i, c := range conditions {
-		t := &term{name: fmt.Sprint("condition ", i), condition: &c, funcs: []func(*Sample) dual.Number{c.Func}}
+		t := &term{name: fmt.Sprint("condition ", i), condition: &c, funcs: []residualFunc{c.Func}}
 		if c.given == nil {
 			add(t, append(p.Domain.slopes(), c.Derivatives...)...)
 			continue
@@ -66,7 +66,7 @@ func (r *run) newObjective(n *network, conditions []Condition) *objective {
 	}
 	for output, readings := range r.readings {
 		if len(readings.points) > 0 {
-			add(&term{name: "a reading", readings: &readings, funcs: []func(*Sample) dual.Number{missOf(output, dual.U)}})
+			add(&term{name: "a reading", readings: &readings, funcs: []residualFunc{missOf(output, dual.U)}})
 		}
 	}
 

@@ -80,7 +80,8 @@ func TestAMarchInRealUnitsIsStoredWithTheSameBitsOnAnyThreads(t *testing.T) {
 	if got, err := loaded.Derivative(0, dual.XX, at); err != nil || !(math.Abs(got[0]/want-1) < 0.02) {
 		t.Errorf("u_xx is %v, not %v; error %v", got, want, err)
 	}
-	if _, err := loaded.Predict(0, field.Point{T: 5e5}); err == nil || !strings.Contains(err.Error(), "t = 500000 is outside") {
+	_, err = loaded.Predict(0, field.Point{T: 5e5})
+	if err == nil || !strings.Contains(err.Error(), "t = 500000 is outside") {
 		t.Errorf("a later time gives the error %v", err)
 	}
 }
@@ -92,13 +93,15 @@ func TestAFluxThroughACurvedSurface(t *testing.T) {
 	hole.Where = func(p field.Point) bool { return radius(p) < 1.5 }
 	rim := Value(Surface, 0, nil)
 	rim.Where = func(p field.Point) bool { return radius(p) > 1.5 }
+	ring := func(p field.Point) float64 { return max(1-radius(p), radius(p)-2) }
 	p := Problem{
-		Domain:     Domain{X: side, Y: side, Distance: func(p field.Point) float64 { return max(1-radius(p), radius(p)-2) }},
+		Domain:     Domain{X: side, Y: side, Distance: ring},
 		Equations:  equation(func(s *Sample) dual.Number { return s.D(0, dual.Laplacian) }, dual.Laplacian),
 		Conditions: []Condition{hole, rim},
 	}
 	s := solve(t, p, Settings{Tolerance: 1e-3})
-	if miss := worstError(t, s, p.Domain, func(p field.Point) float64 { return math.Log(radius(p) / 2) }); !(miss < 1e-3) {
+	exact := func(p field.Point) float64 { return math.Log(radius(p) / 2) }
+	if miss := worstError(t, s, p.Domain, exact); !(miss < 1e-3) {
 		t.Errorf("it is %.2g off", miss)
 	}
 }
@@ -127,7 +130,8 @@ func TestAnUnknownFromNoisyReadings(t *testing.T) {
 		p.Readings = append(p.Readings, Reading{Point: at, Value: exact(at) + noise*rng.NormFloat64()})
 	}
 	s := solve(t, p, Settings{Tolerance: 1e-3})
-	if miss := worstError(t, s, p.Domain, exact); !s.Converged || !(math.Abs(s.Unknowns["EI"]/2e7-1) < 0.01) || !(miss < noise) {
+	miss := worstError(t, s, p.Domain, exact)
+	if !s.Converged || !(math.Abs(s.Unknowns["EI"]/2e7-1) < 0.01) || !(miss < noise) {
 		t.Errorf("%+v is %.2g m off", s, miss)
 	}
 }
@@ -136,7 +140,8 @@ func TestASpentBudgetIsSaid(t *testing.T) {
 	p, _ := beam(func(*Sample) dual.Number { return dual.Const(2e7) })
 	var last Progress
 	budget := 200 * time.Millisecond
-	s := solve(t, p, Settings{Tolerance: 1e-15, Budget: budget, Blocks: 1, Threads: 2, Progress: func(p Progress) { last = p }})
+	watch := func(p Progress) { last = p }
+	s := solve(t, p, Settings{Tolerance: 1e-15, Budget: budget, Blocks: 1, Threads: 2, Progress: watch})
 	if s.Converged || s.Residual != last.Residual || last.Spent > budget || last.Spent < budget/2 {
 		t.Errorf("%+v after %+v", s, last)
 	}
@@ -166,15 +171,16 @@ func TestFaultsAreNamed(t *testing.T) {
 		"there is no output 1":                   reading(func(s *Sample) dual.Number { return s.U(1) }),
 		`reads the unknown "D"`:                  reading(func(s *Sample) dual.Number { return s.Unknown("D") }),
 		"has no normal":                          reading(func(s *Sample) dual.Number { return s.NormalDerivative(0) }),
-		"not finite at t = ":                     reading(func(s *Sample) dual.Number { return dual.Log(dual.Neg(s.U(0))) }),
+
+		"not finite at t = ":  reading(func(s *Sample) dual.Number { return dual.Log(dual.Neg(s.U(0))) }),
+		"empty: its Distance": func(p *Problem) { p.Domain.Distance = func(field.Point) float64 { return 1 } },
+		"holds at no point":   func(p *Problem) { p.Conditions[0].Where = func(field.Point) bool { return false } },
 
 		"empty: x runs from 3 to 3":          func(p *Problem) { p.Domain.X.Min = 3 },
 		"empty: give it an axis":             func(p *Problem) { p.Domain = Domain{} },
-		"empty: its Distance":                func(p *Problem) { p.Domain.Distance = func(field.Point) float64 { return 1 } },
 		"u_yy, but the domain has no y":      func(p *Problem) { p.Equations[0].Derivatives[0] = dual.YY },
 		"u_txx is not available":             func(p *Problem) { p.Equations[0].Derivatives[0] = dual.T + dual.XX },
 		"a periodic or unused axis has no":   func(p *Problem) { p.Conditions[0].On = Left },
-		"condition 0 holds at no point":      func(p *Problem) { p.Conditions[0].Where = func(field.Point) bool { return false } },
 		"nothing fixes its solution":         func(p *Problem) { p.Conditions = nil },
 		"reading 0: t = 0 is outside":        func(p *Problem) { p.Readings = []Reading{{}} },
 		"gives for output 0 is not finite":   func(p *Problem) { p.Conditions[0] = Value(Start, 0, notANumber) },
@@ -182,7 +188,8 @@ func TestFaultsAreNamed(t *testing.T) {
 	} {
 		p, _ := rod()
 		change(&p)
-		if _, err := Solve(t.Context(), p, Settings{Budget: time.Second}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Solve(t.Context(), p, Settings{Budget: time.Second})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want %q", err, want)
 		}
 	}

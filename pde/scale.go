@@ -185,13 +185,14 @@ func (o *objective) checkUnknowns() error {
 		for _, s := range t.invent(o.Units) {
 			for i := range felt {
 				s.unknowns[i].E1 = 1
-				felt[i] = felt[i] || slices.ContainsFunc(t.funcs, func(f func(*Sample) dual.Number) bool { return f(s).E1 != 0 })
+				felt[i] = felt[i] || slices.ContainsFunc(t.funcs, func(f residualFunc) bool { return f(s).E1 != 0 })
 				s.unknowns[i].E1 = 0
 			}
 		}
 	}
 	if i := slices.Index(felt, false); i >= 0 {
-		return fmt.Errorf("no residual depends on unknown %q; read it with Sample.Unknown, and not through Real", o.unknowns[i])
+		return fmt.Errorf("no residual depends on unknown %q; read it with Sample.Unknown, and not through Real",
+			o.unknowns[i])
 	}
 	return nil
 }

@@ -13,11 +13,13 @@ import (
 	"github.com/stackpinn/stackpinn/stack"
 )
 
+type residualFunc = func(*Sample) dual.Number
+
 // A term is one part of the loss: the equations, a condition, or the readings of an output.
 type term struct {
 	*objective
 	name  string
-	funcs []func(*Sample) dual.Number
+	funcs []residualFunc
 	asked dual.Layout
 
 	condition *Condition // nil for the others
@@ -36,7 +38,7 @@ type places struct {
 }
 
 // missOf returns the residual of an output's derivative against its target.
-func missOf(output int, d dual.Derivative) func(*Sample) dual.Number {
+func missOf(output int, d dual.Derivative) residualFunc {
 	return func(s *Sample) dual.Number { return dual.Shift(-s.target, s.D(output, d)) }
 }
 

@@ -64,5 +64,6 @@ func (s Settings) validateFootprint(each float64) error {
 	case s.Optimizer == SOAP:
 		remedy += ", since SOAP stores six times the square of each width"
 	}
-	return fmt.Errorf("training would take about %.1f GB of memory, past the limit of %g GB; %s", total/1e9, maxBytes/1e9, remedy)
+	return fmt.Errorf("training would take about %.1f GB of memory, past the limit of %g GB; %s",
+		total/1e9, maxBytes/1e9, remedy)
 }

@@ -63,7 +63,9 @@ func (s Settings) schedule(whole *plan.Survey) (*plan.Windows, training.March) {
 	// slack is how many times the planned iterations a march may take, for windows that prove too long.
 	const slack = 2
 	t := whole.Domain.T
-	m := training.March{End: t.Max, Cut: func(_, _ float64) float64 { return t.Max }, Steps: s.Steps, WindowSteps: s.Steps}
+	m := training.March{
+		End: t.Max, Cut: func(_, _ float64) float64 { return t.Max }, Steps: s.Steps, WindowSteps: s.Steps,
+	}
 	if !s.March {
 		return nil, m
 	}
@@ -307,6 +309,7 @@ func (m *march) conclude() {
 		v.Terms[i].Loss /= count
 	}
 	if m.checkpoint.Retrained {
-		v.Notices.Notef(notice.EarlierDefaults, "the checkpoint's weights do not suit today's method, so they were trained again")
+		v.Notices.Notef(notice.EarlierDefaults, "the checkpoint's weights do not suit today's method, so they were "+
+			"trained again")
 	}
 }

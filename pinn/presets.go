@@ -80,7 +80,8 @@ func forShocks() Settings {
 		Optimizer: SOAP, Rate: 0.02, FinalRate: 1e-5, Steps: 32_000, StopEarly: true, Mixed: true,
 		PhysicsPoints: 256, DataPoints: 128, Adaptive: true,
 		GaussNewton: GaussNewton{
-			Iterations: 260, FirstPoints: 400, Points: 2400, ConditionPoints: 128, RedrawEvery: 4, Focus: 0.5, Goal: 1e-6,
+			Iterations: 260, FirstPoints: 400, Points: 2400, ConditionPoints: 128,
+			RedrawEvery: 4, Focus: 0.5, Goal: 1e-6,
 		},
 		HoldBack: 0.05, Clip: true, Compare: true, Lean: true,
 		Seed: 1,
@@ -116,7 +117,8 @@ func forCoupledWaves(survey *plan.Survey, smooth bool) Settings {
 		Optimizer: LevenbergMarquardt, Rate: 0.01, FinalRate: 1e-5, Steps: 16_000, StopEarly: true,
 		PhysicsPoints: 256, DataPoints: 128, Adaptive: true,
 		GaussNewton: GaussNewton{
-			Iterations: 300, FirstPoints: 400, Points: 1200, ConditionPoints: 96, RedrawEvery: 2, Focus: 0.3, Goal: 1e-6,
+			Iterations: 300, FirstPoints: 400, Points: 1200, ConditionPoints: 96,
+			RedrawEvery: 2, Focus: 0.3, Goal: 1e-6,
 		},
 		HoldBack: 0.05, Clip: true, Lean: true,
 		Seed: 1,

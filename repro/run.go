@@ -54,7 +54,8 @@ func (r Run) Validate() error {
 	case r.Protocol != Interior && r.Protocol != Boundary:
 		return fmt.Errorf("unknown protocol %q; use %s or %s", r.Protocol, Interior, Boundary)
 	case !slices.Contains([]Method{StackedResidual, Howard, DeepVanilla, NoPhysics}, r.Method):
-		return fmt.Errorf("unknown method %q; use %s, %s, %s or %s", r.Method, StackedResidual, Howard, DeepVanilla, NoPhysics)
+		return fmt.Errorf("unknown method %q; use %s, %s, %s or %s",
+			r.Method, StackedResidual, Howard, DeepVanilla, NoPhysics)
 	case r.Method == DeepVanilla && r.Blocks != 0:
 		return fmt.Errorf("%s has no blocks; give 0, not %d", DeepVanilla, r.Blocks)
 	case r.Scenario == nil || r.Scenario.Truth == nil:

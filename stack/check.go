@@ -28,10 +28,13 @@ func (l *Loss) CheckGradient(params []float64) error {
 				direction[i] = rng.NormFloat64()
 			}
 			floats.Scale(1/floats.Norm(direction, 2), direction)
-			along := func(h float64) float64 { return l.evalTerm(term, nil, floats.AddScaledTo(moved, params, h, direction)) }
+			along := func(h float64) float64 {
+				return l.evalTerm(term, nil, floats.AddScaledTo(moved, params, h, direction))
+			}
 			slope := floats.Dot(gradient, direction)
 			if estimate, ok := confirmSlope(along, value, slope); !ok {
-				return fmt.Errorf("the gradient of %s in %s gives the slope %.6g, but finite differences give %.6g", l.batches[term].name(), l.owner(from), slope, estimate)
+				return fmt.Errorf("the gradient of %s in %s gives the slope %.6g, but finite differences give %.6g",
+					l.batches[term].name(), l.owner(from), slope, estimate)
 			}
 			from = to
 		}
@@ -78,7 +81,8 @@ func (l *Loss) checkJacobian(params []float64, rng *rand.Rand) error {
 		}
 		limit := tolerance * floats.Max(sizes)
 		if k := slices.IndexFunc(difference, func(d float64) bool { return !(math.Abs(d) <= limit) }); k >= 0 {
-			return fmt.Errorf("the rows of the Jacobian disagree with the gradient in %s; check BackwardRows there and in later stages", l.owner(k))
+			return fmt.Errorf("the rows of the Jacobian disagree with the gradient in %s; check BackwardRows there "+
+				"and in later stages", l.owner(k))
 		}
 	}
 	return nil

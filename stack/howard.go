@@ -86,10 +86,12 @@ func (p *howardPass) Backward(beforeAdjoints, outAdjoints mlp.Tile) {
 	p.network.Backward(beforeAdjoints, p.scaled)
 	for k := range outAdjoints.Quantities() {
 		adjoints := outAdjoints.Flat(k, p.channels)
-		byWeight, byBias := floats.Dot(adjoints, p.before.Flat(k, p.channels)), floats.Sum(outAdjoints.Flat(k, mlp.Value))
+		byWeight := floats.Dot(adjoints, p.before.Flat(k, p.channels))
+		byBias := floats.Sum(outAdjoints.Flat(k, mlp.Value))
 		p.gradient[2*k] += (1 - mix) * byWeight
 		p.gradient[2*k+1] += (1 - mix) * byBias
-		p.gradient[last] += sign * (floats.Dot(adjoints, p.nonlinear.Flat(k, p.channels)) - p.own[2*k]*byWeight - p.own[2*k+1]*byBias)
+		byNetwork := floats.Dot(adjoints, p.nonlinear.Flat(k, p.channels))
+		p.gradient[last] += sign * (byNetwork - p.own[2*k]*byWeight - p.own[2*k+1]*byBias)
 		floats.AddScaled(beforeAdjoints.Flat(k, p.channels), (1-mix)*p.own[2*k], adjoints)
 	}
 }

@@ -128,8 +128,10 @@ func (s Kinked) NewMixedPass() Pass { return s.newPass(s.network().NewMixedPass(
 func (s Kinked) newPass(network *mlp.Pass) Pass {
 	p := &kinkedPass{
 		Kinked: s, network: network, values: make([]float64, s.scalars()), gradient: make([]float64, s.scalars()),
-		squareRoundings: make([]float64, s.curves()), inverseRoots: make([]byPoint, s.curves()), ofShape: make([]byPoint, s.curves()+len(s.Anchors)),
-		z: mlp.NewTile(s.Outputs + s.curves()), zAdjoints: mlp.NewTile(s.Outputs + s.curves()), y: mlp.NewTile(s.Outputs),
+		squareRoundings: make([]float64, s.curves()), inverseRoots: make([]byPoint, s.curves()),
+		ofShape: make([]byPoint, s.curves()+len(s.Anchors)),
+		z:       mlp.NewTile(s.Outputs + s.curves()), zAdjoints: mlp.NewTile(s.Outputs + s.curves()),
+		y:     mlp.NewTile(s.Outputs),
 		roots: mlp.NewTile(s.terms()), rootAdjoints: mlp.NewTile(1), anchored: mlp.NewTile(2 * len(s.Anchors)),
 	}
 	p.slopes = slices.Repeat(mlp.Tile{1}, len(p.z))
@@ -216,12 +218,14 @@ func root(z dual.Jet, rounding float64) (dual.Jet, float64) {
 func rootBack(h, z dual.Jet, rounding, r float64) (ofZ dual.Jet, ofRounding float64) {
 	slope, share := z.U*r, rounding*r*r
 	bend, ofSlope, ofBend := share*r, h.X*z.X+h.T*z.T+h.XX*z.XX, h.XX*z.X*z.X
-	return dual.Jet{U: h.U*slope + bend*(ofSlope-3*slope*r*ofBend), X: h.X*slope + 2*h.XX*bend*z.X, T: h.T * slope, XX: h.XX * slope},
+	ofValue := h.U*slope + bend*(ofSlope-3*slope*r*ofBend)
+	return dual.Jet{U: ofValue, X: h.X*slope + 2*h.XX*bend*z.X, T: h.T * slope, XX: h.XX * slope},
 		r / 2 * (h.U + r*(r*(2-3*share)*ofBend-slope*ofSlope))
 }
 
 func (p *kinkedPass) freeRoot(k int) {
-	zs, roots, inverse, rounding := planesOf(p.z, p.Outputs+k), planesOf(p.roots, k), &p.inverseRoots[k], p.squareRoundings[k]
+	zs, roots := planesOf(p.z, p.Outputs+k), planesOf(p.roots, k)
+	inverse, rounding := &p.inverseRoots[k], p.squareRoundings[k]
 	for i := range mlp.TilePoints {
 		var h dual.Jet
 		h, inverse[i] = root(zs.at(i), rounding)
@@ -230,7 +234,8 @@ func (p *kinkedPass) freeRoot(k int) {
 }
 
 func (p *kinkedPass) freeRootBack(k int, size float64) {
-	zs, ofRoots, ofZs, slopes := planesOf(p.z, p.Outputs+k), planesOf(p.rootAdjoints, 0), planesOf(p.zAdjoints, p.Outputs+k), planesOf(p.slopes, p.Outputs+k)
+	zs, ofRoots := planesOf(p.z, p.Outputs+k), planesOf(p.rootAdjoints, 0)
+	ofZs, slopes := planesOf(p.zAdjoints, p.Outputs+k), planesOf(p.slopes, p.Outputs+k)
 	rounding, ofLog := p.squareRoundings[k], &p.ofShape[k]
 	for i, r := range &p.inverseRoots[k] {
 		ofZ, ofRounding := rootBack(ofRoots.at(i), zs.at(i), rounding, r)
@@ -244,7 +249,8 @@ const sharpest = 1e-24
 
 func (p *kinkedPass) anchoredRoot(a int, ts, xs *planes) {
 	k, anchor := p.Kinks+a, p.Anchors[a]
-	zs, roots, curves, ages := planesOf(p.z, p.Outputs+k), planesOf(p.roots, k), planesOf(p.anchored, 2*a), planesOf(p.anchored, 2*a+1)
+	zs, roots := planesOf(p.z, p.Outputs+k), planesOf(p.roots, k)
+	curves, ages := planesOf(p.anchored, 2*a), planesOf(p.anchored, 2*a+1)
 	for i := range mlp.TilePoints {
 		var age dual.Jet
 		if t := ts.at(i); t.U >= anchor.T {
@@ -252,7 +258,9 @@ func (p *kinkedPass) anchoredRoot(a int, ts, xs *planes) {
 		}
 		x, z := xs.at(i), zs.at(i)
 		speed, pull := p.speeds[a]+steering*z.U, steering*age.U
-		curve := dual.Jet{U: x.U - anchor.X - age.U*speed, X: x.X - pull*z.X, T: -age.T*speed - pull*z.T, XX: -pull * z.XX}
+		curve := dual.Jet{
+			U: x.U - anchor.X - age.U*speed, X: x.X - pull*z.X, T: -age.T*speed - pull*z.T, XX: -pull * z.XX,
+		}
 		h, r := root(curve, p.squareRoundings[k]*age.U*age.U+sharpest)
 		h.T += p.squareRoundings[k] * age.U * age.T * r
 		roots.set(i, h)
@@ -264,7 +272,8 @@ func (p *kinkedPass) anchoredRoot(a int, ts, xs *planes) {
 
 func (p *kinkedPass) anchoredRootBack(a int, size float64) {
 	k := p.Kinks + a
-	ofRoots, ofZs, slopes := planesOf(p.rootAdjoints, 0), planesOf(p.zAdjoints, p.Outputs+k), planesOf(p.slopes, p.Outputs+k)
+	ofRoots := planesOf(p.rootAdjoints, 0)
+	ofZs, slopes := planesOf(p.zAdjoints, p.Outputs+k), planesOf(p.slopes, p.Outputs+k)
 	curves, ages := planesOf(p.anchored, 2*a), planesOf(p.anchored, 2*a+1)
 	for i, r := range &p.inverseRoots[k] {
 		h, curve, age := ofRoots.at(i), curves.at(i), ages.at(i)
@@ -273,7 +282,8 @@ func (p *kinkedPass) anchoredRootBack(a int, size float64) {
 		of, ofRounding := rootBack(h, curve, rounding+sharpest, r)
 		ofSpeed, pull := -age.U*of.U-age.T*of.T, steering*age.U
 		ofZs.set(i, dual.Jet{U: steering * ofSpeed, X: -pull * of.X, T: -pull * of.T, XX: -pull * of.XX})
-		p.ofShape[k][i], p.ofShape[p.curves()+a][i], slopes[i] = 2*(rounding*ofRounding+blunting), ofSpeed, -size*pull*curve.U*r
+		p.ofShape[k][i], p.ofShape[p.curves()+a][i] = 2*(rounding*ofRounding+blunting), ofSpeed
+		slopes[i] = -size * pull * curve.U * r
 	}
 }
 

@@ -22,7 +22,8 @@ func (l *Loss) LeastSquares() (optim.LeastSquares, error) {
 		}
 	}
 	if p := l.Penalty; l.penalised() > 0 && !(p.Weight > 0 && p.Power > 0) {
-		return nil, fmt.Errorf("the penalty %g·|α|^%g is no sum of squares; its weight and power must be positive", p.Weight, p.Power)
+		return nil, fmt.Errorf("the penalty %g·|α|^%g is no sum of squares; its weight and power must be positive",
+			p.Weight, p.Power)
 	}
 	return &leastSquares{loss: l}, nil
 }

@@ -127,7 +127,8 @@ func (l *linearization) checkUnread(residual int) {
 		l.call()
 	}
 	if callWith(1); !math.IsNaN(l.residuals[residual].Real) {
-		panic(fmt.Sprintf("stack: %s depends on a channel of stage %d that it does not ask for", l.term.Name, l.sample.Stage))
+		panic(fmt.Sprintf("stack: %s depends on a channel of stage %d that it does not ask for",
+			l.term.Name, l.sample.Stage))
 	}
 	callWith(math.NaN())
 }

@@ -53,7 +53,9 @@ type ResidualTerm struct {
 // not change the sample, and is called from several goroutines at once. For
 // derivatives it is called once for every two numbers that it reads: the parts
 // E1 and E2 carry the derivative in one each, and E12 is ignored.
-func NewResidualTerm(name string, points []field.Point, reads mlp.Channels, residuals func(r []dual.Number, s *Sample)) *ResidualTerm {
+func NewResidualTerm(
+	name string, points []field.Point, reads mlp.Channels, residuals func(r []dual.Number, s *Sample),
+) *ResidualTerm {
 	return &ResidualTerm{Name: name, Points: points, Group: 1, Count: 1, Reads: reads, Weight: 1, residuals: residuals}
 }
 

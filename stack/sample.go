@@ -65,7 +65,9 @@ func (s *Sample) Lift(value float64, gradient []float64) dual.Number {
 
 // Slope returns ∂f/∂u as a number, such as the wave speed of a flux. All else
 // that f takes from the sample must come to it through params.
-func (s *Sample) Slope(f func(u dual.Number, params []dual.Number) dual.Number, u dual.Number, params ...dual.Number) dual.Number {
+func (s *Sample) Slope(
+	f func(u dual.Number, params []dual.Number) dual.Number, u dual.Number, params ...dual.Number,
+) dual.Number {
 	// With ε₁ on u and one of the sample's directions on ε₂, E12 is the slope's derivative.
 	first, second := u.E1 != 0, u.E2 != 0
 	s.params = s.params[:0]

@@ -71,7 +71,8 @@ func (b *batch) begin(owned []float64) {
 	}
 	points, group := b.term.Begin(owned)
 	if group < 1 || group > mlp.TilePoints || len(points)%group != 0 {
-		panic(fmt.Sprintf("stack: the %d points of %s do not form groups of %d that fit a tile", len(points), b.name(), group))
+		panic(fmt.Sprintf("stack: the %d points of %s do not form groups of %d that fit a tile",
+			len(points), b.name(), group))
 	}
 	b.points, b.perTile = points, mlp.TilePoints/group*group
 	b.firstTile, b.endTile = 0, (len(points)+b.perTile-1)/b.perTile
@@ -112,7 +113,8 @@ func (l *Loss) sweep(r request) float64 {
 	if r.gradient != nil {
 		total := kernel.Rows{Data: l.gradients[chunks*stride:][:stride]}
 		clear(total.Data)
-		kernel.Gemm(total, total, kernel.Strided{Data: []float64{share}}, kernel.Rows{Data: l.gradients, Stride: stride}, 1, stride, chunks)
+		parts := kernel.Rows{Data: l.gradients, Stride: stride}
+		kernel.Gemm(total, total, kernel.Strided{Data: []float64{share}}, parts, 1, stride, chunks)
 		copy(r.gradient, total.Data)
 	}
 	return share * floats.Sum(l.values)

@@ -84,7 +84,8 @@ func (w *worker) eval(term Term, computed mlp.Channels) float64 {
 	for k := range w.stack.outputs {
 		for _, adjoint := range w.stack.beyond(v.Adjoints, k, computed) {
 			if math.Abs(adjoint) > 0 { // and not a NaN, which 0·∞ gives in a diverging run
-				panic(fmt.Sprintf("stack: %T depends on a channel of stage %d that its Channels method does not ask for", term, v.Stage))
+				panic(fmt.Sprintf("stack: %T depends on a channel of stage %d that its Channels method "+
+					"does not ask for", term, v.Stage))
 			}
 		}
 	}

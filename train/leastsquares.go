@@ -30,7 +30,10 @@ type Resampling struct {
 //
 // It treats the settings as [Run] does, but needs no Rate. No step raises the
 // loss, so it cannot diverge. With an error, state is that of the last whole step.
-func RunLeastSquares(ctx context.Context, state *State, problem optim.LeastSquares, lm *optim.LevenbergMarquardt, r Resampling, s Settings) (optim.Status, error) {
+func RunLeastSquares(
+	ctx context.Context, state *State, problem optim.LeastSquares, lm *optim.LevenbergMarquardt, r Resampling,
+	s Settings,
+) (optim.Status, error) {
 	switch {
 	case state == nil || problem == nil || lm == nil:
 		return optim.Running, errors.New("a run needs a state, a problem and an optimizer")

@@ -98,13 +98,15 @@ func Run(ctx context.Context, state *State, objective Objective, optimizer optim
 		loss := objective(gradient, state.Params, state.Step, rng.at(state.Step))
 		if state.Step == 0 {
 			if !numeric.Finite(loss) {
-				return 0, fmt.Errorf("the loss is %g before any training; check the problem's units, and look for a huge or tiny number in it", loss)
+				return 0, fmt.Errorf("the loss is %g before any training; check the problem's units, and look for a "+
+					"huge or tiny number in it", loss)
 			}
 			state.FirstLoss = loss
 		}
 		if math.IsInf(loss, 0) || !(loss <= blowUp*max(state.FirstLoss, 1)) {
 			copy(state.Params, state.Good)
-			return 0, fmt.Errorf("%w at step %d, where the loss was %.3g; lower the learning rate", ErrDiverged, state.Step, loss)
+			return 0, fmt.Errorf("%w at step %d, where the loss was %.3g; lower the learning rate",
+				ErrDiverged, state.Step, loss)
 		}
 		if loss <= state.FirstLoss {
 			copy(state.Good, state.Params)

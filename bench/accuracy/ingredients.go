@@ -30,10 +30,14 @@ func (v variant) of(t task) task {
 // The viscous Burgers problem is left out unless data names the public data's folder.
 func ingredients(data string) []task {
 	var (
-		all          = variant{"all", 1, func(*pinn.Settings) {}}
-		noPotential  = variant{"no-potential", 0.85, func(s *pinn.Settings) { s.Form = pinn.Strong }}
-		noSOAP       = variant{"no-soap", 0.93, func(s *pinn.Settings) { s.Optimizer, s.Rate, s.FinalRate = pinn.Adam, 5e-3, 1e-4 }}
-		noStack      = variant{"no-stack", 0.85, func(s *pinn.Settings) { s.Blocks, s.BaseWidths = 0, []int{48, 48, 48, 48} }}
+		all         = variant{"all", 1, func(*pinn.Settings) {}}
+		noPotential = variant{"no-potential", 0.85, func(s *pinn.Settings) { s.Form = pinn.Strong }}
+		noSOAP      = variant{"no-soap", 0.93, func(s *pinn.Settings) {
+			s.Optimizer, s.Rate, s.FinalRate = pinn.Adam, 5e-3, 1e-4
+		}}
+		noStack = variant{"no-stack", 0.85, func(s *pinn.Settings) {
+			s.Blocks, s.BaseWidths = 0, []int{48, 48, 48, 48}
+		}}
 		noKinks      = variant{"no-kinks", 0.82, func(s *pinn.Settings) { s.Kinks = 0 }}
 		noSampling   = variant{"no-sampling", 0.87, func(s *pinn.Settings) { s.Adaptive = false }}
 		noEntropy    = variant{"no-entropy", 1, func(s *pinn.Settings) { s.Entropy = 0 }}

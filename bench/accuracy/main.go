@@ -113,7 +113,8 @@ func run(ctx context.Context) error {
 		if outcomes[i], err = t.outcome(ctx, folder, *seed); err != nil {
 			return fmt.Errorf("%s/%s: %w", t.group, t.name, err)
 		}
-		fmt.Fprintf(os.Stderr, "%d/%d %s/%s: %.3g %s\n", i+1, len(tasks), t.group, t.name, outcomes[i].score(), outcomes[i].warnings())
+		fmt.Fprintf(os.Stderr, "%d/%d %s/%s: %.3g %s\n",
+			i+1, len(tasks), t.group, t.name, outcomes[i].score(), outcomes[i].warnings())
 	}
 	if options.Shard.IsSet() {
 		return nil
@@ -193,7 +194,8 @@ func printTable(w io.Writer, tasks []task, outcomes []outcome) error {
 	var scores []float64
 	for i, t := range tasks {
 		o := outcomes[i]
-		add(t.group+"/"+t.name, t.measure, o.score(), t.most, fmt.Sprint(o.Steps), fmt.Sprintf("%.0f", o.Seconds), o.warnings())
+		add(t.group+"/"+t.name, t.measure, o.score(), t.most, fmt.Sprint(o.Steps), fmt.Sprintf("%.0f",
+			o.Seconds), o.warnings())
 		if scores = append(scores, o.score()); i+1 < len(tasks) && tasks[i+1].group == t.group {
 			continue
 		}

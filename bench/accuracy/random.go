@@ -51,9 +51,11 @@ func printRandom(w io.Writer, tasks []task, outcomes []outcome) error {
 	fmt.Fprintln(w)
 	table.WriteText(w)
 	n := len(outcomes)
-	fmt.Fprintf(w, "\nwithin %g %%: %d of %d\nover %g %% without a warning: %d\nright with a warning: %d\n", 100*right, within, n, 100*wrong, silent, falseAlarms)
+	fmt.Fprintf(w, "\nwithin %g %%: %d of %d\nover %g %% without a warning: %d\nright with a warning: %d\n",
+		100*right, within, n, 100*wrong, silent, falseAlarms)
 	if 10*within < 9*n || silent > 0 || 10*falseAlarms > n {
-		return errors.New("a bound was missed: nine in ten within, none wrong without a warning, and one in ten right with one")
+		return errors.New("a bound was missed: nine in ten within, none wrong without a warning, and one in ten " +
+			"right with one")
 	}
 	return nil
 }

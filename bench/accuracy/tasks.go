@@ -110,7 +110,9 @@ func speedError(name string, actual float64) scorer {
 }
 
 func viscousTask(data string) task {
-	return task{"viscous", "burgers", "relative L2", 2e-4, viscousBurgers(filepath.Join(data, "burgers", "truth.csv")), nil}
+	return task{
+		"viscous", "burgers", "relative L2", 2e-4, viscousBurgers(filepath.Join(data, "burgers", "truth.csv")), nil,
+	}
 }
 
 func viscousBurgers(truthFile string) preparer {

@@ -23,11 +23,13 @@ func navierStokes(steady bool, viscosity func(*pde.Sample) dual.Number) []pde.Re
 	}
 	momentum := func(velocity int, along dual.Derivative) pde.Residual {
 		return pde.Residual{Derivatives: derivatives, Func: func(s *pde.Sample) dual.Number {
-			change := dual.Add(dual.Mul(s.U(velocityX), s.D(velocity, dual.X)), dual.Mul(s.U(velocityY), s.D(velocity, dual.Y)))
+			u, v := s.U(velocityX), s.U(velocityY)
+			change := dual.Add(dual.Mul(u, s.D(velocity, dual.X)), dual.Mul(v, s.D(velocity, dual.Y)))
 			if !steady {
 				change = dual.Add(change, s.D(velocity, dual.T))
 			}
-			return dual.Sub(dual.Add(change, s.D(pressure, along)), dual.Mul(viscosity(s), s.D(velocity, dual.Laplacian)))
+			friction := dual.Mul(viscosity(s), s.D(velocity, dual.Laplacian))
+			return dual.Sub(dual.Add(change, s.D(pressure, along)), friction)
 		}}
 	}
 	mass := pde.Residual{Derivatives: []dual.Derivative{dual.X, dual.Y}, Func: func(s *pde.Sample) dual.Number {

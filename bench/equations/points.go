@@ -37,7 +37,9 @@ func readPoints(path string, d pde.Domain) (*pointTable, error) {
 			continue
 		}
 		name := "txyz"[c : c+1]
-		column := slices.IndexFunc(rows[0], func(h string) bool { return strings.EqualFold(strings.TrimSpace(h), name) })
+		column := slices.IndexFunc(rows[0], func(h string) bool {
+			return strings.EqualFold(strings.TrimSpace(h), name)
+		})
 		if column < 0 {
 			return nil, fmt.Errorf("%s has no column %s among %q; separate them by commas", path, name, rows[0])
 		}

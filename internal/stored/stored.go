@@ -60,7 +60,8 @@ func (k Kind) Read(r io.Reader, v any) error {
 	var e envelope
 	if err := json.Unmarshal(data, &e); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset >= int64(len(data)) {
-			return fmt.Errorf("the %s is cut off after %d bytes; restore it from a copy or train again", kind, len(data))
+			return fmt.Errorf("the %s is cut off after %d bytes; restore it from a copy or train again",
+				kind, len(data))
 		}
 		return fmt.Errorf("damaged, or not a stackpinn %s (%v); restore it from a copy or train again", kind, err)
 	}
@@ -68,11 +69,13 @@ func (k Kind) Read(r io.Reader, v any) error {
 	case e.Format != prefix+kind:
 		return fmt.Errorf("not a stackpinn %s: its format is %q, not %q", kind, e.Format, prefix+kind)
 	case e.Version > k.Newest:
-		return fmt.Errorf("the %s has the newer format %d, and this stackpinn reads up to %d; upgrade stackpinn", kind, e.Version, k.Newest)
+		return fmt.Errorf("the %s has the newer format %d, and this stackpinn reads up to %d; upgrade stackpinn",
+			kind, e.Version, k.Newest)
 	}
 	var content bytes.Buffer
 	if json.Compact(&content, e.Content) != nil || e.Version < 1 || digest(content.Bytes()) != e.SHA256 {
-		return fmt.Errorf("the %s was altered: it does not match its checksum; restore it from a copy or train again", kind)
+		return fmt.Errorf("the %s was altered: it does not match its checksum; restore it from a copy or train again",
+			kind)
 	}
 	decoder := json.NewDecoder(&content)
 	decoder.DisallowUnknownFields()
