@@ -3,198 +3,209 @@ package fourdvar
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/inverse"
-	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
-
-const (
-	fewestCells  = 16
-	mostReadings = 20_000 // More would cost more than the scheme, and tell a grid of this size little.
-)
-
-// levels are the grids of a descent, from coarse to fine: each one's share of the
-// cells and of the iterations. A coarse grid moves a shock further in a step.
-var levels = []struct{ cells, iterations float64 }{{0.25, 0.4}, {0.5, 0.3}, {1, 0.3}}
 
 // An assimilation is a valid problem, with what every fit to it shares.
 type assimilation struct {
-	Problem
-	settings Settings
+	inverse.Task // at the first guesses
+	settings     Settings
+	meter        *system.Meter
+	m            int
 
-	points []field.Point // of the readings, in order of time
-	values []float64
-	// noise is their estimated error, and trackNoise what their own roughness allows.
-	noise, trackNoise float64
+	readings []reading     // in order of time
+	points   []field.Point // of those
+	gauges   []*gauge
+	readAs   []int // for each component, the quantity of it alone that is read most, or else itself
+	mostRead []int // the components, in that order
+	jumps    bool  // whether the readings show any, and a state is unknown
 
-	unit    float64      // the range of the data
-	allowed law.Interval // for an unknown state
-	edges   []edge
-	params  []law.Param // the law's, and then the viscosity
-	fitted  []int       // indices into params
-	finest  int         // the cells of the last level
+	units, means []float64      // the range and the usual value of each component
+	scales       []float64      // the range of each quantity
+	allowed      []law.Interval // for each component of an unknown state
+	crossings    float64        // of the domain, by the fastest wave
+
+	spent float64 // in updates
 }
 
-func newAssimilation(p Problem, s Settings) (*assimilation, error) {
-	if err := validate(p, s); err != nil {
+func newAssimilation(p SystemProblem, s Settings) (*assimilation, error) {
+	task, err := inverse.Problem(p).State()
+	if err := errors.Join(s.Validate(), err); err != nil {
 		return nil, err
 	}
-	a := &assimilation{Problem: p, settings: s}
-	a.Readings = slices.DeleteFunc(slices.Clone(p.Readings), func(r law.Reading) bool { return !p.Domain.Contains(r.T, r.X) })
-	slices.SortFunc(a.Readings, byTime)
-	a.trackNoise = noiseAlongTracks(a.Readings)
-	if a.noise = a.trackNoise; math.IsInf(a.noise, 0) {
-		a.noise = 0
+	if len(task.Readings) == 0 {
+		return nil, errors.New("there are no readings to assimilate; give some, or simulate the problem instead")
 	}
-	lo, hi, err := p.Range()
+	a := &assimilation{Task: task, settings: s, meter: task.Meter(), m: len(task.Law.Components())}
+	a.takeReadings()
+	return a, a.measureData()
+}
+
+// The first grid has so many cells, or twice that if a run on those takes fewer updates than cheapRun.
+const firstCells, cheapRun = 30, 3e5
+
+func (a *assimilation) solve(ctx context.Context) (*Analysis, error) {
+	f, err := a.firstFit(ctx)
 	if err != nil {
+		return nil, fmt.Errorf("finite volumes fail at the first guess: %w", err)
+	}
+	if f, err = f.search(ctx); err != nil {
 		return nil, err
 	}
-	random, all := rand.New(rand.NewPCG(0, 0)), len(a.Readings)
-	for i, r := range a.Readings {
-		if lo, hi = min(lo, r.U), max(hi, r.U); random.IntN(all-i) < mostReadings-len(a.points) {
-			a.points, a.values = append(a.points, field.Point{T: r.T, X: r.X}), append(a.values, r.U)
-		}
-	}
-	if a.unit = hi - lo; !numeric.Finite(a.unit) {
-		return nil, fmt.Errorf("the data run from %g to %g, too far to compute with; leave out any that stand for a missing value", lo, hi)
-	} else if a.unit <= 1e-9*math.Abs(hi) {
-		a.unit = cmp.Or(math.Abs(hi), 1)
-	}
-	a.allowed, a.edges = a.allowedStates(lo, hi), unknownEdges(p.Problem)
-
-	a.params = append(slices.Clone(p.Params()), law.Param{Name: inverse.Viscosity, Value: p.Viscosity, Positive: true})
-	for _, name := range p.Fit {
-		a.fitted = append(a.fitted, slices.IndexFunc(a.params, func(param law.Param) bool { return param.Name == name }))
-	}
-	slices.Sort(a.fitted)
-	return a, nil
-}
-
-func byTime(a, b law.Reading) int {
-	return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X), cmp.Compare(a.U, b.U))
-}
-
-// allowedStates returns the data's range with a margin, within any bounds of the flux that the data keep to.
-func (a *assimilation) allowedStates(lo, hi float64) law.Interval {
-	margin := 0.05 * a.unit
-	if !a.KeepsRange() {
-		margin = a.unit
-	}
-	allowed := law.Interval{Min: lo - margin, Max: hi + margin}
-	if bounded, ok := a.Flux.(law.Bounded); ok && len(a.Fit) == 0 {
-		least, most := bounded.Bounds(values(a.Flux.Params()))
-		if slack := 0.15 * a.unit; lo >= least-slack && hi <= most+slack {
-			allowed = law.Interval{Min: max(allowed.Min, least), Max: min(allowed.Max, most)}
-		}
-	}
-	return allowed
-}
-
-func values(params []law.Param) (values []float64) {
-	for _, p := range params {
-		values = append(values, p.Value)
-	}
-	return values
-}
-
-// deviation returns that of a reading from the scheme, whose own error never vanishes.
-func (a *assimilation) deviation() float64 {
-	const schemeError = 0.02 // of the range
-	return math.Hypot(a.noise, schemeError*a.unit)
-}
-
-// solve returns the fit from the first guess.
-func (a *assimilation) solve(ctx context.Context) (*fit, error) {
-	start := a.firstGuess()
-	if a.settings.Search && len(a.fitted) > 0 {
-		var err error
-		if start, err = a.search(ctx, start); err != nil {
-			return nil, err
-		}
-	}
-	cells, err := a.affordableCells(start)
-	if err != nil {
+	if err := f.descend(ctx, a.settings.Iterations, learning); err != nil {
 		return nil, err
 	}
-	a.finest = cells
-	best, err := a.refine(ctx, start, a.settings.Iterations, func(f *fit, level int) {
-		if level > 0 { // The grid before this one was too coarse to follow the noise.
-			a.noise = min(a.trackNoise, a.noiseOfResiduals(f.residuals()))
-		}
-	})
-	if err == nil {
-		best, err = a.restart(ctx, best)
-	}
-	if err != nil || len(a.fitted) == 0 {
-		return best, err
-	}
-	// The scheme's diffusion biases a parameter, in proportion to the size of a cell.
-	if best, err = a.newFit(best.inputs, 2*cells); err != nil {
+	if err := f.checkInformative(); err != nil {
 		return nil, err
 	}
-	return best, best.descend(ctx, a.settings.Iterations/4, 2)
+	var coarser *fit
+	for coarser == nil || a.refines(ctx, f, coarser) {
+		finer, err := f.refined(ctx)
+		if err == nil {
+			err = finer.descend(ctx, a.iterationsOn(finer), learning)
+		}
+		if err == nil && coarser == nil && a.jumps {
+			finer, err = finer.restart(ctx)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("finite volumes fail on a finer grid: %w", err)
+		}
+		coarser, f = f, finer
+	}
+	return f.conclude(ctx, coarser)
 }
 
-// restart returns the fit of least cost among the given one and, while that seems stuck in a local
-// minimum, some from random states. A shock that starts on the wrong side of a sensor seldom crosses it.
-func (a *assimilation) restart(ctx context.Context, best *fit) (*fit, error) {
-	const restarts = 6
-	random := rand.New(rand.NewPCG(0, 1))
-	for i := 0; i < restarts && len(a.edges) > 0 && best.stuck(); i++ {
-		other, err := a.refine(ctx, a.randomGuess(best.inputs, random), a.settings.Iterations, func(*fit, int) {})
-		if err == nil && other.cost() < best.cost() {
-			best = other
+// budget returns the updates that are left.
+func (a *assimilation) budget() float64 {
+	const usualCrossings = 50
+	return a.settings.Updates*max(1, a.crossings/usualCrossings) - a.spent
+}
+
+// fewSteps is how many a grid gets at least, before the last ones with all the readings.
+const fewSteps = 3
+
+// iterationsOn returns how many steps a grid may take, which leaves enough for the end.
+func (a *assimilation) iterationsOn(f *fit) int {
+	return int(min(max(a.budget()/f.stepWork()-fewSteps, fewSteps), float64(a.settings.Iterations)))
+}
+
+// refines reports whether another grid is wanted and affordable.
+func (a *assimilation) refines(ctx context.Context, f, coarser *fit) bool {
+	const (
+		settled     = 0.002 // of its range, by which the state may change from grid to grid
+		negligible  = 1e-3  // of its unit, by which a constant may, or else by half its standard error
+		fewReadings = 16    // which leave so much of a state open that no grid matters
+		jumpCells   = 480   // which are enough to place a jump between gauges
+	)
+	work := 4 * ((fewSteps+1)*f.stepWork() + float64(min(f.size, mostDraws))*f.runWork())
+	if len(a.readings) < fewReadings && slices.ContainsFunc(f.unknowns, (*unknown).isState) {
+		return false
+	}
+	if f.cells >= a.settings.Cells || work > a.budget() || a.jumps && f.cells >= jumpCells {
+		return false
+	}
+	for i, u := range f.unknowns {
+		if u.kind != constant {
+			continue
+		}
+		change := math.Abs(u.values[0] - coarser.unknowns[i].values[0])
+		if change > negligible*u.unit && change > f.deviationOf(u.columns[0])/2 {
+			return true
 		}
 	}
-	return best, ctx.Err()
+	return f.distance(ctx, coarser) > settled
 }
 
-// refine descends on each of the levels in turn. It calls prepare before each descent.
-func (a *assimilation) refine(ctx context.Context, from godunov.Inputs, iterations int, prepare func(f *fit, level int)) (f *fit, err error) {
-	for i, level := range levels {
-		if f, err = a.newFit(from, max(int(level.cells*float64(a.finest)), fewestCells)); err != nil {
-			return nil, err
+// lattice returns points that stand for the domain, in order of time.
+func (a *assimilation) lattice() []field.Point {
+	const count = 4096
+	points, d := make([]field.Point, count), a.Domain
+	for i, t := range field.Centres(d.T.Min, d.T.Max, count) {
+		_, share := math.Modf(float64(i) * math.Phi)
+		points[i] = field.Point{T: t, X: d.X.Min + share*d.X.Length()}
+	}
+	return points
+}
+
+// distance returns the mean distance of the worst component from another fit's, as a share of its range.
+func (f *fit) distance(ctx context.Context, other *fit) (most float64) {
+	own, theirs := f.overview(ctx), other.overview(ctx)
+	for k := 0; k < len(own) && theirs != nil; k++ {
+		sum := 0.0
+		for i, w := range own[k] {
+			sum += math.Abs(w - theirs[k][i])
 		}
-		prepare(f, i)
-		if err := f.descend(ctx, max(int(level.iterations*float64(iterations)), 1), level.cells); err != nil {
-			return nil, err
+		most = max(most, sum/float64(len(own[k]))/f.units[k])
+	}
+	return most
+}
+
+// overview returns the components on the lattice, or nil if the context has ended.
+func (f *fit) overview(ctx context.Context) system.Rows {
+	if f.viewed != f.tape {
+		f.view, _ = f.tape.Replay(ctx, f.problem, f.lattice())
+		f.viewed = f.tape
+	}
+	return f.view
+}
+
+// each calls do for so many jobs, on the threads of the settings.
+func (a *assimilation) each(jobs int, do func(job int) error) error {
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(a.settings.Threads, runtime.GOMAXPROCS(0)))
+	errs := make([]error, jobs)
+	for job := range jobs {
+		group.Go(func() error {
+			errs[job] = do(job)
+			return nil
+		})
+	}
+	return cmp.Or(append(errs, group.Wait())...) // the first, on any number of threads
+}
+
+// replay returns the components of a problem that is near the fit's, at points in any order. They are NaN outside the
+// domain.
+func (f *fit) replay(ctx context.Context, p system.Problem, points []field.Point) (system.Rows, error) {
+	outside := func(at field.Point) bool { return !f.Domain.Contains(at.T, at.X) }
+	byTime := func(a, b field.Point) int { return cmp.Compare(a.T, b.T) }
+	if !slices.ContainsFunc(points, outside) && slices.IsSortedFunc(points, byTime) {
+		return f.tape.Replay(ctx, p, points)
+	}
+	var order []int
+	for i, at := range points {
+		if !outside(at) {
+			order = append(order, i)
 		}
-		from = f.inputs
 	}
-	return f, nil
+	slices.SortFunc(order, func(i, j int) int { return byTime(points[i], points[j]) })
+	sorted := make([]field.Point, len(order))
+	for k, i := range order {
+		sorted[k] = points[i]
+	}
+	values, err := f.tape.Replay(ctx, p, sorted)
+	for k, row := range values {
+		values[k] = slices.Repeat([]float64{math.NaN()}, len(points))
+		for j, i := range order {
+			values[k][i] = row[j]
+		}
+	}
+	return values, err
 }
 
-// costPerUpdate returns about how many times longer a cell's step takes than under a plain flux.
-func (a *assimilation) costPerUpdate() float64 {
-	cost := 1.0
-	if a.FluxVaries() {
-		cost += 50
-	}
-	if a.Source != nil {
-		cost += 15
-	}
-	if a.Viscosity > 0 {
-		cost += 2
-	}
-	return cost
-}
-
-// affordableCells returns the most cells, within the settings, on which a run takes some
-// milliseconds. It counts work and not time, so that the result is the same on any machine.
-func (a *assimilation) affordableCells(from godunov.Inputs) (int, error) {
-	const updatesPerSquaredCell, floor = 4, 48
-	f, err := a.newFit(from, fewestCells)
-	if err != nil {
-		return 0, err
-	}
-	share := math.Sqrt(updatesPerSquaredCell * fewestCells / (float64(f.tape.Steps()) * a.costPerUpdate()))
-	return min(max(int(share*float64(a.settings.Cells)), floor), a.settings.Cells), nil
+// work returns the updates of a run with what each of its steps costs besides the cells.
+func work(tape *godunov.Tape, cells int) float64 {
+	const overhead = 20 // cells
+	return tape.Updates * (1 + overhead/float64(cells))
 }

@@ -3,7 +3,7 @@ package fourdvar
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -12,202 +12,365 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
-	"github.com/stackpinn/stackpinn/optim"
+	"github.com/stackpinn/stackpinn/internal/numerics/skyline"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// A fit is the unknowns on one grid. Its tape holds the run from its inputs.
+// A fit is the unknowns on one grid, with the run from them.
 type fit struct {
 	*assimilation
-	cells            int
-	tape             *godunov.Tape
-	inputs, gradient godunov.Inputs
+	cells, order int
+	unknowns     []*unknown // the constants come first
+	size         int        // the number of coefficients
+	held         []bool     // by unknown: whether a descent leaves it as it is; may be nil
+	horizon      float64    // the last time that is solved
+	settled      bool       // whether the initial state departs from a steady one
+	alone        bool       // whether it is one of many that run side by side
+	targets      []float64  // the readings, as this fit is to match them
+	noiseModel
+	outcome
 
-	free    []int     // the indices of the parameters that a descent moves
-	targets []float64 // the readings, as this fit is to match them
-	// The variation that costs is that of the unknown states less centre, on each edge that has one.
-	centre godunov.Inputs
+	linearized *godunov.Tape    // the run of which rows are the derivatives
+	rows       []skyline.Vector // of each estimate in the coefficients
+	tangents   float64          // the work of the states' derivatives, in runs
+	factor     skyline.Matrix   // of the last normal equations, or nil
+	damping    float64
 
-	estimates, weights []float64 // at the readings
+	viewed *godunov.Tape
+	view   system.Rows
 }
 
-// newFit runs the scheme on a grid of its own.
-func (a *assimilation) newFit(from godunov.Inputs, cells int) (*fit, error) {
-	tape, err := godunov.NewTape(a.Problem.Problem, cells, a.allowed)
-	if err != nil {
-		return nil, err
-	}
-	f := &fit{
-		assimilation: a, cells: cells, tape: tape, inputs: a.onGrid(from, cells), gradient: a.onGrid(from, cells),
-		free: a.fitted, targets: a.values, estimates: make([]float64, len(a.points)), weights: make([]float64, len(a.points)),
-	}
-	f.confine()
-	if err := f.run(); err != nil {
-		return nil, fmt.Errorf("finite volumes fail on this problem: %w", err)
-	}
-	return f, nil
+// An outcome is a run from some values of the unknowns.
+type outcome struct {
+	problem   system.Problem // resolved
+	tape      *godunov.Tape
+	estimates []float64 // of the readings up to the horizon
 }
 
-// onGrid returns a copy of the inputs with the given number of states on each unknown edge.
-func (a *assimilation) onGrid(from godunov.Inputs, count int) godunov.Inputs {
-	inputs := godunov.Inputs{Params: slices.Clone(from.Params)}
-	for _, e := range a.edges {
-		*e.in(&inputs) = resample(*e.in(&from), count)
-	}
-	return inputs
+func (f *fit) clone() *fit {
+	clone := *f
+	clone.unknowns, clone.noiseModel = cloned(f.unknowns), f.noiseModel.clone()
+	return &clone
 }
 
-func (f *fit) confine() {
-	for _, e := range f.edges {
-		states := *e.in(&f.inputs)
-		for i, u := range states {
-			states[i] = min(max(u, f.allowed.Min), f.allowed.Max)
+func cloned(unknowns []*unknown) (clones []*unknown) {
+	for _, u := range unknowns {
+		clones = append(clones, u.clone())
+	}
+	return clones
+}
+
+// number gives each coefficient its column: the initial state first, then the ends in order of time, and last
+// what acts at all times. A reading then depends on a band of columns, and on the last few.
+func (f *fit) number() {
+	type coefficient struct {
+		u     *unknown
+		index int
+		time  float64
+	}
+	var all []coefficient
+	for _, u := range f.unknowns {
+		u.columns = make([]int, len(u.values))
+		for i := range u.values {
+			c := coefficient{u, i, -1}
+			switch {
+			case f.byReplay(u, i):
+				c.time = 2
+			case u.kind != initial:
+				c.time = float64(i) * u.spacing()
+			}
+			all = append(all, c)
 		}
 	}
+	slices.SortStableFunc(all, func(a, b coefficient) int { return cmp.Compare(a.time, b.time) })
+	for column, c := range all {
+		c.u.columns[c.index] = column
+	}
+	f.size, f.linearized, f.factor = len(all), nil, nil
 }
 
-func (f *fit) run() error {
-	err := f.tape.Run(f.inputs)
-	if err == nil {
-		f.tape.Sample(f.estimates, f.points)
+// byReplay reports whether a coefficient's derivatives come from a run of its own, and not from a tangent.
+func (f *fit) byReplay(u *unknown, i int) bool {
+	return !u.isState() || (f.Steady || f.settled) && u.kind != initial && i == 0
+}
+
+// problemOf returns the resolved problem at some values of the unknowns.
+func (f *fit) problemOf(unknowns []*unknown) (system.Problem, error) {
+	p := f.Stated
+	p.Values, p.Functions = map[string]float64{}, slices.Clone(p.Functions)
+	maps.Copy(p.Values, f.Stated.Values)
+	p.Initial, p.Left.State, p.Right.State = maps.Clone(p.Initial), maps.Clone(p.Left.State), maps.Clone(p.Right.State)
+	p.Domain.T.Max, p.Steady = f.horizon, p.Steady || f.settled
+	var meter *system.Meter
+	for _, u := range unknowns {
+		if f.isConverted(u) {
+			if meter == nil {
+				resolved, err := p.Resolved()
+				if err != nil {
+					return p, err
+				}
+				meter = resolved.Meter()
+			}
+			u = u.clone()
+			u.values, _ = f.convert(u, meter)
+		}
+		u.putInto(&p)
 	}
+	return p.Resolved()
+}
+
+// isConverted reports whether a state stands for a derived quantity that may depend on other unknowns.
+func (f *fit) isConverted(u *unknown) bool {
+	return u.isState() && u.start == nil && len(f.Fit) > 0 && f.readAs[u.component] != u.component
+}
+
+// convert returns the components that give the same quantity under a meter as a state's values do at the first
+// guesses, and their derivatives in those. An unknown level then stays as it is while the bed moves under it.
+func (f *fit) convert(u *unknown, meter *system.Meter) (values, slopes []float64) {
+	k, w := u.component, slices.Clone(f.means)
+	for i, share := range field.Nodes(0, 1, len(u.values)) {
+		at := f.pointOn(u.kind, share)
+		w[k] = u.values[i]
+		quantity, before := f.meter.Slope(f.readAs[k], k, w, at)
+		meter.Set(f.readAs[k], k, quantity, w, at)
+		_, after := meter.Slope(f.readAs[k], k, w, at)
+		values, slopes = append(values, min(max(w[k], f.allowed[k].Min), f.allowed[k].Max)),
+			append(slopes, before/after)
+	}
+	return values, slopes
+}
+
+// reached returns how many readings there are up to the horizon.
+func (f *fit) reached() int {
+	count, _ := slices.BinarySearchFunc(f.readings, f.horizon, func(r reading, t float64) int {
+		return cmp.Or(cmp.Compare(r.T, t), -1)
+	})
+	return count
+}
+
+// attempt runs from some values of the unknowns, for at most so many updates. It keeps the steps of any tape, if they
+// suit.
+func (f *fit) attempt(
+	ctx context.Context, unknowns []*unknown, like *godunov.Tape, updates float64,
+) (o outcome, err error) {
+	if o.problem, err = f.problemOf(unknowns); err != nil {
+		return o, err
+	}
+	if like != nil {
+		o.tape, err = like.Rerecord(ctx, o.problem, updates)
+	} else {
+		o.tape, err = godunov.Record(ctx, o.problem, godunov.Scheme{Cells: f.cells, Order: f.order},
+			f.points[:f.reached()], updates)
+	}
+	if err != nil {
+		return o, err
+	}
+	o.estimates = f.read(o.problem, o.tape.Values)
+	f.spend(work(o.tape, f.cells))
+	return o, nil
+}
+
+// mostUpdates limits a run of which nothing is known yet.
+const mostUpdates = godunov.MinuteOfUpdates / 4
+
+// run takes the fit's own unknowns.
+func (f *fit) run(ctx context.Context) (err error) {
+	f.confine(f.unknowns)
+	f.outcome, err = f.attempt(ctx, f.unknowns, nil, mostUpdates)
 	return err
 }
 
-func (f *fit) residuals() []float64 {
-	return floats.SubTo(make([]float64, len(f.values)), f.estimates, f.values)
+func (f *fit) spend(updates float64) {
+	if !f.alone {
+		f.spent += updates
+	}
 }
 
-// misfit returns half the sum of the pseudo-Huber losses, in standard deviations, and stores their
-// derivatives in weights. A reading on the wrong side of a shock then counts by its size, not its square.
-func (f *fit) misfit() (cost float64) {
-	const threshold = 1.5
-	deviation := f.deviation()
-	for i, u := range f.estimates {
-		loss, slope := numeric.PseudoHuber((u-f.targets[i])/deviation, threshold)
-		cost, f.weights[i] = cost+loss/2, slope/(2*deviation)
+// read returns the quantity of each reading, from the components there.
+func (f *fit) read(p system.Problem, components system.Rows) []float64 {
+	meter, w := p.Meter(), make([]float64, f.m)
+	estimates := make([]float64, len(components[0]))
+	for i := range estimates {
+		for k := range w {
+			w[k] = components[k][i]
+		}
+		estimates[i] = meter.Read(f.readings[i].quantity, w, f.points[i])
+	}
+	return estimates
+}
+
+// confine keeps the unknown states within what is allowed.
+func (f *fit) confine(unknowns []*unknown) {
+	for _, u := range unknowns {
+		for i := 0; i < len(u.values) && u.isState() && u.start == nil; i++ {
+			u.values[i] = min(max(u.values[i], f.allowed[u.component].Min), f.allowed[u.component].Max)
+		}
+	}
+}
+
+// cost returns the negative logarithm of how likely some values of the unknowns are.
+func (f *fit) cost(unknowns []*unknown, estimates []float64) float64 {
+	cost := f.misfit(estimates)
+	for _, u := range unknowns {
+		cost += u.priorCost()
+	}
+	if math.IsNaN(cost) {
+		return math.Inf(1)
 	}
 	return cost
 }
 
-// stuck reports whether more readings are far off than the scheme's smearing of shocks explains.
-func (f *fit) stuck() bool {
-	const far, share = 4, 0.015 // in standard deviations, and of the readings
-	near := func(residual float64) bool { return math.Abs(residual) < far*f.deviation() }
-	return float64(len(slices.DeleteFunc(f.residuals(), near))) > share*float64(len(f.values))
+func (f *fit) presentCost() float64 { return f.cost(f.unknowns, f.estimates) }
+
+func (f *fit) runWork() float64 { return work(f.tape, f.cells) }
+
+// stepWork returns about that of one Gauss–Newton step.
+func (f *fit) stepWork() float64 { return (2 + f.tangents + float64(len(f.replayed()))) * f.runWork() }
+
+// A place is that of a coefficient.
+type place struct{ unknown, index int }
+
+// replayed returns the coefficients that need a run each, in the order of their columns.
+func (f *fit) replayed() (places []place) {
+	for k, u := range f.unknowns {
+		for i := 0; i < len(u.values) && f.byReplay(u, i); i++ {
+			places = append(places, place{k, i})
+		}
+	}
+	return places
 }
 
-// variation returns the prior's cost, and adds its derivatives to the gradient. Total
-// variation (Rudin, Osher and Fatemi, 1992) does not mind how sharp a jump is.
-func (f *fit) variation() (cost float64) {
-	const threshold = 0.005 // of the range, below which a step costs its square
-	for _, e := range f.edges {
-		states, gradient, centre := *e.in(&f.inputs), *e.in(&f.gradient), *e.in(&f.centre)
-		for i := range states {
-			next := (i + 1) % len(states)
-			if next == 0 && !e.closed {
+func (f *fit) holds(unknown int) bool { return f.held != nil && f.held[unknown] }
+
+// response returns the change of the estimates when one unknown has other values, on the same time steps.
+func (f *fit) response(ctx context.Context, k int, changed *unknown) ([]float64, error) {
+	unknowns := slices.Clone(f.unknowns)
+	unknowns[k] = changed
+	p, err := f.problemOf(unknowns)
+	if err != nil {
+		return nil, err
+	}
+	components, err := f.tape.Replay(ctx, p, f.points[:len(f.estimates)])
+	if err != nil {
+		return nil, err
+	}
+	estimates := f.read(p, components)
+	floats.Sub(estimates, f.estimates)
+	return estimates, nil
+}
+
+// linearize sets the rows.
+func (f *fit) linearize(ctx context.Context) error {
+	if f.linearized == f.tape {
+		return nil
+	}
+	places, count := f.replayed(), len(f.estimates)
+	f.rows = make([]skyline.Vector, count)
+	last := make([]float64, count*len(places))
+	differentiate := func(job int) error {
+		if job == 0 {
+			return f.followStates(ctx)
+		}
+		at := places[job-1]
+		if f.holds(at.unknown) {
+			return nil
+		}
+		u := f.unknowns[at.unknown]
+		for _, share := range []float64{u.probe(), -u.probe()} { // One side may be where the law is not defined.
+			changed := u.clone()
+			changed.values[at.index] += share * changed.unit
+			if change, err := f.response(ctx, at.unknown, changed); err == nil && numeric.Finite(change...) {
+				for i, v := range change {
+					last[i*len(places)+job-1] = v / (share * changed.unit)
+				}
 				break
 			}
-			step := states[next] - states[i]
-			if centre != nil {
-				step -= centre[next] - centre[i]
-			}
-			loss, slope := numeric.PseudoHuber(step/f.unit, threshold)
-			weight := f.settings.Variation / (2 * threshold)
-			cost += weight * loss
-			gradient[next] += weight * slope / f.unit
-			gradient[i] -= weight * slope / f.unit
+		}
+		return ctx.Err()
+	}
+	var err error
+	if f.alone {
+		for job := 0; job <= len(places) && err == nil; job++ {
+			err = differentiate(job)
+		}
+	} else {
+		err = f.each(1+len(places), differentiate)
+	}
+	for i := 0; i < count && len(places) > 0; i++ {
+		f.rows[i] = append(f.rows[i], skyline.Run{Start: f.size - len(places),
+			Values: last[i*len(places):][:len(places)]})
+	}
+	f.chooseProbes(places, last)
+	f.linearized = f.tape
+	f.spend(f.stepWork() - 2*f.runWork())
+	return err
+}
+
+// probe returns the share of its unit by which an unknown is changed, for a derivative.
+func (u *unknown) probe() float64 { return cmp.Or(u.lastProbe, 1e-4) }
+
+// chooseProbes makes each such that the readings would just notice it. The scheme's small jumps would swamp a far
+// shorter one, and pass for information.
+func (f *fit) chooseProbes(places []place, slopes []float64) {
+	const noticed, shortest, longest = 5, 1e-5, 2e-3 // standard deviations; units
+	squares, counts := make([]float64, len(f.unknowns)), make([]float64, len(f.unknowns))
+	for j, at := range places {
+		counts[at.unknown]++
+		for i := range f.estimates {
+			squares[at.unknown] += f.weight(i, 0) * math.Pow(slopes[i*len(places)+j], 2)
 		}
 	}
-	return cost
+	for k, u := range f.unknowns {
+		if squares[k] > 0 {
+			u.lastProbe = min(max(noticed/math.Sqrt(squares[k]/counts[k])/u.unit, shortest), longest)
+		}
+	}
 }
 
-// cost returns that of the last run, and stores its gradient.
-func (f *fit) cost() float64 {
-	misfit := f.misfit()
-	f.tape.Adjoint(f.gradient, f.free, f.points, f.weights)
-	return misfit + f.variation()
-}
-
-// descend takes steps of Adam. They start shorter on a finer grid, of which fineness is the
-// share of the last one's cells. The gradient is smoothed at first, so that broad features
-// settle before fine ones. A step that the scheme cannot run is taken back, and ends the descent.
-func (f *fit) descend(ctx context.Context, iterations int, fineness float64) error {
-	const firstRate, fall, firstWidth, smoothedShare = 0.01, 20, 0.005, 0.7
-	count := len(f.edges)*f.cells + len(f.free)
-	if count == 0 {
+// followStates starts the rows with the derivatives in the unknown states.
+func (f *fit) followStates(ctx context.Context) error {
+	if !slices.ContainsFunc(f.unknowns, (*unknown).isState) {
 		return nil
 	}
-	adam, gradient, step := optim.NewAdam(count), make([]float64, count), make([]float64, count)
-	adam.Beta2, adam.Epsilon = 0.99, 0.1 // A state that the cost hardly feels must not drift.
-	start, before, first := f.onGrid(f.inputs, f.cells), f.onGrid(f.inputs, f.cells), f.cost()
-	for i := range iterations {
-		if err := ctx.Err(); err != nil {
-			return err
+	meter, w := f.problem.Meter(), make([]float64, f.m)
+	weights := make(system.Rows, f.m)
+	for k := range weights {
+		weights[k] = make([]float64, len(f.estimates))
+	}
+	for i := range f.estimates {
+		for k := range w {
+			w[k] = f.tape.Values[k][i]
 		}
-		done := float64(i) / float64(iterations)
-		f.cost()
-		f.scaledGradient(gradient, firstWidth/fineness*float64(f.cells)*max(1-done/smoothedShare, 0))
-		clear(step)
-		adam.Step(step, gradient, firstRate/fineness*math.Pow(fall, -done*done))
-		f.copyInputs(&before, &f.inputs)
-		if f.move(step); !numeric.Finite(floats.Sum(step)) || f.run() != nil {
-			f.copyInputs(&f.inputs, &before)
-			return f.run()
+		for k := range w {
+			_, weights[k][i] = meter.Slope(f.readings[i].quantity, k, w, f.points[i])
 		}
 	}
-	if f.cost() < first {
-		return nil
-	}
-	f.copyInputs(&f.inputs, &start) // It was a minimum already, about which Adam only jitters.
-	return f.run()
-}
-
-func (f *fit) copyInputs(dst, src *godunov.Inputs) {
-	copy(dst.Params, src.Params)
-	for _, e := range f.edges {
-		copy(*e.in(dst), *e.in(src))
-	}
-}
-
-// paramUnit returns how far a step of 1 moves a parameter, at first order.
-func (f *fit) paramUnit(i int) float64 {
-	const share = 0.5
-	if f.params[i].Positive {
-		return share * f.inputs.Params[i]
-	}
-	return share * max(math.Abs(f.inputs.Params[i]), 0.1*cmp.Or(math.Abs(f.params[i].Value), 1))
-}
-
-// scaledGradient stores the gradient in the units of a step, smoothed over the given number of cells.
-func (f *fit) scaledGradient(dst []float64, width float64) {
-	for k, e := range f.edges {
-		part := floats.ScaleTo(dst[k*f.cells:(k+1)*f.cells], f.unit, *e.in(&f.gradient))
-		for range 2 { // an exponential filter each way
-			for i := 1; i < len(part); i++ {
-				part[i] += width / (1 + width) * (part[i-1] - part[i])
+	dense, gains := make([]float64, f.size), slices.Repeat([]float64{1}, f.size)
+	for _, u := range f.unknowns {
+		if f.isConverted(u) {
+			_, slopes := f.convert(u, meter)
+			for i, column := range u.columns {
+				gains[column] = slopes[i]
 			}
-			slices.Reverse(part)
 		}
 	}
-	for k, i := range f.free {
-		dst[len(f.edges)*f.cells+k] = f.gradient.Params[i] * f.paramUnit(i)
-	}
+	updates, err := f.tape.Tangents(ctx, weights, func(point int, inputs []int, slopes []float64) {
+		for i, column := range inputs {
+			slopes[i] *= gains[column]
+		}
+		f.rows[point] = skyline.Gather(inputs, slopes, dense)
+	})
+	f.tangents = updates / f.tape.Updates
+	return err
 }
 
-func (f *fit) move(step []float64) {
-	for k, e := range f.edges {
-		floats.AddScaled(*e.in(&f.inputs), f.unit, step[k*f.cells:(k+1)*f.cells])
+// moved returns the unknowns after a step in all the coefficients.
+func (f *fit) moved(step []float64, share float64) []*unknown {
+	unknowns := cloned(f.unknowns)
+	for _, u := range unknowns {
+		for i, column := range u.columns {
+			u.values[i] += share * step[column]
+		}
 	}
-	f.confine()
-	for k, i := range f.free {
-		f.inputs.Params[i] += step[len(f.edges)*f.cells+k] * f.paramUnit(i)
-	}
-}
-
-func (f *fit) analysis() *Analysis {
-	a := &Analysis{Parameters: map[string]float64{}, Noise: f.noise, Misfit: field.RMSE(f.estimates, f.values), Cells: f.cells, domain: f.Domain, tape: f.tape}
-	for _, i := range f.fitted {
-		a.Parameters[f.params[i].Name] = f.inputs.Params[i]
-	}
-	return a
+	return unknowns
 }

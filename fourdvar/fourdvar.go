@@ -1,10 +1,10 @@
-// Package fourdvar reconstructs the solution of a scalar conservation law from
-// readings by variational data assimilation (4D-Var: Le Dimet and Talagrand, 1986).
+// Package fourdvar reconstructs the solution of a conservation law, or of a system of them, from readings by
+// variational data assimilation (4D-Var: Le Dimet and Talagrand, 1986).
 //
-// It looks for the unknown initial state, end states and parameters whose
-// finite-volume solution best fits the readings. The gradient comes from the discrete
-// adjoint of [godunov.Tape]. [Solve] gives one such fit, and [Sample] many, whose spread
-// shows what the readings leave open. docs/sparse-readings.md describes the method.
+// Whatever is unknown is a set of coefficients with a prior: a constant, a function, the initial state, or the
+// history of an end. Gauss–Newton steps find those whose finite-volume solution best fits the readings. The same
+// normal equations give the smoothing, the standard errors, the bands, and what the readings cannot tell.
+// docs/sparse-readings.md describes the method.
 package fourdvar
 
 import (
@@ -13,60 +13,83 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
-	"github.com/stackpinn/stackpinn/internal/inverse"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// Problem is a conservation law with readings. The initial state, if it is nil, and the
-// state at each end of which nothing is said, are unknown.
+// SystemProblem is a system with readings. The initial state, if it is not given, and the state at each end of
+// which nothing is said, are unknown.
+type SystemProblem struct {
+	system.Problem
+	// Readings are measurements of components or derived quantities. Those outside the domain are left out.
+	Readings []system.Reading
+	// Fit names the unknown parameters and functions. Their values are first guesses. It may also name
+	// "viscosity", unless the law has a parameter of that name.
+	Fit []string
+}
+
+// Problem is a [SystemProblem] of one equation.
 type Problem struct {
 	law.Problem
-
-	// Readings are measurements. Those outside the domain are left out.
 	Readings []law.Reading
-	// Fit names the unknown parameters of the flux and the source. Their values are
-	// first guesses. It may also name "viscosity", unless the law has a parameter of that name.
-	Fit []string
+	Fit      []string
+}
+
+// System returns p as a system of one component.
+func (p Problem) System() SystemProblem {
+	return SystemProblem{system.FromScalar(p.Problem), system.FromScalarReadings(p.Readings), p.Fit}
 }
 
 // Settings are the grid, the prior and the effort. Start from [DefaultSettings].
 type Settings struct {
-	// Cells is the most cells of the finest grid. A law that is costly to
-	// evaluate, or whose waves cross the domain many times, gets fewer. Unknown
-	// parameters get a last descent on twice as many.
+	// Cells is the most cells of the finest grid. Grids are doubled until the estimate stops changing, or
+	// until the next would pass the budget.
 	Cells int
-	// Iterations of Adam are shared by three grids, each twice as fine as the last.
+	// Updates is that budget, as [godunov.Accuracy] counts it. It grows in proportion where waves cross the domain
+	// more than 50 times. There are always two grids.
+	Updates float64
+	// Iterations is the most Gauss–Newton steps on one grid.
 	Iterations int
-	// Variation weighs the total variation of the unknown states, as a share of their
-	// range, against half the sum of the squared misfits, in standard deviations.
+	// Variation is for readings that show jumps. It weighs the total variation of the unknown states, as a share of
+	// their range, against half the sum of the squared misfits, in standard deviations.
 	Variation float64
-	// Search tries each unknown parameter from a thousandth of its guess to a thousand
-	// times it, in both signs, before the descent.
+	// Search first tries each unknown constant from a thousandth of its guess to a thousand times it, in both signs.
 	Search bool
-	// Members is the number of fits that [Sample] draws, from Seed. It drops those that get stuck.
+	// HoldBack is the share of the readings that join only for the last steps, and so test the fit.
+	HoldBack float64
+	// Members is the most solutions in an [Ensemble], which are drawn from Seed.
 	Members int
 	Seed    uint64
-	// Threads is for [Sample]. Zero means all processors; the result does not depend on it.
+	// Threads, if zero, means all processors. The result does not depend on it.
 	Threads int
+	// Progress, unless nil, is called after each step, with the cells of its grid and the mean miss as a share
+	// of the range.
+	Progress func(cells int, misfit float64)
 }
 
-// DefaultSettings returns 500 cells, 600 iterations, a wide search and 48 members.
+// DefaultSettings returns a wide search, half a minute's work on up to 2,000 cells, and 48 members.
 func DefaultSettings() Settings {
-	return Settings{Cells: 500, Iterations: 600, Variation: 3, Search: true, Members: 48, Seed: 1}
+	return Settings{
+		Cells: 2000, Updates: godunov.MinuteOfUpdates / 2, Iterations: 25, Variation: 3, Search: true, Members: 48,
+		Seed: 1,
+	}
 }
 
 // Validate reports a setting that is out of range.
 func (s Settings) Validate() error {
-	const mostCells, mostMembers = 10_000, 1000
+	const fewestCells, mostCells, mostMembers = 16, 10_000, 1000
 	switch {
 	case s.Cells < fewestCells || s.Cells > mostCells:
 		return fmt.Errorf("cells is %d; give from %d to %d", s.Cells, fewestCells, mostCells)
-	case s.Iterations < len(levels):
-		return fmt.Errorf("there are %d iterations; give at least %d", s.Iterations, len(levels))
-	case !(s.Variation >= 0) || math.IsInf(s.Variation, 0):
-		return fmt.Errorf("the weight of the variation is %g; give zero or a positive number", s.Variation)
+	case !(s.Updates >= 0):
+		return fmt.Errorf("the budget is %g updates; give zero or a positive number", s.Updates)
+	case s.Iterations < 1:
+		return fmt.Errorf("there are %d iterations; give at least 1", s.Iterations)
+	case !(s.Variation > 0) || math.IsInf(s.Variation, 0):
+		return fmt.Errorf("the weight of the variation is %g; give a positive number", s.Variation)
+	case !(s.HoldBack >= 0 && s.HoldBack <= 0.5):
+		return fmt.Errorf("the share of readings held back is %g; give from 0 to 0.5", s.HoldBack)
 	case s.Members < 2 || s.Members > mostMembers:
 		return fmt.Errorf("there are %d members; give from 2 to %d", s.Members, mostMembers)
 	case s.Threads < 0:
@@ -75,63 +98,35 @@ func (s Settings) Validate() error {
 	return nil
 }
 
-// An Analysis is a solution of the law that fits the readings. It is safe for concurrent use.
-type Analysis struct {
-	// Parameters holds the value of each that was fitted.
-	Parameters map[string]float64
-	// Noise is the estimated standard deviation of the readings' errors, and
-	// Misfit the root mean square difference from them.
-	Noise, Misfit float64
-	// Cells is the number that the solution has.
-	Cells int
+// ErrUninformative is wrapped by the error of readings that are the same whatever the unknowns are.
+var ErrUninformative = errors.New("the readings determine nothing")
 
-	domain law.Domain
-	tape   *godunov.Tape
-}
-
-// Predict stores the state at each point, or NaN for a point outside the domain.
-// It panics if the lengths differ.
-func (a *Analysis) Predict(dst []float64, points []field.Point) {
-	if len(dst) != len(points) {
-		panic("fourdvar: destination does not match the points")
-	}
-	for i, p := range points {
-		if dst[i] = math.NaN(); a.domain.Contains(p.T, p.X) {
-			a.tape.Sample(dst[i:i+1], points[i:i+1])
-		}
-	}
-}
-
-// Field returns the state on a grid, with NaN outside the domain.
-func (a *Analysis) Field(t, x []float64) *field.Field {
-	f := field.New(t, x)
-	a.Predict(f.U, f.Points())
-	return f
-}
-
-// Solve fits the unknowns of p to its readings. If ctx ends first, it returns its error.
-func Solve(ctx context.Context, p Problem, s Settings) (*Analysis, error) {
+// SolveSystem fits the unknowns of p to its readings. If ctx ends first, it returns its error.
+func SolveSystem(ctx context.Context, p SystemProblem, s Settings) (*Analysis, error) {
 	a, err := newAssimilation(p, s)
 	if err != nil {
 		return nil, err
 	}
-	best, err := a.solve(ctx)
+	analysis, err := a.solve(ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return analysis, err
+}
+
+// Solve is [SolveSystem] for one equation.
+func Solve(ctx context.Context, p Problem, s Settings) (*Analysis, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	return SolveSystem(ctx, p.System(), s)
+}
+
+// Sample is [Solve] and then [Analysis.Ensemble].
+func Sample(ctx context.Context, p Problem, s Settings, t, x []float64) (*Ensemble, error) {
+	a, err := Solve(ctx, p, s)
 	if err != nil {
 		return nil, err
 	}
-	return best.analysis(), nil
-}
-
-func validate(p Problem, s Settings) error {
-	stated, err := inverse.FromScalar(p.Problem, p.Readings, p.Fit)
-	if err == nil {
-		err = stated.Validate()
-	}
-	if err := errors.Join(s.Validate(), err); err != nil {
-		return err
-	}
-	if len(p.Readings) == 0 {
-		return errors.New("there are no readings to assimilate; give some, or simulate the problem instead")
-	}
-	return nil
+	return a.Ensemble(ctx, t, x)
 }

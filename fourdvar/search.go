@@ -3,96 +3,154 @@ package fourdvar
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/godunov"
+	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
-// A candidate is a value of one parameter, with the cost of a brief fit.
-type candidate struct{ value, cost float64 }
-
-func byCost(a, b candidate) int { return cmp.Compare(a.cost, b.cost) }
-
-// search returns the start with each unknown parameter moved, in turn, to the best of a wide
-// range. A descent alone stops where the waves are a whole period off, or run the wrong way.
-func (a *assimilation) search(ctx context.Context, start godunov.Inputs) (godunov.Inputs, error) {
-	const finalists, closely = 8, 120
-	cells := min(max(int(96/math.Pow(a.costPerUpdate(), 0.25)), fewestCells), a.settings.Cells)
-	for range min(len(a.fitted), 2) {
-		for _, i := range a.fitted {
-			l := lineSearch{a, start, i, cells}
-			candidates := l.scan(ctx)
-			slices.SortStableFunc(candidates, byCost)
-			candidates = candidates[:min(finalists, len(candidates))]
-			for k, c := range candidates {
-				candidates[k], _, _ = l.try(ctx, c.value, closely, i)
-			}
-			guess, _, _ := l.try(ctx, start.Params[i], closely, i)
-			start.Params[i] = choose(candidates, guess)
+// search returns the fit with each unknown constant moved, in turn, to the best of a wide range. A descent alone
+// stops where the waves are a whole period off, or run the wrong way. Where they cross the domain many times, it
+// searches an early part of the time, which then grows.
+func (f *fit) search(ctx context.Context) (*fit, error) {
+	const early, growth, fewestReadings, briefly = 32, 3, 50, 4 // crossings; factor; readings; steps
+	constants := len(slices.DeleteFunc(slices.Clone(f.unknowns), func(u *unknown) bool { return u.kind != constant }))
+	if !f.settings.Search || constants == 0 {
+		return f, nil
+	}
+	span := f.Domain.T
+	if f.crossings > 2*early {
+		f.horizon = max(span.Min+span.Length()*early/f.crossings, f.points[min(fewestReadings, len(f.points)-1)].T)
+		if err := f.run(ctx); err != nil {
+			return nil, err
 		}
 	}
-	return start, ctx.Err()
-}
-
-// A lineSearch varies one parameter, on a coarse grid.
-type lineSearch struct {
-	*assimilation
-	start        godunov.Inputs
-	index, cells int
-}
-
-// try fits the unknown states, and any free parameters, from a value. It also returns about how
-// often the waves cross the domain. A value that fails costs infinity.
-func (l lineSearch) try(ctx context.Context, value float64, iterations int, free ...int) (c candidate, crossings float64, err error) {
-	from := l.start
-	from.Params = slices.Clone(from.Params)
-	from.Params[l.index] = value
-	f, err := l.newFit(from, l.cells)
-	if err == nil {
-		f.free = free
-		err = f.descend(ctx, iterations, levels[0].cells)
-	}
-	if err != nil {
-		return candidate{value, math.Inf(1)}, 0, err
-	}
-	return candidate{f.inputs.Params[l.index], f.misfit() + f.variation()}, float64(f.tape.Steps()) / float64(l.cells), nil
-}
-
-// scan tries values of rising size. They lie closer together where the waves cross the domain
-// many times, and end where those are too fast to follow, or costly with a good fit in hand.
-func (l lineSearch) scan(ctx context.Context) (candidates []candidate) {
-	const reach, briefly, fewCrossings, mostCrossings, goodCost = 1000, 30, 4, 40, 2
-	guess := l.params[l.index]
-	signs, size := []float64{1, -1}, cmp.Or(math.Abs(guess.Value), 1)
-	if guess.Positive {
-		signs = signs[:1]
-	}
-	for _, sign := range signs {
-		for value := size / reach; value <= size*reach && ctx.Err() == nil; {
-			c, crossings, err := l.try(ctx, sign*value, briefly)
-			candidates = append(candidates, c)
-			found := slices.MinFunc(candidates, byCost).cost < goodCost*float64(len(l.points))
-			if value > size && (errors.Is(err, godunov.ErrTooManySteps) || crossings > mostCrossings || found && crossings > fewCrossings) {
-				break
-			}
-			value *= 1 + min(max(0.3/crossings, 0.06), 0.5)
+	for round := range min(constants, 2) {
+		moved := false
+		for k := range constants {
+			found := f.searchAlong(ctx, k, round+k == 0)
+			f, moved = found, moved || found != f
+		}
+		if !moved {
+			break
 		}
 	}
-	return candidates
+	for f.horizon < span.Max {
+		f.horizon = min(span.Min+growth*(f.horizon-span.Min), span.Max)
+		if err := f.run(ctx); err != nil {
+			return nil, err
+		}
+		if f.horizon < span.Max {
+			if err := f.descend(ctx, briefly, fixed); err != nil {
+				return nil, err
+			}
+		}
+	}
+	f.measureUnits(ctx)
+	f.crossings, f.damping, f.linearized = f.tape.Crossings, 0, nil
+	return f, ctx.Err()
 }
 
-// choose returns the best value, unless the guess is about as good. Of two
-// signs that are equally good it keeps the guess's.
-func choose(candidates []candidate, guess candidate) float64 {
-	best := slices.MinFunc(append(candidates, guess), byCost)
-	asGood := func(c candidate) bool { return c.cost <= 1.02*best.cost+0.5 }
-	if asGood(guess) {
-		return guess.value
+// A candidate is a value of one constant, with the misfit there.
+type candidate struct{ value, misfit float64 }
+
+// searchAlong returns the best of brief descents from the least misfits along one constant. It returns f itself if
+// that is about as good. Fresh says that f has had no descent yet.
+func (f *fit) searchAlong(ctx context.Context, k int, fresh bool) *fit {
+	const finalists, briefly = 3, 8
+	lines := f.scan(ctx, k)
+	own := f.unknowns[k].number()
+	var minima []candidate
+	for _, line := range lines {
+		for i, c := range line {
+			neighbours := min(line[max(i-1, 0)].misfit, line[min(i+1, len(line)-1)].misfit)
+			if c.misfit <= neighbours && c.value != own && !math.IsInf(c.misfit, 0) {
+				minima = append(minima, c)
+			}
+		}
 	}
-	if alike := slices.DeleteFunc(candidates, func(c candidate) bool { return c.value*guess.value < 0 || !asGood(c) }); len(alike) > 0 {
-		return slices.MinFunc(alike, byCost).value
+	slices.SortStableFunc(minima, func(a, b candidate) int { return cmp.Compare(a.misfit, b.misfit) })
+	start, ownMisfit := f.clone(), f.misfit(f.estimates)
+	if fresh && f.descend(ctx, briefly, fixed) != nil {
+		return f
 	}
-	return best.value
+	best := f
+	for _, c := range minima[:min(finalists, len(minima))] {
+		if best.misfit(best.estimates) < float64(len(f.estimates)) && c.misfit > 2*min(minima[0].misfit, ownMisfit) {
+			break
+		}
+		other := start.clone()
+		u := other.unknowns[k]
+		u.setNumber(c.value)
+		u.centre, other.damping = slices.Clone(u.values), 0
+		if !u.positive {
+			u.unit = max(u.unit, math.Abs(c.value)/10)
+			u.level = max(u.level, vague*math.Abs(c.value))
+		}
+		if other.run(ctx) == nil && other.descend(ctx, briefly, fixed) == nil &&
+			1.02*other.presentCost()+1 < best.presentCost() {
+			best = other
+		}
+	}
+	return best
+}
+
+// scan returns the misfits along one constant, in rising size for each sign. Its steps are short where the
+// estimates change fast, so that it passes over no minimum.
+func (f *fit) scan(ctx context.Context, k int) (lines [][]candidate) {
+	u := f.unknowns[k]
+	signs := []float64{1}
+	if !u.positive {
+		signs = append(signs, -1)
+	}
+	lines = make([][]candidate, 2*len(signs))
+	works := make([]float64, len(lines))
+	_ = f.each(len(lines), func(job int) error {
+		lines[job], works[job] = f.scanFrom(ctx, k, signs[job/2]*cmp.Or(u.number(), u.unit), float64(2*(job%2)-1))
+		return nil
+	})
+	for _, updates := range works {
+		f.spend(updates)
+	}
+	for i := range signs {
+		slices.Reverse(lines[2*i])
+		lines[i] = append(lines[2*i], lines[2*i+1][min(1, len(lines[2*i+1])):]...)
+	}
+	return lines[:len(signs)]
+}
+
+// scanFrom goes to larger sizes or to smaller ones, as the direction is 1 or -1.
+func (f *fit) scanFrom(ctx context.Context, k int, start, direction float64) (line []candidate, updates float64) {
+	const (
+		reach             = 1000
+		stride            = 0.1 // of the range, by which the estimates should change from one value to the next
+		shortest, longest = 0.01, 0.5
+		near              = 0.12 // the longest step within a factor of e of the start
+		mostValues        = 150
+		mostFailures      = 3
+	)
+	trial := f.clone()
+	trial.alone = true
+	limit, budget := max(4*f.tape.Updates, 4*cheapRun), f.settings.Updates/20
+	var last []float64
+	distance, step, failures := 0.0, shortest, 0
+	for distance <= math.Log(reach) && len(line) < mostValues && failures < mostFailures && updates <= budget {
+		c := candidate{start * math.Exp(direction*distance), math.Inf(1)}
+		trial.unknowns[k].setNumber(c.value)
+		o, err := trial.attempt(ctx, trial.unknowns, nil, limit)
+		change := 0.0
+		if err == nil && numeric.Finite(o.estimates...) {
+			c.misfit, failures, updates = f.misfit(o.estimates), 0, updates+work(o.tape, f.cells)
+			for i := range last {
+				change += math.Pow((o.estimates[i]-last[i])/f.scales[f.readings[i].quantity], 2) / float64(len(last))
+			}
+			last = o.estimates
+		} else {
+			failures++
+		}
+		line = append(line, c)
+		step = min(max(step*min(stride/math.Sqrt(change), 3), shortest), max(near, near*distance), longest)
+		distance += step
+	}
+	return line, updates
 }

@@ -32,7 +32,7 @@ func (b givenGradient) pass(t float64) float64 {
 }
 
 func (b givenGradient) diffusion(k int, t float64) (given, conductance float64) {
-	return -b.Inward * b.scheme.problem.Viscosity * b.at(k, t), 0
+	return -b.Inward * b.viscosity() * b.at(k, t), 0
 }
 
 // open returns the boundary of an open end. It has no gradient, so that a uniform flow leaves

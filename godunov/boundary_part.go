@@ -20,7 +20,7 @@ type givenPart struct {
 	spectrum                       *spectrum.Solver
 	function, conserved, primitive system.Func
 	matrices                       rows
-	speeds, change                 []float64
+	speeds, change, trial          []float64
 }
 
 // A completer is a numerical flux that knows the waves of its law in closed form.
@@ -33,7 +33,7 @@ func newGivenPart(e *end) *givenPart {
 	l, m := e.scheme.problem.Law, e.scheme.m
 	b := &givenPart{
 		givenState: givenState{e}, spectrum: spectrum.New(m), matrices: newRows(3, m*m),
-		speeds: make([]float64, m), change: make([]float64, m), function: l.Flux,
+		speeds: make([]float64, m), change: make([]float64, m), trial: make([]float64, m), function: l.Flux,
 		conserved: func(u, w []dual.Number, _, _ dual.Number, params []dual.Number) { l.Conserved(u, w, params) },
 		primitive: func(w, u []dual.Number, _, _ dual.Number, params []dual.Number) { l.Primitive(w, u, params) },
 	}
@@ -47,13 +47,23 @@ func newGivenPart(e *end) *givenPart {
 
 func (*givenPart) pad([]float64) {}
 
-func (b *givenPart) pass(t float64) float64 {
-	s, holds := b.scheme, true
-	if flux, ok := s.flux.(completer); ok {
+// find sets the outside state from the given values, and reports whether it holds on the face.
+func (b *givenPart) find(t float64) (holds bool) {
+	if flux, ok := b.scheme.flux.(completer); ok {
 		flux.complete(b.end)
-	} else {
-		holds = b.follow(t)
+		return true
 	}
+	return b.follow(t)
+}
+
+func (b *givenPart) pass(t float64) float64 {
+	const sweeps = 8 // over responses that depend on each other
+	for range sweeps*(len(b.responses)-1) + 1 {
+		for _, r := range b.responses {
+			b.meet(r, t)
+		}
+	}
+	s, holds := b.scheme, b.find(t)
 	speed := s.flux.through(b.end, t)
 	if holds {
 		s.law.Flux(b.spare[0], b.outside, t, b.place())

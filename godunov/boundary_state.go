@@ -29,4 +29,7 @@ func (b givenState) diffusion(k int, t float64) (given, conductance float64) {
 }
 
 // faceConductance is that of the half cell between the last centre and the end.
-func (e *end) faceConductance() float64 { return 2 * e.scheme.problem.Viscosity / e.scheme.dx }
+func (e *end) faceConductance() float64 { return 2 * e.viscosity() / e.scheme.dx }
+
+// viscosity returns that on the end's face.
+func (e *end) viscosity() float64 { return e.scheme.implicit.viscosity.onFaces[e.face] }

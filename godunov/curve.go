@@ -56,21 +56,16 @@ func (c curve) godunov(left, right float64) (flux, speed float64) {
 }
 
 func (c curve) between(left, right point) (flux, speed float64) {
-	best, speed := c.attained(left, right)
-	return best.f, speed
-}
-
-// attained is between, with the point at which the flux is attained.
-func (c curve) attained(left, right point) (best point, speed float64) {
 	width := right.u - left.u
 	direction := math.Copysign(1, width)
 	pieces := min(math.Ceil(math.Abs(width)/c.law.scale*curvePieces), 2*curvePieces)
+	best := left
 	consider := func(p point) {
 		if direction*p.f < direction*best.f || math.IsNaN(p.f) {
 			best = p
 		}
 	}
-	best, speed = left, math.Abs(left.speed)
+	speed = math.Abs(left.speed)
 	for i, a := 1.0, left; i <= pieces; i++ {
 		b := right
 		if i < pieces {
@@ -82,7 +77,7 @@ func (c curve) attained(left, right point) (best point, speed float64) {
 		consider(b)
 		speed, a = max(speed, math.Abs(b.speed)), b
 	}
-	return best, speed
+	return best.f, speed
 }
 
 // sonic returns the extremum between two points whose waves go opposite ways.

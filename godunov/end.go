@@ -47,6 +47,8 @@ type end struct {
 	given  system.Conditions // with nil for a component that is not
 	values []float64         // of those, in the middle of the step, with NaN for the others
 
+	responses []*response // those of given that depend on the state
+
 	// The conserved states in the middle of the step: at the last cell's centre, and on each side of the face.
 	middle, inside, outside []float64
 	spare                   rows // a few more states
@@ -70,6 +72,7 @@ func newEnd(s *scheme, side system.Side) *end {
 		values: states[0], middle: states[1], inside: states[2], outside: states[3], spare: states[4:],
 	}
 	e.flux, e.left, e.right = faceOf(s.faces, e.face), faceOf(s.left, e.face), faceOf(s.right, e.face)
+	e.findResponses()
 	e.boundary = e.chooseBoundary()
 	return e
 }
@@ -97,6 +100,7 @@ func (e *end) place() float64 { return e.scheme.insideFace(e.face) }
 func (s *scheme) padEnds(t float64) error {
 	s.wrap(s.padded)
 	for _, e := range s.ends {
+		e.respond(t)
 		e.given.At(e.values, t)
 		for k, v := range e.values {
 			if e.given[k] != nil && !numeric.Finite(v) {
@@ -106,6 +110,9 @@ func (s *scheme) padEnds(t float64) error {
 		ghost := column(e.spare[0], s.cells, e.cell)
 		e.pad(ghost)
 		setColumn(s.padded, e.ghost, ghost)
+	}
+	if s.problem.VaryingViscosity != nil {
+		s.implicit.viscosity.update(t, s.cells)
 	}
 	return nil
 }

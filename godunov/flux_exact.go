@@ -21,6 +21,7 @@ type exactFlux struct {
 	varying bool // whether the flux depends on t or x
 	ranged  bool // whether the maximum principle holds
 	waves
+	expected law.Interval // see expect
 
 	junctions []bool // whether the flux jumped at the left face of each cell, in the last step
 
@@ -40,7 +41,8 @@ type waves struct {
 
 func newExactFlux(s *scheme, p law.Problem) (*exactFlux, error) {
 	f := &exactFlux{
-		scheme: s, scalar: p, curves: newScalarLaw(p, &s.grid), varying: p.FluxVaries(), ranged: p.KeepsRange(),
+		scheme: s, scalar: p, curves: newScalarLaw(p, &s.grid), varying: p.FluxVaries(), ranged: p.KeepsRange() &&
+			s.problem.Explicit(),
 		junctions:  make([]bool, s.n),
 		leftFluxes: newRows(1, s.n+1), rightFluxes: newRows(1, s.n+1),
 		speeds: newRows(1, s.n), drifts: newRows(1, s.n+2), centralFluxes: newRows(1, s.n),
@@ -97,6 +99,23 @@ func (f *exactFlux) admit(states law.Interval) error {
 		}
 	}
 	return nil
+}
+
+// expect prepares for many runs alike, which reach the given states, or the flux's own if those are zero.
+func (f *exactFlux) expect(states law.Interval) {
+	if states == (law.Interval{}) {
+		states = f.states
+	}
+	f.expected = states
+	if f.ranged && !f.varying {
+		f.tabulate(states)
+	}
+	// A little more keeps small changes from asking for more, if the flux is defined there.
+	margin, before := 1e-4*states.Length(), f.waves
+	wider := law.Interval{Min: min(states.Min, f.states.Min) - margin, Max: max(states.Max, f.states.Max) + margin}
+	if f.admit(wider) != nil {
+		f.waves, f.curves.scale = before, scaleOf(before.states)
+	}
 }
 
 // widened returns the admitted states with [lo, hi] among them. Without a maximum
@@ -245,7 +264,9 @@ func (f *exactFlux) drawLines(t float64) {
 		}
 	}
 	for _, e := range f.ends {
-		if !f.continues(e, t) {
+		if e.isFree() {
+			rises[e.cell+1] = f.innerRise(e, padded)
+		} else if !f.continues(e, t) {
 			rises[e.cell+1] = 0
 		}
 	}
@@ -282,6 +303,11 @@ func (f *exactFlux) predict(t, dt float64) {
 		base, half := middles[j]-drifts[j], 0.5*rises[j]
 		lower[j] = base + minmod(drifts[j]-half, before[j]-u)
 		upper[j] = base + minmod(drifts[j]+half, after[j]-u)
+	}
+	for _, e := range f.ends {
+		if _, inside := e.sides(); e.isFree() {
+			inside[0][0] = middles[e.cell] - e.Inward*rises[e.cell]/2
+		}
 	}
 	left[0], right[n] = right[0], left[n]
 	if f.domain.Periodic {

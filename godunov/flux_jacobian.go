@@ -76,6 +76,8 @@ func newJacobianFlux(s *scheme) *jacobianFlux {
 	return f
 }
 
+func (f *jacobianFlux) reload() { f.fresh = false }
+
 func (*jacobianFlux) courant() float64 { return 1 }
 
 func (f *jacobianFlux) effort() float64 {

@@ -28,6 +28,8 @@ func newOwnFlux(s *scheme, solver system.Upwinded) *ownFlux {
 	return f
 }
 
+func (f *ownFlux) reload() { f.solver.PrimitiveRows(f.inner, f.cells, f.params) }
+
 func (*ownFlux) courant() float64 { return 1 }
 
 func (f *ownFlux) effort() float64 { return float64(f.m) / 2 }

@@ -26,6 +26,7 @@ type waterFlux struct {
 	gravity float64
 	dry     float64 // the depth below which water stands, since its velocity would be rounding over rounding
 	bed     *bed    // nil if it is level
+	banks   *banks  // nil without a width
 
 	velocities, levels []float64 // padded: of the cells
 	paddedForces       []float64
@@ -55,6 +56,14 @@ func newWaterFlux(s *scheme, l system.Bedded) *waterFlux {
 		f.bed, f.levels, f.paddedForces = newBed(s, l), make([]float64, s.n+2), make([]float64, s.n+2)
 		s.forces[1] = f.paddedForces[1 : s.n+1]
 		s.rises, s.middles = append(s.rises, make([]float64, s.n+2)), append(s.middles, make([]float64, s.n+2))
+	}
+	if width := l.Breadth(); width != nil {
+		if _, even := width.(law.Constant); !even {
+			f.banks, s.forces[0] = newBanks(s, width), make([]float64, s.n)
+			if f.bed == nil {
+				s.forces[1] = make([]float64, s.n)
+			}
+		}
 	}
 	return f
 }
@@ -106,6 +115,9 @@ func (f *waterFlux) fill(t, dt float64) error {
 	}
 	f.closeEnds(t)
 	f.limitOutflows(dt)
+	if f.banks != nil {
+		f.weighFaces()
+	}
 	return nil
 }
 
@@ -164,6 +176,10 @@ func (f *waterFlux) predict(t, dt float64) {
 			shallow = true
 		}
 	}
+	if f.banks != nil {
+		f.squeeze(ratio)
+		shallow = true
+	}
 	if f.implicit != nil {
 		discharges := f.moved[1][:n]
 		kernel.Multiply(discharges, newDepths, newVelocities)
@@ -216,6 +232,9 @@ func (f *waterFlux) limitOutflows(dt float64) {
 	for j := next(0); j < f.n; j = next(j + 1) {
 		h := depths[j]
 		outflow := ratio * (max(after[j], 0) - min(before[j], 0))
+		if f.banks != nil {
+			outflow += ratio * (f.banks.right[j]*max(after[j], 0) - f.banks.left[j]*min(before[j], 0))
+		}
 		if (2*outflow > h || h <= f.dry) && (h > 0 || before[j] != after[j]) {
 			f.drained = append(f.drained, j)
 		}

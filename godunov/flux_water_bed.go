@@ -16,6 +16,7 @@ type bed struct {
 	crests         []float64 // on each face, or -Inf if the bed has none between the two centres
 	atEnds         [2]float64
 	rough          []roughCell
+	elevation      func(x float64) float64
 }
 
 // A roughCell is one around which the grid does not resolve the bed.
@@ -32,7 +33,7 @@ func newBed(s *scheme, l system.Bedded) *bed {
 	x, trace := s.domain.X, s.survey.bed
 	b := &bed{
 		heights: make([]float64, s.n+2), rises: make([]float64, s.n+2), steepest: make([]float64, s.n+2),
-		crests: slices.Repeat([]float64{math.Inf(-1)}, s.n+1),
+		crests: slices.Repeat([]float64{math.Inf(-1)}, s.n+1), elevation: l.Elevation,
 	}
 	for j, centre := range s.centres {
 		b.heights[j+1] = l.Elevation(centre)
@@ -57,8 +58,8 @@ func newBed(s *scheme, l system.Bedded) *bed {
 		s.moveToFace(at)
 	}
 
-	for i, at := range trace.corners {
-		face, height := s.nearestFace(at), trace.values[0][i]
+	for _, at := range trace.corners {
+		face, height := s.nearestFace(at), l.Elevation(at)
 		if face%s.n == 0 && !s.domain.Periodic || height <= max(b.heights[face], b.heights[face+1], b.crests[face]) {
 			continue
 		}

@@ -2,7 +2,7 @@
 // the error of the result. A scalar law is a system of one component.
 //
 // [Refine] chooses the grid, [AssessSystem] judges a given one, and [SolveSystem] only solves.
-// [Solve] and [Reference] are views of those for a scalar law, and a [Tape] differentiates a run of one.
+// [Solve] and [Reference] are views of those for a scalar law. A [Tape] differentiates a run.
 //
 // The scheme is conservative, and of first or second order. Waves are explicit, and set the time
 // step. Viscosity and the source are implicit, so neither a fine grid nor a fast decay shortens it.
@@ -85,6 +85,7 @@ func newJob(p system.Problem, settings Settings, points []field.Point, samples i
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
+	p, _ = p.Resolved() // It is valid.
 	if len(p.Initial) == 0 {
 		return nil, errNoInitial
 	}
@@ -122,6 +123,9 @@ func (j *job) solve(ctx context.Context, settings Settings, points []field.Point
 }
 
 func (s *scheme) run(ctx context.Context) (*SystemResult, error) {
+	if err := s.start(ctx, nil); err != nil {
+		return nil, err
+	}
 	span := s.domain.T
 	times := field.Nodes(span.Min, span.Max, s.settings.Times)
 	r := &SystemResult{Cells: s.n, Values: s.probes.values}

@@ -19,6 +19,8 @@ import (
 type implicit struct {
 	*scheme
 	viscous      []tridiagonal // for each variable; nil without viscosity
+	viscosity    *viscosity    // nil without
+	couplings    []float64     // of each face, in the last factorization
 	coupled      bool          // whether the source has a matrix of its own
 	factors      rows          // the LU factors of that in each cell, with the pivots inverted
 	first, final rows          // changes of the cells
@@ -33,6 +35,9 @@ func newImplicit(s *scheme) *implicit {
 	if m.coupled {
 		m.factors = newRows(s.m*s.m, s.n)
 	}
+	if s.problem.Viscosity > 0 {
+		m.viscosity, m.couplings = newViscosity(s), make([]float64, s.n+1)
+	}
 	for k := 0; k < s.m && s.problem.Viscosity > 0; k++ {
 		m.viscous = append(m.viscous, newTridiagonal(s.n, s.domain.Periodic))
 	}
@@ -42,6 +47,16 @@ func newImplicit(s *scheme) *implicit {
 // step sets next from the faces' fluxes, for the step dt whose middle is at time t.
 // It returns the mass gained from the source, and by viscosity through the ends.
 func (m *implicit) step(t, dt float64) (gain float64) {
+	gain = m.stepOnce(t, dt)
+	if m.problem.VaryingViscosity != nil && m.sloped { // Second order needs it in the middle of the step.
+		m.viscosity.update(t, m.next)
+		gain = m.stepOnce(t, dt)
+	}
+	return gain
+}
+
+// stepOnce is step with the viscosity as it is.
+func (m *implicit) stepOnce(t, dt float64) (gain float64) {
 	// An end may jump when the step is over.
 	last := min(t+0.499999*dt, math.Nextafter(t+dt/2, t))
 	// A jump in the data would make the second-order method ring. A few steps of
@@ -75,6 +90,9 @@ func (m *implicit) backwardEuler(change rows, t, dt float64) (gainRate float64) 
 	if m.coupled {
 		m.factorizeSource(dt)
 	}
+	for j := range m.couplings {
+		m.couplings[j] = dt * m.viscosity.onFaces[j] / (m.dx * m.dx)
+	}
 	for k := range m.viscous {
 		diagonal := m.viscous[k].diagonal
 		for j := range diagonal {
@@ -87,7 +105,7 @@ func (m *implicit) backwardEuler(change rows, t, dt float64) (gainRate float64) 
 			_, conductance := e.diffusion(k, t)
 			diagonal[e.cell] += dt * conductance / m.dx
 		}
-		m.viscous[k].factorize(dt * m.problem.Viscosity / (m.dx * m.dx))
+		m.viscous[k].factorize(m.couplings)
 	}
 	return m.solve(change, t, dt)
 }
@@ -124,9 +142,9 @@ func (m *implicit) solve(change rows, t, dt float64) (gainRate float64) {
 
 // diffuse adds what viscosity does to variable k of the cells as they are.
 func (m *implicit) diffuse(change []float64, k int, t, dt float64) {
-	u, coupling := m.cells[k], m.viscous[k].coupling
+	u := m.cells[k]
 	exchange := func(from, to int) {
-		flow := coupling * (u[from] - u[to])
+		flow := m.couplings[to] * (u[from] - u[to])
 		change[from] -= flow
 		change[to] += flow
 	}

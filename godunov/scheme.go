@@ -1,8 +1,10 @@
 package godunov
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -66,6 +68,8 @@ type scheme struct {
 	ends     []*end    // none if the domain is periodic
 	probes   probes
 	meter    *meter
+	steady   *equilibrium // from which it started, or nil
+	taken    func(step)   // or nil; it is called before the next cells become the present ones
 
 	steps  int
 	gained float64 // of the first variable, from the ends and the source
@@ -79,6 +83,7 @@ func newScheme(p system.Problem, settings Settings, v *survey) (*scheme, error) 
 		law: p.Evaluator(), m: m, direct: system.ConservesComponents(p.Law),
 		padded: newRows(m, n+2), paddedNext: newRows(m, n+2), faces: newRows(m, n+1), forces: make(rows, m),
 	}
+	s.meter = new(newMeter(nil))
 	s.cells, s.next = unpadded(s.padded), unpadded(s.paddedNext)
 	s.startLines()
 	for _, side := range p.Ends() {
@@ -102,6 +107,21 @@ func newScheme(p system.Problem, settings Settings, v *survey) (*scheme, error) 
 	return s, s.startClock()
 }
 
+// start moves the cells to the steady state, if the problem starts from that. Near may be nil.
+func (s *scheme) start(ctx context.Context, near *equilibrium) (err error) {
+	if !s.problem.Steady {
+		return nil
+	}
+	waiting := s.probes
+	s.probes = probes{}
+	if s.steady, err = s.settle(ctx, near); err != nil {
+		return err
+	}
+	s.probes, s.steps, s.gained, s.topSpeed = waiting, 0, 0, 0
+	s.depart()
+	return s.startClock()
+}
+
 // try moves the cells through the step dt, whose middle is at time t, unless it finds fault
 // with the step. It has then shortened the one that is allowed, or flattened some cells. All
 // but the viscous ends take their data at t, which is of second order.
@@ -121,12 +141,7 @@ func (s *scheme) try(t, dt float64) (taken bool, err error) {
 	if err := s.flux.fill(t, dt); err != nil || s.unstable(dt) {
 		return false, err
 	}
-	gain := dt * (s.faces[0][0] - s.faces[0][s.n])
-	if s.implicit != nil {
-		gain += s.implicit.step(t, dt)
-	} else {
-		s.transport(s.next, s.cells, dt)
-	}
+	gain := s.move(t, dt)
 	if !s.source.stayedLinear(t, dt) {
 		s.caution = dt / 2
 		return false, nil
@@ -136,20 +151,42 @@ func (s *scheme) try(t, dt float64) (taken bool, err error) {
 		return false, nil
 	}
 
-	for _, e := range s.ends {
-		e.watch(t, dt)
+	if s.taken != nil {
+		s.taken(step{t, dt, s.sinceBreak, slices.Clone(s.flat)})
+	} else {
+		for _, e := range s.ends {
+			e.watch(t, dt)
+		}
+		s.probes.record(s, t+dt/2, dt, s.next)
 	}
-	s.probes.record(s, t+dt/2, dt, s.next)
-	s.padded, s.cells, s.paddedNext, s.next = s.paddedNext, s.next, s.padded, s.cells
+	s.swap()
 	s.flat, s.obstacle = s.flat[:0], nil
 	s.gained += gain
 	s.topSpeed = max(s.topSpeed, s.speed)
+	s.age()
+	return true, nil
+}
+
+// move sets the next cells from the faces' fluxes, and returns the gain in the first variable.
+func (s *scheme) move(t, dt float64) (gain float64) {
+	gain = dt * (s.faces[0][0] - s.faces[0][s.n])
+	if s.forces[0] != nil {
+		gain += dt * floats.Sum(s.forces[0])
+	}
+	if s.implicit != nil {
+		return gain + s.implicit.step(t, dt)
+	}
+	s.transport(s.next, s.cells, dt)
+	return gain
+}
+
+// age counts a step that was taken.
+func (s *scheme) age() {
 	s.steps++
 	// The ranges serve only as sizes, and change slowly after the first steps.
 	if every := 16; s.steps < every || s.steps%every == 0 {
 		s.measure()
 	}
-	return true, nil
 }
 
 // transport sets to what the faces and the forces make of from in a step dt.

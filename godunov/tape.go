@@ -1,300 +1,302 @@
 package godunov
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
-	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
-// Inputs are what a [Tape] runs from, or the derivatives in each of them.
-type Inputs struct {
-	// Initial holds the cells' first means. If it is nil, the problem gives them.
-	Initial []float64
-	// Ends holds the states outside the left and the right end, in the middles of equal
-	// spans of time. Each is for an end of which the problem says nothing, and else nil.
-	Ends [2][]float64
-	// Params holds the parameters of the law, in their order, and then the viscosity.
-	Params []float64
-}
-
-// A Tape runs the first-order scheme and records every step, so that [Tape.Adjoint] can
-// differentiate the result. It is made for thousands of runs on a coarse grid, and
-// differs from [Solve] by terms of first order: its steps are equal, the source is
-// explicit, and a flux that jumps in x is taken on the faces (Towers, 2000), which
-// gives the limit of vanishing viscosity. A Tape is not safe for concurrent use.
+// A Tape is a run that has kept its time steps, so that it can be differentiated. [Tape.Replay] takes the same
+// steps for a nearby problem, and [Tape.Tangents] follows small changes of the conditions. It is made for
+// thousands of runs, and does not validate its problems. It is safe for concurrent use.
 type Tape struct {
-	// MostSteps is the most time steps that a run may take.
-	MostSteps int
+	// Values holds the components at the points that were asked for.
+	Values [][]float64
+	// Updates is the work of the run, as [Accuracy.Updates] counts it.
+	Updates float64
+	// Crossings is how many times the fastest wave could cross the domain.
+	Crossings float64
 
-	setup   *tapeSetup
-	polygon *polygon // nil if the flux varies
-	system  tridiagonal
-	initial []float64 // the problem's, if it has one
-
-	states    law.Interval // at which the steps are stable
-	params    []float64    // of the last run
-	viscosity float64
-	rate      float64 // the number of steps per unit of time that a sample of the law needs
-	haste     float64 // how many times more than that the runs have needed
-	steps     int
-	dt        float64
-	given     [2][]float64 // the value at each end, for each step
-
-	// The record has a row for each step: the padded cells before it, and for each face the
-	// state that attains its flux, or NaN for a given flux, and the wave speed there.
-	cells, attaining, speeds []float64
+	problem  system.Problem
+	settings Settings
+	survey   *survey
+	breaks   system.Breaks
+	points   []field.Point
+	steps    []step
+	pace     float64      // the crossings of the run that chose the steps, if that was another
+	steady   *equilibrium // or nil
+	states   law.Interval // that one equation's flux has admitted
 }
 
-// tapeSetup is a problem on a tape's grid.
-type tapeSetup struct {
-	scalarLaw
-	problem law.Problem
-	ends    []*tapeEnd
-	nodes   [][]node  // of the source, in each cell
-	faces   []float64 // the flux through each face
-}
-
-// A tapeEnd of which nothing is known is of the kind GivenState, and has its states among the inputs.
-type tapeEnd struct {
-	law.End
-	endIndices
-	wall bool
-}
-
-func newTapeSetup(p law.Problem, cells int) *tapeSetup {
-	g := newGrid(p.Domain, cells)
-	s := &tapeSetup{scalarLaw: newScalarLaw(p, &g), problem: p, faces: make([]float64, cells+1)}
-	for _, e := range p.Ends() {
-		wall := e.Kind == law.GivenFlux && e.Value == law.Constant(0)
-		s.ends = append(s.ends, &tapeEnd{e, g.indicesOf(e.Inward), wall})
-	}
-	if p.Source != nil {
-		s.nodes = g.nodes(p.Source.BreaksX)
-	}
-	return s
-}
-
-// meanSource returns the source's mean over cell j for a state u, and its derivative in u.
-func (s *tapeSetup) meanSource(j int, t, u float64) (value, slope float64) {
-	for _, node := range s.nodes[j] {
-		v := s.problem.Source.At(dual.Number{Real: u, E1: 1}, dual.Const(t), dual.Const(node.x), s.params)
-		value, slope = value+node.share*v.Real, slope+node.share*v.E1
-	}
-	return value, slope
-}
-
-// ErrTooManySteps is the error of a run that needs more steps than its [Tape] allows.
+// ErrTooManySteps is the error of a run that would take more work than it is allowed.
 var ErrTooManySteps = errors.New("the waves or the source are too fast for the steps allowed")
 
-// NewTape returns a Tape for p on the given number of cells. Its steps are stable for
-// the given states, and for any others that a run reaches.
-func NewTape(p law.Problem, cells int, states law.Interval) (*Tape, error) {
-	if err := errors.Join(p.Validate(), Settings{Cells: cells, Times: 2, CFL: 1}.Validate()); err != nil {
+// A Scheme is the number of cells of a [Tape], and its order, which is 1 or 2.
+type Scheme struct{ Cells, Order int }
+
+// Record solves a valid problem, and reads it at points of the domain that are in order of
+// time. It gives up after the given number of updates.
+func Record(ctx context.Context, p system.Problem, on Scheme, points []field.Point, updates float64) (*Tape, error) {
+	t, s, err := newTape(ctx, p, on, points, nil)
+	if err != nil {
 		return nil, err
 	}
-	if err := states.Validate(); err != nil {
-		return nil, fmt.Errorf("the range of the states: %w", err)
+	span := s.domain.T
+	if span.Length()/s.allowedStep()*float64(s.n)*s.effort() > updates {
+		return nil, ErrTooManySteps
 	}
-	s := newTapeSetup(p, cells)
-	s.scale = states.Length()
-	t := &Tape{MostSteps: 64 * cells, setup: s, system: newTridiagonal(cells, p.Domain.Periodic), states: states,
-		haste: 1}
-	if !p.FluxVaries() {
-		t.polygon = new(polygon)
+	r := newReader(s, points)
+	s.meter.limit = s.meter.Updates + updates
+	s.taken = func(taken step) {
+		t.steps = append(t.steps, taken)
+		r.pass(taken, nil)
 	}
-	if p.Initial != nil {
-		t.initial = s.means(p.Initial, law.Breaks(p.Initial, p.Domain.X))
+	switch err := s.advance(ctx, span.Min, span.Length()); {
+	case errors.Is(err, errOverspent):
+		return nil, ErrTooManySteps
+	case err != nil:
+		return nil, err
 	}
-	return t, nil
+	return t, t.finish(r)
 }
 
-// Steps returns the number of time steps of the last run.
-func (t *Tape) Steps() int { return t.steps }
+// leeway is the factor by which a tape's steps may be longer or shorter than a problem would choose.
+const leeway = 1.1
 
-// Run solves the problem from in. It panics if in lacks something that the problem does not give.
-func (t *Tape) Run(in Inputs) error {
-	const mostTries = 24
-	if len(in.Params) != len(t.setup.params)+1 {
-		panic("godunov: need each of the law's parameters, and the viscosity")
+// newTape returns one with no steps, and its scheme at the first time. Any steady state is sought from the given one.
+func newTape(
+	ctx context.Context, p system.Problem, on Scheme, points []field.Point, steady *equilibrium,
+) (*Tape, *scheme, error) {
+	p, err := p.Resolved()
+	if err != nil {
+		return nil, nil, err
 	}
-	if in.Initial == nil {
-		in.Initial = t.initial
+	t := &Tape{problem: p, settings: DefaultSettings(), points: points, breaks: allBreaks(p), steady: steady}
+	t.settings.Cells, t.settings.Order, t.settings.CFL = on.Cells, on.Order, 0.75
+	if on.Order == 1 {
+		t.settings.CFL = 1 / leeway
 	}
-	if len(in.Initial) != t.setup.n {
-		panic("godunov: need a first state for each cell")
+	t.survey = t.surveyOf(p)
+	s, err := t.rewind(ctx, p, t.survey)
+	if err != nil {
+		return nil, nil, err
 	}
-	for i, e := range t.setup.ends {
-		if e.Value == nil && len(in.Ends[i]) == 0 {
-			panic("godunov: need the states at each end of which the problem says nothing")
-		}
+	t.steady = s.steady
+	if flux, ok := s.flux.(*exactFlux); ok {
+		t.states = flux.expected
 	}
-	states, haste := t.states, t.haste
-	err := errors.New("the solution grows without bound, or reaches states at which the law is not defined")
-	for try := range mostTries {
-		if try > 0 || !slices.Equal(in.Params, t.params) {
-			if failure := t.prepare(in.Params); failure != nil {
-				err = failure
-				break
-			}
-		}
-		if t.record(in) {
-			return nil
-		}
+	return t, s, nil
+}
+
+func (t *Tape) finish(r *reader) (err error) {
+	if flux, ok := r.flux.(*exactFlux); ok && !flux.ranged {
+		t.states = flux.states
 	}
-	t.states, t.haste, t.params = states, haste, nil // One wild run must not slow the next.
+	t.Updates = float64(len(t.steps)*r.n) * r.effort()
+	t.Crossings = r.topSpeed * r.domain.T.Length() / r.domain.X.Length()
+	t.Values, err = r.finish()
 	return err
 }
 
-// widened returns the states with a margin, which is a share of their range.
-func widened(states law.Interval, margin float64) law.Interval {
-	return law.Interval{Min: states.Min - margin*states.Length(), Max: states.Max + margin*states.Length()}
+// Rerecord is [Record] for another problem on the same domain, scheme and points. It keeps the tape's steps if they
+// suit that too, so that the result changes as the derivatives say.
+func (t *Tape) Rerecord(ctx context.Context, p system.Problem, updates float64) (*Tape, error) {
+	on := Scheme{t.settings.Cells, t.settings.Order}
+	next, s, err := newTape(ctx, p, on, t.points, t.steady)
+	if err != nil || !slices.Equal(next.breaks.T, t.breaks.T) {
+		return Record(ctx, p, on, t.points, updates)
+	}
+	r := newReader(s, t.points)
+	for _, given := range t.steps {
+		sound, err := s.force(given)
+		if !sound || cmp.Or(err, ctx.Err()) != nil || given.dt > leeway*s.allowedStep() {
+			return Record(ctx, p, on, t.points, updates)
+		}
+		r.pass(given, nil)
+		s.swap()
+		s.age()
+		s.topSpeed = max(s.topSpeed, s.speed)
+	}
+	next.steps, next.pace = t.steps, cmp.Or(t.pace, t.Crossings)
+	if err := next.finish(r); err != nil || leeway*leeway*next.Crossings < next.pace {
+		return Record(ctx, p, on, t.points, updates)
+	}
+	return next, nil
 }
 
-// reach returns the states that the polygon covers, and that may stand outside an end with a given flux.
-func (t *Tape) reach() law.Interval { return widened(t.states, 0.25) }
-
-// prepare takes the parameters, and chooses the number of steps. It keeps the
-// last number while that serves, so that the result is continuous in the inputs.
-func (t *Tape) prepare(params []float64) error {
-	const courant, lowestCourant = 0.9, 0.8
-	s := t.setup
-	t.params, t.viscosity = append(t.params[:0], params...), params[len(s.params)]
-	for i := range s.params {
-		s.params[i] = dual.Const(params[i])
-	}
-	if t.polygon != nil && !t.polygon.set(s.curve(0, 0), t.reach()) {
-		return fmt.Errorf("the flux is not finite for any state in %v", t.reach())
-	}
-	duration, fewest := s.problem.Domain.T.Length(), s.n
-	if s.problem.Source == nil && t.viscosity == 0 {
-		fewest = (fewest + 1) / 2
-	}
-	t.rate = t.sampleRate()
-	needed := t.haste * t.rate * duration
-	if !(needed/courant <= float64(t.MostSteps)) {
-		return ErrTooManySteps
-	}
-	if steps := float64(t.steps); steps < max(needed, 1) || steps > max(needed/lowestCourant+1, float64(fewest)) {
-		t.resize(max(int(math.Ceil(needed/courant)), fewest))
-	}
-	if t.viscosity > 0 {
-		coupling := t.dt * t.viscosity / (s.dx * s.dx)
-		for j := range t.system.diagonal {
-			t.system.diagonal[j] = 1
-		}
-		for _, e := range s.ends {
-			if e.Kind == law.GivenState {
-				t.system.diagonal[e.cell] += 2 * coupling
+// surveyOf leaves out the free conditions, whose bends need no cuts.
+func (t *Tape) surveyOf(p system.Problem) *survey {
+	const samplesPerCell = 8
+	for _, state := range []*system.State{&p.Initial, &p.Left.State, &p.Right.State} {
+		plain := system.State{}
+		for name, c := range *state {
+			plain[name] = c
+			if free, ok := c.(*Free); ok {
+				plain[name] = law.Constant(free.At(free.Span.Min + free.Span.Length()/2))
 			}
 		}
-		t.system.factorize(coupling)
+		*state = plain
 	}
-	return nil
+	return newSurvey(p, samplesPerCell*t.settings.Cells)
 }
 
-// sourceCaution is how many steps must fit into the time in which the source changes a state by a factor of e.
-const sourceCaution = 2
-
-// sampleRate returns the number of steps per unit of time that some states and places need.
-func (t *Tape) sampleRate() float64 {
-	s, states := t.setup, field.Nodes(t.states.Min, t.states.Max, 9)
-	top := func(f *law.Function) (top float64) {
-		for _, at := range s.fewPoints(f) {
-			for _, u := range states {
-				if slope := f.At(dual.Var(u), dual.Const(at.T), dual.Const(at.X), s.params).E1; numeric.Finite(slope) {
-					top = max(top, math.Abs(slope))
-				}
-			}
-		}
-		return top
+// allBreaks returns those of the law and of the conditions.
+func allBreaks(p system.Problem) system.Breaks {
+	b := p.Structure().All()
+	for _, c := range p.Initial {
+		b.X = union(b.X, law.Breaks(c, p.Domain.X))
 	}
-	rate := 1e-9 / s.problem.Domain.T.Length() // so that haste has something to multiply
-	if t.polygon != nil {
-		rate += t.polygon.topSpeed(t.states) / s.dx
-	} else {
-		rate += top(s.flux) / s.dx
-	}
-	if s.problem.Source != nil {
-		rate = max(rate, sourceCaution*top(s.problem.Source))
-	}
-	return rate
-}
-
-func (t *Tape) resize(steps int) {
-	s, n := t.setup, t.setup.n
-	t.steps, t.dt = steps, s.problem.Domain.T.Length()/float64(steps)
-	sized := func(v []float64, length int) []float64 { return slices.Grow(v[:0], length)[:length] }
-	t.cells, t.attaining, t.speeds = sized(t.cells, (steps+1)*(n+2)), sized(t.attaining, steps*(n+1)),
-		sized(t.speeds, steps*(n+1))
-	for i, e := range s.ends {
-		t.given[i] = sized(t.given[i], steps)
-		for step := 0; step < steps && e.Value != nil; step++ {
-			t.given[i][step] = law.Mean(e.Value, t.middle(step)-t.dt/2,
-				min(t.middle(step)+t.dt/2, s.problem.Domain.T.Max))
+	for _, end := range p.Ends() {
+		for _, c := range end.State {
+			b.T = union(b.T, law.Breaks(c, p.Domain.T))
 		}
 	}
+	return b
 }
 
-// middle returns the time in the middle of a step.
-func (t *Tape) middle(step int) float64 {
-	return t.setup.problem.Domain.T.Min + (float64(step)+0.5)*t.dt
+// Replay returns the components of a problem that is near the tape's, at points that are in order of time. Its
+// steps are the tape's, so the result is continuous in the problem. They follow any break in time that has moved.
+func (t *Tape) Replay(ctx context.Context, p system.Problem, points []field.Point) ([][]float64, error) {
+	p, err := p.Resolved()
+	if err != nil {
+		return nil, err
+	}
+	v, breaks := t.survey, allBreaks(p)
+	if !reflect.DeepEqual(breaks, t.breaks) {
+		v = t.surveyOf(p)
+	}
+	s, err := t.rewind(ctx, p, v)
+	if err != nil {
+		return nil, err
+	}
+	ends := []float64{p.Domain.T.Min, p.Domain.T.Max}
+	before, after := union(ends, t.breaks.T), union(ends, breaks.T)
+	moved := len(before) == len(after) && !slices.Equal(before, after)
+	r := newReader(s, points)
+	for _, next := range t.steps {
+		if moved {
+			from, to := numeric.Polyline(before, after, next.t-next.dt/2),
+				numeric.Polyline(before, after, next.t+next.dt/2)
+			next.t, next.dt = (from+to)/2, to-from
+		}
+		sound, err := s.force(next)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		r.pass(next, nil)
+		s.swap()
+		s.age()
+		if !sound {
+			s.refresh()
+		}
+	}
+	return r.finish()
 }
 
-// padded returns the cells before a step, with the state outside each end.
-func (t *Tape) padded(step int) []float64 {
-	n := t.setup.n + 2
-	return t.cells[step*n : (step+1)*n]
+// rewind returns a scheme at the first time.
+func (t *Tape) rewind(ctx context.Context, p system.Problem, v *survey) (*scheme, error) {
+	s, err := newScheme(p, t.settings, v)
+	if err != nil {
+		return nil, err
+	}
+	if flux, ok := s.flux.(*exactFlux); ok {
+		flux.expect(t.states)
+	}
+	return s, s.start(ctx, t.steady)
 }
 
-// faces returns a step's record of the faces.
-func (t *Tape) faces(step int) (attaining, speeds []float64) {
-	n := t.setup.n + 1
-	return t.attaining[step*n : (step+1)*n], t.speeds[step*n : (step+1)*n]
+// An uneven numerical flux knows forms of the variables, u·factor + shift, that are smoother than they are.
+type uneven interface {
+	smoothIn(k, j int) (shift, factor float64)
+	smoothAt(k int, x float64) (shift, factor float64)
 }
 
-// between returns where a step lies among n values of an end: after which, and how far toward the next.
-func (t *Tape) between(step, n int) (before, after int, share float64) {
-	return straddle((float64(step)+0.5)/float64(t.steps)*float64(n)-0.5, n)
+// A reader reads a run at points as the steps pass them.
+type reader struct {
+	*scheme
+	points []field.Point
+	values rows
+	done   int
+	state  []float64
 }
 
-// straddle returns the indices below n on either side of a place, and its share of the way between them.
-func straddle(place float64, n int) (before, after int, share float64) {
-	place = clamp(place, 0, float64(n-1))
-	before = int(place)
-	return before, min(before+1, n-1), place - float64(before)
-}
-
-// A stencil holds the steps and the cells around a point, and its share of the way between each pair.
+// A stencil is the three cells from which a point is read, and its place among them and in its step.
 type stencil struct {
-	step, left, right int
-	later, toRight    float64
+	x          float64
+	first, own int     // the first cell, and which of the three holds the point
+	offset     float64 // from the centre of that, in cells
+	later      float64
 }
 
-func (t *Tape) stencil(p field.Point) (s stencil) {
-	d, n := t.setup.problem.Domain, t.setup.n
-	time := clamp((p.T-d.T.Min)/t.dt, 0, float64(t.steps))
-	s.step = min(int(time), t.steps-1)
-	s.later = time - float64(s.step)
-	place := (p.X-d.X.Min)/t.setup.dx - 0.5
-	if s.left, s.right, s.toRight = straddle(place, n); d.Periodic && (place < 0 || place > float64(n-1)) {
-		s.left, s.right, s.toRight = n-1, 0, place-math.Floor(place)
+func newReader(s *scheme, points []field.Point) *reader {
+	r := &reader{scheme: s, points: points, state: make([]float64, s.m)}
+	for range s.m {
+		r.values = append(r.values, make([]float64, len(points)))
 	}
-	return s
+	return r
 }
 
-// Sample stores the last run's state at points of the domain. It is linear between
-// the steps, and between the cells' centres.
-func (t *Tape) Sample(dst []float64, points []field.Point) {
-	for i, p := range points {
-		s := t.stencil(p)
-		at := func(cells []float64) float64 { return cells[s.left] + s.toRight*(cells[s.right]-cells[s.left]) }
-		before := at(t.padded(s.step)[1:])
-		dst[i] = before + s.later*(at(t.padded(s.step + 1)[1:])-before)
+// pass reads the points that a step has reached, and calls any visit for each.
+func (r *reader) pass(taken step, visit func(point int, at stencil)) {
+	end := taken.t + taken.dt/2
+	for ; r.done < len(r.points) && r.points[r.done].T <= end+1e-6*taken.dt; r.done++ {
+		point := r.points[r.done]
+		place := (point.X - r.domain.X.Min) / r.dx
+		j := min(max(int(place), 0), r.n-1)
+		first := min(max(j-1, 0), r.n-3)
+		at := stencil{point.X, first, j - first, place - float64(j) - 0.5, clamp(1-(end-point.T)/taken.dt, 0, 1)}
+		for k := range r.state {
+			before := r.read(k, at, [3]float64(r.cells[k][first:]))
+			r.state[k] = before + at.later*(r.read(k, at, [3]float64(r.next[k][first:]))-before)
+		}
+		if visit != nil {
+			visit(r.done, at)
+		}
+		r.toComponents(r.state)
+		setColumn(r.values, r.done, r.state)
 	}
+}
+
+// read returns variable k at a point, from a limited line through the given cells.
+func (r *reader) read(k int, at stencil, u [3]float64) float64 {
+	line := func(u [3]float64) float64 { return u[at.own] + at.offset*kernel.LimitedRise(u[1]-u[0], u[2]-u[1]) }
+	plain := line(u)
+	flux, ok := r.flux.(uneven)
+	if !ok {
+		return plain
+	}
+	least := min(u[0], u[1], u[2])
+	for i := range u {
+		shift, factor := flux.smoothIn(k, at.first+i)
+		u[i] = u[i]*factor + shift
+	}
+	shift, factor := flux.smoothAt(k, at.x)
+	smooth := (line(u) - shift) / factor
+	if r.problem.Law.Components()[k].Positive { // A film follows the bed, and a shore has no level beyond it.
+		return plain + clamp(smooth-plain, -least/2, least/2)
+	}
+	return smooth
+}
+
+func (r *reader) finish() (rows, error) {
+	for k, row := range r.values {
+		if i := slices.IndexFunc(row, func(v float64) bool { return !numeric.Finite(v) }); i >= 0 {
+			return nil, fmt.Errorf("%s is %g at t = %g, x = %g; the solution may blow up there",
+				system.Names(r.problem.Law)[k], row[i], r.points[i].T, r.points[i].X)
+		}
+	}
+	if r.done < len(r.points) || math.IsNaN(r.speed) {
+		return nil, errors.New("the run did not reach every point; give points of the domain, in order of time")
+	}
+	return r.values, nil
 }

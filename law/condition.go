@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 )
 
@@ -104,6 +105,41 @@ func Breaks(c Condition, span Interval) []float64 {
 		return c.BreaksIn(span)
 	}
 	return nil
+}
+
+// Corners is Breaks, but gives the knots of a Sampled condition too.
+func Corners(c Condition, span Interval) []float64 {
+	if c, ok := c.(interface{ corners() []float64 }); ok {
+		return Piecewise{Breaks: c.corners()}.BreaksIn(span)
+	}
+	return Breaks(c, span)
+}
+
+// Eval returns c at a hyper-dual number. Its derivatives are by differences, unless c is constant
+// or straight between its corners, or has the method
+//
+//	Eval(s dual.Number) dual.Number
+func Eval(c Condition, s dual.Number) dual.Number {
+	if s == dual.Const(s.Real) {
+		return dual.Const(c.At(s.Real))
+	}
+	var slope, bend float64
+	switch c := c.(type) {
+	case interface{ Eval(dual.Number) dual.Number }:
+		return c.Eval(s)
+	case Constant, Piecewise:
+	case Sampled:
+		// The last knot takes the slope before it, as the first does the one after.
+		if last := len(c.Knots) - 1; last > 0 && c.Knots[0] <= s.Real && s.Real <= c.Knots[last] {
+			i := min(countUpTo(c.Knots, s.Real), last)
+			slope = (c.Values[i] - c.Values[i-1]) / (c.Knots[i] - c.Knots[i-1])
+		}
+	default:
+		step := 1e-5 * (1e-3 + math.Abs(s.Real))
+		before, after := c.At(s.Real-step), c.At(s.Real+step)
+		slope, bend = (after-before)/(2*step), (after-2*c.At(s.Real)+before)/(step*step)
+	}
+	return dual.Number{Real: c.At(s.Real), E1: slope * s.E1, E2: slope * s.E2, E12: slope*s.E12 + bend*s.E1*s.E2}
 }
 
 // BreaksIn returns the breaks that lie inside span.

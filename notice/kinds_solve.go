@@ -38,6 +38,10 @@ const (
 	IdleEnd Kind = "idle_end"
 	// OpenEndInflow: waves entered through an end at which nothing was prescribed.
 	OpenEndInflow Kind = "open_end_inflow"
+	// Outliers: readings were left out for lying far from the estimate and from their neighbours.
+	Outliers Kind = "outliers"
+	// UpToAConstant: adding a constant to a fitted function changes nothing.
+	UpToAConstant Kind = "up_to_a_constant"
 	// Leaned: the model started from 4D-Var's parameters, or takes its states where the readings leave them open.
 	Leaned Kind = "leaned"
 	// ClassicalBetter: 4D-Var predicted the held-back readings better than the network.

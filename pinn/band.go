@@ -7,14 +7,16 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
+	"github.com/stackpinn/stackpinn/internal/inverse"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
-	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // The grid of a model's tables, and their rounding, which keeps the file small.
@@ -59,7 +61,7 @@ func validateTables(tables ...table) error {
 	return nil
 }
 
-// band holds the edges of a 90 % band, as states less centre, over unit.
+// band holds the edges of a 90 % band as version 2 has them: as states less centre, over unit.
 type band struct {
 	Low  table `json:"low"`
 	High table `json:"high"`
@@ -74,40 +76,105 @@ func (b *band) validate() error {
 	return validateTables(b.Low, b.High)
 }
 
-// setBand takes its edges on the tableGrid, and widens each by a margin.
-func (m *Model) setBand(survey *plan.Survey, low, high *field.Field, margin float64) {
-	scaling := survey.Scaling
-	if len(m.windows) > 0 {
-		scaling = m.windows[0].Scaling
+// bands holds the edges of a 90 % band for each quantity.
+type bands struct {
+	// Grid has the components NAME_low and NAME_high.
+	Grid *grid `json:"grid"`
+	// Relative says that they are distances from the model's own value, which vary less than that does.
+	Relative bool `json:"relative"`
+	// Positive names the quantities that are never negative.
+	Positive []string `json:"positive,omitempty"`
+}
+
+// bandGrid returns an empty field on which to find bands. A long record has more rows and fewer cells.
+func bandGrid(d law.Domain, crossings float64) *field.Field {
+	const rowsEach, mostRows, fewCells = 8, 2000, 80
+	if rows := int(min(rowsEach*crossings, mostRows)); rows > tableTimes {
+		return newGridField(d, rows+1, fewCells)
 	}
-	b := &band{centre: scaling.Centres[0], unit: scaling.Units[0]}
-	b.Low = newTable(func(i int) float64 { return (low.U[i] - margin - b.centre) / b.unit })
-	b.High = newTable(func(i int) float64 { return (high.U[i] + margin - b.centre) / b.unit })
-	m.band = b
+	return newGridField(d, tableTimes, tableCells)
+}
+
+// setBands takes the edges of each quantity on a field from bandGrid.
+func (m *Model) setBands(
+	l system.Law, like *field.Field, relative bool, edges func(quantity int) (low, high []float64),
+) {
+	m.bands = &bands{Relative: relative}
+	var names []string
+	var values [][]float64
+	for q, name := range m.Quantities() {
+		low, high := edges(q)
+		for i := range low {
+			if !numeric.Finite(low[i], high[i]) { // A derived quantity need not be defined everywhere.
+				low[i], high[i] = 0, 0
+			}
+		}
+		names, values = append(names, name+"_low", name+"_high"), append(values, low, high)
+	}
+	for _, c := range l.Components() {
+		if c.Positive {
+			m.bands.Positive = append(m.bands.Positive, c.Name)
+		}
+	}
+	m.bands.Grid = newGrid(names, like, values, 0)
 }
 
 // bandOfReference gives a fully stated problem the band that reaches from the model to a
 // finite-volume solution, and beyond by that solution's error. Its only error is the context's.
-func (r *Result) bandOfReference(ctx context.Context, survey *plan.Survey) error {
-	if !survey.FullyStated() {
+func (r *Result) bandOfReference(ctx context.Context, task inverse.Task) error {
+	if !task.FullyStated() {
 		r.Verdict.Notices.Warnf(notice.NoBand, "there is no band: it needs readings, or a fully stated problem")
 		return nil
 	}
-	grid := tableGrid(survey.Domain)
-	reference, err := godunov.Refine(ctx, survey.Problem, godunov.DefaultAccuracy(), grid.Points())
+	m, like := r.Model, bandGrid(task.Domain, 0)
+	points := like.Points()
+	reference, err := godunov.Refine(ctx, task.Problem, godunov.DefaultAccuracy(), points)
 	if err != nil {
 		r.Verdict.Notices.Warnf(notice.NoBand, "there is no band: %v", err)
 		return ctx.Err()
 	}
-	grid.U = reference.Values[0]
-	r.Model.setBand(survey, grid, grid, reference.Error*reference.Scales[0]+tableRounding*survey.Ranges[0])
+	relative := m.grid != nil // Its rows may be far closer than the band's.
+	m.setBands(task.Law, like, relative, func(q int) (low, high []float64) {
+		values := task.Meter().ReadAll(q, reference.Values, points)
+		margin := tableRounding*(floats.Max(values)-floats.Min(values)) + reference.Error*stat.StdDev(values, nil)
+		if q < len(reference.Scales) {
+			margin = max(margin, reference.Error*reference.Scales[q])
+		}
+		low = slices.Clone(values)
+		if relative {
+			floats.Sub(low, m.Component(q).Field(0, like.T, like.X).U)
+		}
+		high = slices.Clone(low)
+		floats.AddConst(-margin, low)
+		floats.AddConst(margin, high)
+		return low, high
+	})
 	return nil
 }
 
-// HasBand reports whether the model was made with [Settings.Bands], and got one.
-func (m *Model) HasBand() bool { return m.band != nil }
+// HasBand reports whether the model was made with [Settings.Bands], and got one for the quantity that it predicts.
+func (m *Model) HasBand() bool { return m.band != nil && m.component == 0 || m.edges() != nil }
 
-// Band stores the edges of a band that holds the true state at about 90 % of the points of
+// edges returns the lower and the upper one of bands, or nil.
+func (m *Model) edges() []*field.Field {
+	if m.bands == nil {
+		return nil
+	}
+	i := slices.Index(m.bands.Grid.Components, m.Quantities()[m.component]+"_low")
+	if i < 0 || i+2 > len(m.bands.Grid.fields) {
+		return nil
+	}
+	return m.bands.Grid.fields[i : i+2]
+}
+
+// WithBandOf returns the model with the bands of another of the same problem.
+func (m *Model) WithBandOf(other *Model) *Model {
+	with := *m
+	with.bands = other.bands
+	return &with
+}
+
+// Band stores the edges of a band that holds the true value at about 90 % of the points of
 // the domain, and always the model's own. They are NaN outside the domain, and for a model
 // without a band. It panics if the lengths differ.
 func (m *Model) Band(low, high []float64, points []field.Point) {
@@ -115,35 +182,45 @@ func (m *Model) Band(low, high []float64, points []field.Point) {
 	if len(high) != len(low) {
 		panic("pinn: destination does not match the points")
 	}
-	b := m.band
+	edges, known := m.edges(), m.HasBand()
+	positive := edges != nil && slices.Contains(m.bands.Positive, m.Quantities()[m.component])
 	for i, p := range points {
 		u := low[i]
-		if b == nil || math.IsNaN(u) {
+		switch b := m.band; {
+		case !known || math.IsNaN(u):
 			low[i], high[i] = math.NaN(), math.NaN()
 			continue
+		case edges == nil:
+			low[i], high[i] = b.centre+b.unit*b.Low.at(m.domain, p), b.centre+b.unit*b.High.at(m.domain, p)
+		case m.bands.Relative:
+			low[i], high[i] = u+edges[0].Interpolate(p), u+edges[1].Interpolate(p)
+		default:
+			low[i], high[i] = edges[0].Interpolate(p), edges[1].Interpolate(p)
 		}
-		low[i] = min(u, b.centre+b.unit*b.Low.at(m.domain, p))
-		high[i] = max(u, b.centre+b.unit*b.High.at(m.domain, p))
-		if len(m.windows) == 1 {
-			low[i], high[i] = m.windows[0].Limit(low[i], 0), m.windows[0].Limit(high[i], 0)
+		if positive {
+			low[i] = max(low[i], 0)
+		}
+		low[i], high[i] = min(u, low[i]), max(u, high[i])
+		if len(m.windows) == 1 && m.component < len(m.names) {
+			low[i], high[i] = m.windows[0].Limit(low[i], m.component), m.windows[0].Limit(high[i], m.component)
 		}
 	}
 }
 
-// widestPlace returns the position about which the band is widest, in the mean over time.
+// widestPlace returns the position about which the first component's band is widest, in the mean over time.
 // A sensor also tells of its neighbourhood, so that counts too.
-func (b *band) widestPlace(d law.Domain) float64 {
+func (b *bands) widestPlace(d law.Domain) float64 {
 	const reach = 0.03 // of the domain
-	places := field.Centres(0, 1, len(b.Low[0]))
-	widths, near := make([]float64, len(places)), make([]float64, len(places))
-	for i := range b.Low {
-		floats.Add(widths, b.High[i])
-		floats.Sub(widths, b.Low[i])
+	low, high := b.Grid.fields[0], b.Grid.fields[1]
+	widths, near := make([]float64, len(low.X)), make([]float64, len(low.X))
+	for i := range low.T {
+		floats.Add(widths, high.Row(i))
+		floats.Sub(widths, low.Row(i))
 	}
-	for j, x := range places {
-		for k, other := range places {
-			near[j] += widths[k] * math.Exp(-math.Pow((x-other)/reach, 2))
+	for j, x := range low.X {
+		for k, other := range low.X {
+			near[j] += widths[k] * math.Exp(-math.Pow((x-other)/(reach*d.X.Length()), 2))
 		}
 	}
-	return d.X.Min + places[floats.MaxIdx(near)]*d.X.Length()
+	return low.X[floats.MaxIdx(near)]
 }

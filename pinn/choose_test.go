@@ -59,8 +59,9 @@ func TestFourDVarReplacesANetworkThatMissesTheReadings(t *testing.T) {
 	}
 }
 
-func TestNoClassicalMethodTakesASystemWithoutConditions(t *testing.T) {
-	_, p := systemCase("gauges")
+func TestNoClassicalMethodTakesASystemWithNeitherStartNorReadings(t *testing.T) {
+	_, p := systemCase("walls")
+	p.Initial = nil
 	if _, err := SolveClassically(t.Context(), p, SharpSystem(p)); err == nil || !strings.Contains(err.Error(), "initial state") {
 		t.Errorf("error %v", err)
 	}

@@ -4,53 +4,63 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/fourdvar"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
-	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/notice"
 )
 
-// addEnsemble adds what an ensemble of 4D-Var tells: the standard errors, the band, and if the model
-// leans, where to. Its only error is the context's.
-func (r *Result) addEnsemble(ctx context.Context, survey *plan.Survey, s Settings, leans bool) error {
-	// bandMargin, a share of the range, stands for the error that all the members share.
-	const bandMargin = 0.01
-	notices, m := &r.Verdict.Notices, r.Model
-	needsErrors := len(survey.Fit) > 0 && r.StandardErrors == nil
-	if !leans && !s.Bands && !needsErrors {
+// draw makes the fit's ensemble, unless it has one.
+func (c *classicalFit) draw(ctx context.Context) (err error) {
+	if c.ensemble == nil {
+		like := bandGrid(c.Problem.Domain, c.Crossings)
+		c.ensemble, err = c.Ensemble(ctx, like.T, like.X)
+	}
+	return err
+}
+
+// addEnsemble adds what an ensemble of 4D-Var tells: the bands, and if the model leans, where to. Its only error
+// is the context's.
+func (r *Result) addEnsemble(ctx context.Context, s Settings, leans bool) error {
+	notices, m, c := &r.Verdict.Notices, r.Model, r.fit
+	switch {
+	case !leans && !s.Bands:
 		return nil
-	}
-	grid := tableGrid(m.domain)
-	e, err := fourdvar.Sample(ctx, forFourDVar(survey.Task, survey.Readings), s.ofFourDVar(), grid.T, grid.X)
-	if err != nil {
-		notices.Warnf(notice.NoBand, "there is no band and no standard error: %v", err)
-		return ctx.Err()
-	}
-	if needsErrors {
-		r.StandardErrors = map[string]float64{}
-		for name, spread := range e.StandardErrors {
-			r.StandardErrors[name] = math.Hypot(spread, m.parameters[name]-e.Best.Parameters[name])
-		}
-	}
-	if !fitsWell(e.Best, survey) {
+	case !c.fitsWell():
 		if s.Bands {
 			notices.Warnf(notice.NoBand, "there is no band: it is drawn from finite-volume solutions, and the best of those "+
-				"misses the readings by %.3g; check the law and its units", e.Best.Misfit)
+				"misses the readings by %.3g; check the law and its units", c.Misfit)
 		}
 		return nil
 	}
+	if err := c.draw(ctx); err != nil {
+		notices.Warnf(notice.NoBand, "there is no band: %v", err)
+		return ctx.Err()
+	}
 	if leans {
-		m.lean = newLean(e, m.windows[0].Network, survey.Ranges[0])
+		m.lean, r.Classical.Leaned = c.newLean(m.windows[0].Network), true
+		notices.Notef(notice.Leaned, "where the readings leave the state open, the model leans on %d fits by 4D-Var",
+			len(c.ensemble.Members))
 	}
-	if m.lean != nil {
-		r.Classical.Leaned = true
-		notices.Notef(notice.Leaned, "where the readings leave the state open, the model leans on %d fits by 4D-Var", len(e.Members))
+	if !s.Bands {
+		return nil
 	}
-	if s.Bands {
-		m.setBand(survey, e.Quantile(0.05), e.Quantile(0.95), bandMargin*survey.Ranges[0])
-		r.NextSensor = m.band.widestPlace(m.domain)
-	}
+	like := bandGrid(m.domain, c.Crossings)
+	m.setBands(c.Problem.Law, like, !c.Jumps, func(q int) (low, high []float64) {
+		lower, upper := c.ensemble.Of(q).Band()
+		if !c.Jumps {
+			centre := c.ensemble.Of(q).Mean()
+			if m.grid == nil {
+				centre = m.Component(q).Field(m.Stages()-1, like.T, like.X)
+			}
+			floats.Sub(lower.U, centre.U)
+			floats.Sub(upper.U, centre.U)
+		}
+		return lower.U, upper.U
+	})
+	r.NextSensor = m.bands.widestPlace(m.domain)
 	return nil
 }
 
@@ -60,25 +70,27 @@ type lean struct {
 	Weight table `json:"weight"`
 }
 
-// newLean takes an ensemble on the tableGrid, and the range of the data.
-//
-// The members suppose that many jumps went unseen, which is likely only if many were seen.
-// With few, the single fit is nearer, as it invents none. With none, the result is nil:
-// a network continues a smooth state better than either.
-func newLean(e *fourdvar.Ensemble, n *network.Network, span float64) *lean {
-	const (
-		few, many  = 2, 6
-		evenSpread = 0.002 // of the range, at which the network and the fits weigh the same
-	)
-	mean, spread := e.Mean(), e.Deviation()
-	jumps := jumpsAlongSides(e.Best, mean, span)
-	if jumps == 0 {
-		return nil
-	}
-	best, share := e.Best.Field(mean.T, mean.X), min(max(float64(jumps-few)/(many-few), 0), 1)
+// shareOfMean returns how far an estimate should move from the best fit toward the ensemble's mean. The members
+// suppose that many jumps went unseen, which is likely only if many were seen. With few, the single fit is nearer,
+// as it invents none.
+func (c *classicalFit) shareOfMean() float64 {
+	const few, many = 2, 6
+	jumps := jumpsAlongSides(c.Analysis, tableGrid(c.Problem.Domain), c.survey.Ranges[0])
+	return min(max(float64(jumps-few)/(many-few), 0), 1)
+}
+
+func (c *classicalFit) newLean(n *network.Network) *lean {
+	const evenSpread = 0.002 // of the range, at which the network and the fits weigh the same
+	grid, span := tableGrid(c.Problem.Domain), c.survey.Ranges[0]
+	mean, spread, points := c.ensemble.Mean(), c.ensemble.Deviation(), grid.Points()
+	best, share := c.Field(grid.T, grid.X), c.shareOfMean()
 	return &lean{
-		Mean:   newTable(func(i int) float64 { return n.Scale(0, best.U[i]+share*(mean.U[i]-best.U[i]), 0) }),
-		Weight: newTable(func(i int) float64 { return 1 / (1 + math.Pow(evenSpread*span/spread.U[i], 2)) }),
+		Mean: newTable(func(i int) float64 {
+			return n.Scale(0, best.U[i]+share*(mean.Interpolate(points[i])-best.U[i]), 0)
+		}),
+		Weight: newTable(func(i int) float64 {
+			return 1 / (1 + math.Pow(evenSpread*span/spread.Interpolate(points[i]), 2))
+		}),
 	}
 }
 

@@ -50,6 +50,16 @@ func gridFor(d law.Domain, crossings float64) *field.Field {
 	return newGridField(d, rows+1, cells)
 }
 
+// gridForReadings is gridFor, with rows enough to show a long record.
+func gridForReadings(d law.Domain, crossings float64) *field.Field {
+	const rowsEach, times, cells, mostRows = 40, 200, 500, 20_000
+	like := gridFor(d, crossings)
+	if rows := times * int(min(math.Ceil(rowsEach*crossings/times), mostRows/times)); rows > len(like.T) {
+		return newGridField(d, rows+1, cells)
+	}
+	return like
+}
+
 func newGridField(d law.Domain, times, cells int) *field.Field {
 	places := slices.Concat([]float64{d.X.Min}, field.Centres(d.X.Min, d.X.Max, cells), []float64{d.X.Max})
 	return field.New(field.Nodes(d.T.Min, d.T.Max, times), places)

@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/law"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // Method names what made a model.
@@ -34,8 +36,14 @@ type Model struct {
 	windows []modelWindow
 	grid    *grid
 
-	lean *lean // or nil
-	band *band // or nil
+	lean  *lean  // or nil
+	bands *bands // or nil
+	band  *band  // in place of bands, as version 2 has it
+
+	epoch     time.Time
+	functions []Function
+	formulas  []Formula
+	derived   []system.Quantity
 
 	component int // the one that is predicted
 }
@@ -87,10 +95,10 @@ func (m *Model) Parameters() map[string]float64 { return maps.Clone(m.parameters
 // Components returns the names of a system's components, or "u" alone for one equation.
 func (m *Model) Components() []string { return slices.Clone(m.names) }
 
-// Component returns the model with the given one of [Model.Components] as the state that
+// Component returns the model with the given one of [Model.Quantities] as the state that
 // it predicts. Without this call that is the first. It panics if there is no such component.
 func (m *Model) Component(index int) *Model {
-	if index < 0 || index >= len(m.names) {
+	if index < 0 || index >= len(m.names)+len(m.derived) {
 		panic("pinn: no such component")
 	}
 	chosen := *m
@@ -138,6 +146,8 @@ func (m *Model) covers() bool {
 
 func (m *Model) predict(dst []float64, points []field.Point, stage, component int) {
 	switch {
+	case component >= len(m.names):
+		m.derive(dst, points, stage, m.derived[component-len(m.names)])
 	case m.grid != nil:
 		for i, at := range points {
 			dst[i] = m.grid.fields[component].Interpolate(at)

@@ -25,9 +25,10 @@ import (
 // initial state or the state at an end, and no more.
 type SystemProblem struct {
 	system.Problem
-	// Readings are measurements of any components. Those outside the domain are left out, with a note.
+	// Readings are measurements of any components or derived quantities. Those outside the domain are left out, with
+	// a note.
 	Readings []system.Reading
-	// Fit names the unknown parameters of the law. Their values are first guesses. It may
+	// Fit names the unknown parameters and functions. Their values are first guesses. It may
 	// also name "viscosity", unless the law has a parameter of that name.
 	Fit []string
 }
@@ -95,6 +96,9 @@ func Train(ctx context.Context, p Problem, s Settings, hooks Hooks) (*Result, er
 func (p SystemProblem) survey(ctx context.Context) (*plan.Survey, error) {
 	task, err := inverse.Problem(p).State()
 	if err != nil {
+		return nil, err
+	}
+	if task, err = atGuesses(ctx, task); err != nil {
 		return nil, err
 	}
 	return plan.New(ctx, task)

@@ -32,6 +32,7 @@ type Result struct {
 
 	// ofVariation is the model's error as far as finite volumes tell it, as a share of the variation.
 	ofVariation float64
+	fit         *classicalFit // or nil
 }
 
 // Verdict judges a model without the truth.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/internal/stored"
@@ -26,6 +27,15 @@ type (
 		Band       *band              `json:"band,omitempty"`
 		Method     Method             `json:"method,omitempty"`
 		Grid       *grid              `json:"grid,omitempty"`
+		extras
+	}
+
+	// extras are for the whole of a model, whatever holds its solution.
+	extras struct {
+		Bands     *bands     `json:"bands,omitempty"`
+		Functions []Function `json:"functions,omitempty"`
+		Formulas  []Formula  `json:"formulas,omitempty"`
+		Epoch     string     `json:"epoch,omitempty"`
 	}
 
 	modelFile struct {
@@ -73,6 +83,7 @@ func (m *Model) Save(w io.Writer) error {
 	}
 	if grid != nil {
 		f := commonFile{Domain: m.domain, Unit: 1, Parameters: m.parameters, Band: m.band, Method: m.method, Grid: grid}
+		f.extras = m.extras()
 		if m.band != nil {
 			f.Centre, f.Unit = m.band.centre, m.band.unit
 		}
@@ -80,7 +91,7 @@ func (m *Model) Save(w io.Writer) error {
 	}
 
 	f := m.windows[0].file()
-	f.Lean, f.Band = m.lean, m.band
+	f.Lean, f.Band, f.extras = m.lean, m.band, m.extras()
 	if f.Domain != m.domain {
 		f.Whole = &m.domain
 	}
@@ -89,6 +100,43 @@ func (m *Model) Save(w io.Writer) error {
 		f.Later = append(f.Later, later.file())
 	}
 	return modelKind.Write(w, version, f)
+}
+
+// The layouts of an epoch, with a zone and without.
+const zonedEpoch, localEpoch = "2006-01-02T15:04:05.999999999-07:00", "2006-01-02T15:04:05.999999999"
+
+func (m *Model) extras() extras {
+	e := extras{Bands: m.bands, Functions: m.functions, Formulas: m.formulas}
+	switch {
+	case m.epoch.IsZero():
+	case m.epoch.Location() == time.UTC:
+		e.Epoch = m.epoch.Format(localEpoch)
+	default:
+		e.Epoch = m.epoch.Format(zonedEpoch)
+	}
+	return e
+}
+
+func (m *Model) setExtras(e extras) (err error) {
+	m.bands, m.functions, m.formulas = e.Bands, e.Functions, e.Formulas
+	for _, f := range e.Functions {
+		if err := f.validate(); err != nil {
+			return err
+		}
+	}
+	if zoned, failure := time.Parse(zonedEpoch, e.Epoch); failure == nil {
+		_, offset := zoned.Zone()
+		m.epoch = zoned.In(time.FixedZone("", offset))
+	} else if e.Epoch != "" {
+		m.epoch, err = time.Parse(localEpoch, e.Epoch)
+	}
+	switch {
+	case err != nil || e.Bands == nil:
+		return err
+	case e.Bands.Grid == nil:
+		return errors.New("its bands have no grid")
+	}
+	return e.Bands.Grid.unpack(m.domain)
 }
 
 func (w modelWindow) file() modelFile {
@@ -109,6 +157,8 @@ func (w modelWindow) file() modelFile {
 // version returns the lowest that can hold the content.
 func (f modelFile) version() int {
 	switch s := f.System; {
+	case f.Bands != nil || f.Functions != nil || f.Formulas != nil || f.Epoch != "":
+		return 3
 	case s != nil && (s.Steady != nil || f.Whole != nil || f.Outputs == 0 || f.Form != network.Potential):
 		return 3
 	case s != nil || f.Gain != nil || len(f.Folds) > 0 || f.Whole != nil || f.Lean != nil || f.Band != nil:
@@ -136,6 +186,9 @@ func (f modelFile) model() (*Model, error) {
 		grid: f.Grid, lean: f.Lean, band: f.Band,
 	}
 	if err := cmp.Or(m.domain.Validate(), f.Lean.validate(), f.Band.validate()); err != nil {
+		return nil, err
+	}
+	if err := m.setExtras(f.extras); err != nil {
 		return nil, err
 	}
 	if m.band != nil {
@@ -197,7 +250,7 @@ func (f modelFile) window() (modelWindow, error) {
 func builtInLaw(name string, parameters map[string]float64) (system.Law, error) {
 	var params []law.Param
 	for _, key := range slices.Sorted(maps.Keys(parameters)) {
-		if key != "viscosity" {
+		if slices.Contains(system.ParamNames(name), key) {
 			params = append(params, law.Param{Name: key, Value: parameters[key]})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/stackpinn/stackpinn/fourdvar"
+	"github.com/stackpinn/stackpinn/internal/inverse"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/internal/pinn/verdict"
@@ -24,12 +26,19 @@ type Hooks struct {
 	// problem or other settings give [ErrChanged]. The checkpoint of an earlier release goes
 	// on from its weights, with the settings that it began with.
 	Resume []byte
+	// Assimilating is called after each step of 4D-Var, as [fourdvar.Settings] calls Progress.
+	Assimilating func(cells int, misfit float64)
+	// Classical is the result of [SolveClassically] for the same problem and settings, which is then not run again.
+	Classical *Result
 }
 
 // run takes a surveyed problem through training to its verdict.
 func run(ctx context.Context, survey *plan.Survey, s Settings, hooks Hooks) (*Result, error) {
 	if m := len(survey.States); m > network.MostComponents {
 		return nil, fmt.Errorf("%w: it has %d components, past the limit of %d", ErrUnsuited, m, network.MostComponents)
+	}
+	if survey.VaryingViscosity != nil {
+		return nil, fmt.Errorf("%w: its viscosity varies", ErrUnsuited)
 	}
 	c, err := openCheckpoint(survey.Task, s, hooks)
 	if err != nil {
@@ -38,9 +47,20 @@ func run(ctx context.Context, survey *plan.Survey, s Settings, hooks Hooks) (*Re
 	asked, guesses := s, survey.Named()
 	s = c.Settings.withOptionsOf(asked)
 
-	fit, failure := fitClassically(ctx, survey, s)
-	if fit != nil && s.Lean && hooks.Resume == nil {
-		c.Start = fit.start
+	fit, failure := fitClassically(ctx, stated(survey), s, hooks)
+	switch {
+	case fit != nil:
+		if survey, err = fit.forNetwork(ctx, survey); err != nil {
+			return nil, err
+		}
+		if s.Lean && hooks.Resume == nil {
+			c.Start = fit.start(guesses)
+		}
+		if c.Start != nil {
+			c.Start.fit = fit
+		}
+	case needsClassical(stated(survey)):
+		return nil, failure
 	}
 	m, err := newMarch(ctx, survey, s, c, hooks)
 	if err != nil {
@@ -51,6 +71,7 @@ func run(ctx context.Context, survey *plan.Survey, s Settings, hooks Hooks) (*Re
 		return nil, diverged
 	}
 
+	result.Model.describe(survey.Problem, fit.functions())
 	v, judged := &result.Verdict, caseOf(survey, result.Model, guesses)
 	if result.Model.covers() {
 		report, err := judged.Judge(ctx)
@@ -80,6 +101,25 @@ func run(ctx context.Context, survey *plan.Survey, s Settings, hooks Hooks) (*Re
 		v.Notices.Notef(notice.EarlierDefaults, "an earlier release began this run, which kept its %s", kept)
 	}
 	return result, nil
+}
+
+// fitClassically returns nil unless the readings have a part in the answer, and the settings or the task ask for a fit.
+func fitClassically(ctx context.Context, whole inverse.Task, s Settings, hooks Hooks) (*classicalFit, error) {
+	switch {
+	case hooks.Classical != nil:
+		return hooks.Classical.fit, nil
+	case readingsDecide(whole) && (s.Compare || s.Lean || s.Bands || needsClassical(whole)):
+		return assimilate(ctx, whole, s, hooks)
+	}
+	return nil, nil
+}
+
+// functions returns the fitted ones, of which a nil fit has none.
+func (c *classicalFit) functions() []fourdvar.Function {
+	if c == nil {
+		return nil
+	}
+	return c.Functions
 }
 
 // newResult returns one of which nothing is known yet.

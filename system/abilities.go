@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/law"
 )
 
 // This file lists what a Law may be able to do besides. A solver asks for an
@@ -66,7 +67,9 @@ type Bedded interface {
 	Slope(x float64) float64
 	// GravityAt returns g.
 	GravityAt(params []dual.Number) dual.Number
-	// LevelSource returns the source without the force of the bed, or nil if none is left.
+	// Breadth returns the width of the channel, or nil if that is 1.
+	Breadth() law.Condition
+	// LevelSource returns the source without the terms in the slopes of the bed and the width, or nil if none is left.
 	LevelSource() Func
 }
 

@@ -20,6 +20,14 @@ func Name(l Law) string {
 	return ""
 }
 
+// ParamNames returns those that the built-in law of that [Name] may have.
+func ParamNames(name string) []string {
+	return map[string][]string{
+		"shallow-water": {"gravity", "manning"}, "euler": {"gamma"},
+		"arz": {"free_speed", "jam_density", "relaxation_time"},
+	}[name]
+}
+
 // New returns the built-in law of that [Name], with the values of the given
 // parameters. Those left out are zero. Shallow water comes with a level bed.
 func New(name string, params []law.Param) (Law, error) {

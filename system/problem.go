@@ -3,6 +3,7 @@ package system
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/stackpinn/stackpinn/law"
 )
@@ -10,29 +11,52 @@ import (
 // Problem is a system with its domain and conditions.
 type Problem struct {
 	Law Law
-	// Values replace those of the law's parameters of the same names. It may be nil.
+	// Values replace those of the parameters of the same names. It may be nil.
 	Values map[string]float64
 	// Viscosity ν, in length²/time, adds ν ∂²U/∂x² to the equation of each conserved variable.
 	Viscosity float64
+	// VaryingViscosity, unless nil, takes its place, in the term ∂(ν ∂U/∂x)/∂x.
+	VaryingViscosity Expression
+
+	// Parameters are constants besides the law's, for Define and for expressions to use.
+	Parameters []law.Param
+	// Functions stand in place of the law's parameters of the same names, or of the [Viscosity]. An
+	// [Adaptable] law has more places for them, and Define may use any.
+	Functions []Function
+	// Derived are quantities besides the law's.
+	Derived []Quantity
+	// Define, unless nil, sets whatever else depends on the parameters and the functions, such as a
+	// condition. It gets a copy of the problem, at the values that a solver is trying.
+	Define func(p *Problem)
 
 	Domain law.Domain
+	// Epoch, unless zero, is the date at which t is zero. The unit of time is then the second.
+	Epoch time.Time
 
 	// Initial is the state at the first time, over x. It has every component, or
 	// none if it is unknown.
 	Initial State
+	// Steady starts from the state that stays as it is while the ends keep their first values.
+	// Initial is then optional, and only where the search for that starts.
+	Steady bool
 	// Left and Right are the two ends. Of a zero End nothing is known.
 	Left, Right End
 }
 
-// Params returns the law's parameters, at the problem's Values.
+// Params returns the law's parameters and then the problem's own, at the problem's Values.
 func (p Problem) Params() []law.Param {
-	params := slices.Clone(p.Law.Params())
+	params := slices.Concat(p.Law.Params(), p.Parameters)
 	for i, param := range params {
 		if value, ok := p.Values[param.Name]; ok {
 			params[i].Value = value
 		}
 	}
 	return params
+}
+
+// Date returns that of a time, if there is an Epoch.
+func (p Problem) Date(t float64) time.Time {
+	return p.Epoch.Add(time.Duration(math.Round(1000*t)) * time.Millisecond)
 }
 
 // Evaluator returns an evaluator of the law, at the problem's Values.
@@ -42,7 +66,7 @@ func (p Problem) Evaluator() *Evaluator {
 	return e
 }
 
-// State gives components, by name, along one edge of the domain.
+// State gives components or derived quantities, by name, along one edge of the domain.
 type State map[string]law.Condition
 
 // Ordered returns the conditions in the order of l's components, with nil for
@@ -74,6 +98,7 @@ func (c Conditions) At(w []float64, s float64) {
 // end itself, as far as entering waves can set them: one for each wave, such as
 // the discharge of a subcritical inflow. Under the kinds GivenFlux and GivenGradient, the
 // state holds the flux or the gradient of every conserved variable, by its component's name.
+// A condition may be a [Feedback].
 type End struct {
 	Kind  law.EndKind
 	State State // over t; none for Open and Wall
@@ -102,9 +127,11 @@ func (p Problem) Ends() []Side {
 // to jump or bend.
 func (p Problem) Breaks() []float64 { return p.Structure().All().X }
 
-// Reading is a measurement of one component at time T and position X.
+// Reading is a measurement of one component or derived quantity at time T and position X.
 type Reading struct {
 	T, X      float64
 	Component string
 	Value     float64
+	// Noise is the standard deviation of its error, or zero if that is to be estimated.
+	Noise float64
 }

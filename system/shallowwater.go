@@ -8,17 +8,24 @@ import (
 	"github.com/stackpinn/stackpinn/law"
 )
 
-// ShallowWater is Saint-Venant's (1871) flow in a wide channel, of depth h and
-// discharge q per unit of width, over a bed b(x) with Manning's friction:
+// ShallowWater is Saint-Venant's (1871) flow of depth h and discharge q per unit of width, in a
+// rectangular channel of width B(x) over a bed b(x), with Manning's friction and a lateral inflow i:
 //
-//	h_t + q_x = 0
-//	q_t + (q²/h + g h²/2)_x = -g h b′ - g n² q |q| / h^(7/3)
+//	h_t + q_x = (i - q B′)/B
+//	q_t + (q²/h + g h²/2)_x = -g h b′ - g n² q |q| / h^(7/3) + (min(i, 0) - q B′) q/(h B)
 //
-// It is [Bedded], [Hyperbolic], [Restricted], [Rowwise] and [Singular].
+// The channel is wide, so that its hydraulic radius is h. Water that enters has no velocity along the
+// channel, and water that leaves takes its own. The law derives level, velocity and discharge. It has
+// places for functions named bed, width, manning and inflow.
+//
+// It is [Adaptable], [Bedded], [Deriving], [Hyperbolic], [Restricted], [Rowwise] and [Singular].
 type ShallowWater struct {
-	Gravity float64       // g
-	Manning float64       // n, in s/m^(1/3) if lengths are metres; zero for no friction
-	Bed     law.Condition // b over x, which may jump and bend; nil for a level bed
+	Gravity   float64       // g
+	Manning   float64       // n, in s/m^(1/3) if lengths are metres; zero for no friction
+	Roughness Expression    // n where it varies, in place of Manning; or nil
+	Bed       law.Condition // b over x, which may jump and bend; nil for a level bed
+	Width     law.Condition // B over x; nil for 1
+	Inflow    Expression    // i, in volume per length and time; or nil
 
 	floor float64
 }
@@ -40,33 +47,96 @@ func (s ShallowWater) Flux(f, u []dual.Number, _, _ dual.Number, params []dual.N
 	f[0], f[1] = q, dual.Add(dual.Mul(dual.Mul(q, reciprocal(h, s.floor)), q), thrust)
 }
 
-// Source returns the forces of the slope and of friction, or nil with neither. It
-// leaves out the impulse at a jump of the bed, and carries no derivative in x.
+// Source returns the right sides of the equations, or nil if they are zero. It leaves out the
+// impulse at a jump of the bed or the width, and carries no derivative of their slopes in x.
 func (s ShallowWater) Source() Func {
-	if s.Bed == nil && s.Manning == 0 {
+	if s.Bed == nil && s.Width == nil {
+		return s.LevelSource()
+	}
+	return func(out, u []dual.Number, t, x dual.Number, params []dual.Number) {
+		s.levelSource(out, u, t, x, params)
+		out[1] = dual.Sub(out[1], dual.Scale(s.Slope(x.Real), dual.Mul(params[0], u[0])))
+		if s.Width != nil {
+			spreading := dual.Scale(gentlerSlope(s.Width, x.Real)/s.Width.At(x.Real), u[1])
+			out[0], out[1] = dual.Sub(out[0], spreading), dual.Sub(out[1], dual.Mul(spreading, s.velocity(u)))
+		}
+	}
+}
+
+// LevelSource returns the friction and the inflow, or nil with neither.
+func (s ShallowWater) LevelSource() Func {
+	if s.Manning == 0 && s.Roughness == nil && s.Inflow == nil {
 		return nil
 	}
-	return func(out, u []dual.Number, _, x dual.Number, params []dual.Number) {
-		weight := dual.Scale(s.Slope(x.Real), dual.Mul(params[0], u[0]))
-		out[0], out[1] = dual.Number{}, dual.Sub(s.Friction(u, params), weight)
+	return s.levelSource
+}
+
+func (s ShallowWater) levelSource(out, u []dual.Number, t, x dual.Number, params []dual.Number) {
+	var n dual.Number
+	if s.Roughness != nil {
+		n = s.Roughness.Eval(u, t, x, params)
+	} else if s.Manning != 0 {
+		n = params[1]
+	}
+	out[0], out[1] = dual.Number{}, dual.Number{}
+	velocity := s.velocity(u)
+	if n != (dual.Number{}) {
+		drag := dual.Mul(dual.Mul(params[0], dual.Mul(n, n)), dual.PowReal(reciprocal(u[0], s.floor), 1.0/3))
+		out[1] = dual.Neg(dual.Mul(drag, dual.Mul(velocity, dual.Abs(velocity))))
+	}
+	if s.Inflow != nil {
+		out[0] = dual.Scale(1/s.widthAt(x.Real), s.Inflow.Eval(u, t, x, params))
+		if out[0].Real < 0 {
+			out[1] = dual.Add(out[1], dual.Mul(out[0], velocity))
+		}
 	}
 }
 
-// Friction returns -g n² q |q| / h^(7/3), the part of the source that is not the bed's.
-func (s ShallowWater) Friction(u, params []dual.Number) dual.Number {
-	if s.Manning == 0 {
-		return dual.Number{}
-	}
-	inverse := reciprocal(u[0], s.floor)
-	velocity := dual.Mul(u[1], inverse)
-	drag := dual.Mul(dual.Mul(params[0], dual.Mul(params[1], params[1])), dual.PowReal(inverse, 1.0/3))
-	return dual.Neg(dual.Mul(drag, dual.Mul(velocity, dual.Abs(velocity))))
+func (s ShallowWater) velocity(u []dual.Number) dual.Number {
+	return dual.Mul(u[1], reciprocal(u[0], s.floor))
 }
 
-// LevelSource returns the force of friction, or nil without it.
-func (s ShallowWater) LevelSource() Func {
-	s.Bed = nil
-	return s.Source()
+// Breadth returns Width.
+func (s ShallowWater) Breadth() law.Condition { return s.Width }
+
+func (s ShallowWater) widthAt(x float64) float64 {
+	if s.Width == nil {
+		return 1
+	}
+	return s.Width.At(x)
+}
+
+// Derived returns the level h + b, the velocity q/h and the discharge q B.
+func (s ShallowWater) Derived() []Quantity {
+	level := func(w []dual.Number, _, x dual.Number, _ []dual.Number) dual.Number {
+		return dual.Shift(s.Elevation(x.Real), w[0])
+	}
+	velocity := func(w []dual.Number, _, _ dual.Number, _ []dual.Number) dual.Number { return s.velocity(w) }
+	discharge := func(w []dual.Number, _, x dual.Number, _ []dual.Number) dual.Number {
+		return dual.Scale(s.widthAt(x.Real), w[1])
+	}
+	return []Quantity{
+		{"level", ExpressionFunc(level)}, {"velocity", ExpressionFunc(velocity)},
+		{"discharge", ExpressionFunc(discharge)},
+	}
+}
+
+// WithFunction takes one named bed, width, manning or inflow. The first two must be of x.
+func (s ShallowWater) WithFunction(f Function, e Expression) (Law, error) {
+	if (f.Name == "bed" || f.Name == "width") && f.Argument() != "x" {
+		return nil, fmt.Errorf("the %s is a function of %s; it can depend on x alone", f.Name, f.Of)
+	}
+	switch f.Name {
+	case "bed":
+		s.Bed = f.Curve
+	case "width":
+		s.Width = f.Curve
+	case "manning":
+		s.Manning, s.Roughness = 0, e
+	case "inflow":
+		s.Inflow = e
+	}
+	return s, nil
 }
 
 // GravityAt returns g.
@@ -86,9 +156,16 @@ func (s ShallowWater) Elevation(x float64) float64 {
 // Slope returns b′(x), by differences. At a jump or a bend it is that of the
 // gentler side.
 func (s ShallowWater) Slope(x float64) float64 {
+	if s.Bed == nil {
+		return 0
+	}
+	return gentlerSlope(s.Bed, x)
+}
+
+func gentlerSlope(c law.Condition, x float64) float64 {
 	step := 1e-7 * (1 + math.Abs(x))
-	here := s.Elevation(x)
-	before, after := (here-s.Elevation(x-step))/step, (s.Elevation(x+step)-here)/step
+	here := c.At(x)
+	before, after := (here-c.At(x-step))/step, (c.At(x+step)-here)/step
 	switch {
 	case math.Abs(after-before) <= 1e-3*math.Abs(after+before):
 		return (before + after) / 2
@@ -98,9 +175,10 @@ func (s ShallowWater) Slope(x float64) float64 {
 	return after
 }
 
-// Structure gives the places at which the bed is known to jump or bend.
+// Structure gives the places at which any part of the source is known to jump or bend.
 func (s ShallowWater) Structure(d law.Domain) Structure {
-	return Structure{Uniform: true, Source: Breaks{X: corners(s.Bed, d.X)}}
+	channel := Breaks{X: union(law.Corners(s.Bed, d.X), law.Corners(s.Width, d.X))}
+	return Structure{Uniform: true, Source: channel.with(breaksOf(s.Roughness, d)).with(breaksOf(s.Inflow, d))}
 }
 
 // Conserved copies w to u.
@@ -136,21 +214,13 @@ func (s ShallowWater) WithFloor(floor float64) Law {
 	return s
 }
 
-// Validate reports a bed that is not well formed.
+// Validate reports a bed or a width that is not well formed.
 func (s ShallowWater) Validate() error {
 	if err := validate(s.Bed); err != nil {
 		return fmt.Errorf("bed: %w", err)
 	}
-	return nil
-}
-
-// corners returns the rising places inside span at which c is known to jump or bend.
-func corners(c law.Condition, span law.Interval) []float64 {
-	switch c := c.(type) {
-	case law.Sampled:
-		return law.Piecewise{Breaks: c.Knots}.BreaksIn(span)
-	case *law.Sampled:
-		return corners(*c, span)
+	if err := validate(s.Width); err != nil {
+		return fmt.Errorf("width: %w", err)
 	}
-	return law.Breaks(c, span)
+	return nil
 }

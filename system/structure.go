@@ -37,8 +37,10 @@ func (p Problem) Structure() Structure {
 }
 
 // All returns the breaks of the flux and of the source together.
-func (s Structure) All() Breaks {
-	return Breaks{T: union(s.Flux.T, s.Source.T), X: union(s.Flux.X, s.Source.X)}
+func (s Structure) All() Breaks { return s.Flux.with(s.Source) }
+
+func (b Breaks) with(other Breaks) Breaks {
+	return Breaks{T: union(b.T, other.T), X: union(b.X, other.X)}
 }
 
 func (b Breaks) inside(d law.Domain) Breaks {

@@ -33,10 +33,19 @@ func (e *StateError) Unwrap() error { return e.Err }
 // or missing component, a state that the law forbids, and a whole state at which it
 // is not hyperbolic are each a [*StateError].
 func (p Problem) Validate() error {
-	if p.Law == nil {
-		return errors.New("the problem has no law; set Law")
+	for _, f := range p.Functions {
+		if err := validate(f.Curve); err != nil {
+			return fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	p, err := p.Resolved()
+	if err != nil {
+		return err
 	}
 	if err := validateLaw(p.Law, p.Params()); err != nil {
+		return err
+	}
+	if err := p.validateNames(); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Values)) {
@@ -53,12 +62,11 @@ func (p Problem) Validate() error {
 	if p.Domain.Periodic && (p.Left.Known() || p.Right.Known()) {
 		return errors.New("a periodic domain has no ends; remove the left and right states")
 	}
-	if water, ok := p.Law.(Bedded); ok {
-		for _, x := range append(field.Nodes(p.Domain.X.Min, p.Domain.X.Max, scanPoints), p.Breaks()...) {
-			if b := water.Elevation(x); !numeric.Finite(b) {
-				return fmt.Errorf("the bed is %g at x = %g; it must be finite on all of %v", b, x, p.Domain.X)
-			}
-		}
+	if p.Domain.Periodic && p.Steady {
+		return errors.New("a periodic domain has no ends to hold a steady state; give the initial state")
+	}
+	if err := p.validateCurves(); err != nil {
+		return err
 	}
 	initial := edge{
 		state: p.Initial, name: "initial", variable: "x", span: p.Domain.X, whole: true,
@@ -78,6 +86,57 @@ func (p Problem) Validate() error {
 		}
 		if err := end.validate(p); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+var errNoLaw = errors.New("the problem has no law; set Law")
+
+func (p Problem) validateNames() error {
+	names := p.Meter().Names()
+	for _, f := range p.Functions {
+		names = append(names, f.Name)
+	}
+	for _, param := range p.Parameters {
+		names = append(names, param.Name)
+	}
+	for i, name := range names {
+		if name == "" || slices.Contains(names[:i], name) {
+			return fmt.Errorf("%q names two things, or none; give each quantity, function and parameter its own name",
+				name)
+		}
+	}
+	return nil
+}
+
+// validateCurves reports a function of t or x, a bed or a width that is not finite or has the wrong sign.
+func (p Problem) validateCurves() error {
+	curves := slices.Clone(p.Functions)
+	if water, ok := p.Law.(Bedded); ok {
+		curves = append(curves, Function{Name: "the bed", Curve: law.ConditionFunc(water.Elevation)})
+		if width := water.Breadth(); width != nil {
+			curves = append(curves, Function{Name: "the width", Curve: width, Positive: true})
+		}
+	}
+	for _, f := range curves {
+		span, ok := map[string]law.Interval{"x": p.Domain.X, "t": p.Domain.T}[f.Argument()]
+		if !ok {
+			continue
+		}
+		places := slices.Concat(field.Nodes(span.Min, span.Max, scanPoints), law.Corners(f.Curve, span))
+		if f.Argument() == "x" {
+			places = append(places, p.Breaks()...)
+		}
+		for _, at := range places {
+			switch v := f.Curve.At(at); {
+			case !numeric.Finite(v):
+				return fmt.Errorf("%s is %g at %s = %g; it must be finite on all of %v", f.Name, v, f.Argument(), at,
+					span)
+			case f.Positive && v <= 0:
+				return fmt.Errorf("%s is %g at %s = %g; it must be above zero on all of %v", f.Name, v, f.Argument(),
+					at, span)
+			}
 		}
 	}
 	return nil
@@ -154,7 +213,7 @@ func (e edge) validate(p Problem) error {
 		if err := validate(e.state[name]); err != nil {
 			return &StateError{e.name, name, fmt.Errorf("%s: %w", name, err)}
 		}
-		places = append(places, corners(e.state[name], e.span)...)
+		places = append(places, law.Corners(e.state[name], e.span)...)
 	}
 	names, conditions := Names(l), e.state.Ordered(l)
 	missing := slices.Index(conditions, nil)
@@ -217,31 +276,4 @@ func Describe(l Law, w []float64) string {
 		parts[i] = fmt.Sprintf("%s = %.6g", name, w[i])
 	}
 	return strings.Join(parts, ", ")
-}
-
-// ValidateReadings reports the first reading that is of no component of a valid
-// problem, is outside its domain, or is not finite. A positive component may be
-// read below zero by noise: by up to a tenth of its largest reading. The index is
-// that of the reading at fault, which the error does not name.
-func (p Problem) ValidateReadings(readings []Reading) (index int, err error) {
-	const noise = 0.1
-	largest := map[string]float64{}
-	for _, r := range readings {
-		largest[r.Component] = math.Max(largest[r.Component], r.Value)
-	}
-	for i, r := range readings {
-		switch k, err := Index(p.Law, r.Component); {
-		case err != nil:
-			return i, err
-		case !p.Domain.Contains(r.T, r.X):
-			return i, fmt.Errorf("the reading at t = %g, x = %g is outside the domain; leave it out", r.T, r.X)
-		case !numeric.Finite(r.Value):
-			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must be finite", r.Component, r.Value, r.T,
-				r.X)
-		case p.Law.Components()[k].Positive && r.Value < -noise*largest[r.Component]:
-			return i, fmt.Errorf("%s is read as %g at t = %g, x = %g; it must not be negative", r.Component, r.Value,
-				r.T, r.X)
-		}
-	}
-	return 0, nil
 }

@@ -1,7 +1,7 @@
 // Sparse scores the default settings, beside 4D-Var, on roads that few sensors read.
 // Its rows are CSV, and docs/sparse-readings.md sums them up.
 //
-//	go run ./bench/sparse [-test states|noisy|speed] [-first SEED] [-last SEED] [-built-in]
+//	go run ./bench/sparse [-test states|noisy|speed] [-first SEED] [-last SEED] [-built-in] [-classical]
 package main
 
 import (
@@ -25,6 +25,15 @@ import (
 )
 
 const sensors, noise = 8, 0.02
+
+var classical = flag.Bool("classical", false, "score the classical estimate, and train no network")
+
+func solve(ctx context.Context, p pinn.Problem, s pinn.Settings) (*pinn.Result, error) {
+	if *classical {
+		return pinn.SolveClassically(ctx, p.System(), s)
+	}
+	return pinn.Train(ctx, p, s, pinn.Hooks{})
+}
 
 type test struct {
 	columns string
@@ -87,7 +96,7 @@ func states(noise float64) func(context.Context, law.Problem, *field.Field, uint
 		p := pinn.Problem{Problem: roads.WithoutConditions(road), Readings: roads.Noisy(roads.Sensors(truth, sensors), noise, seed)}
 		s := pinn.Sharp(p)
 		s.Bands = true
-		r, err := pinn.Train(ctx, p, s, pinn.Hooks{})
+		r, err := solve(ctx, p, s)
 		if err != nil {
 			return nil, err
 		}
@@ -95,12 +104,13 @@ func states(noise float64) func(context.Context, law.Problem, *field.Field, uint
 		if err != nil {
 			return nil, err
 		}
-		u, low, high := r.Model.Field(s.Blocks, truth.T, truth.X).U, slices.Clone(truth.U), slices.Clone(truth.U)
+		u, low, high := r.Model.Field(r.Model.Stages()-1, truth.T, truth.X).U, slices.Clone(truth.U),
+			slices.Clone(truth.U)
 		r.Model.Band(low, high, truth.Points())
 		band, plain := interval.Judge(low, high, u, truth.U), field.RMSE(roads.Interpolated(p.Readings, sensors, truth.X), truth.U)
 		return []float64{
 			field.RMSE(u, truth.U) / plain, field.RMSE(rival.Field(truth.T, truth.X).U, truth.U) / plain,
-			band.Coverage, band.Own / band.Constant, count(r.Verdict.HeldBackMisfit <= r.Classical.HeldBackMisfit),
+			band.Coverage, band.Own / band.Constant, count(r.Verdict.HeldBackMisfit < r.Classical.HeldBackMisfit),
 		}, nil
 	}
 }
@@ -110,7 +120,7 @@ func speed(ctx context.Context, road law.Problem, truth *field.Field, seed uint6
 	actual := road.Flux.(lwr.Greenshields)
 	p := pinn.Problem{Problem: roads.WithoutConditions(road), Readings: roads.Noisy(roads.BoundaryAndSensors(truth, 3), noise, seed), Fit: []string{name}}
 	p.Flux = lwr.Greenshields{FreeSpeed: 1, JamDensity: actual.JamDensity}
-	r, err := pinn.Solve(ctx, p)
+	r, err := solve(ctx, p, pinn.Sharp(p))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package inverse
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/stackpinn/stackpinn/system"
 )
 
-// Viscosity is the name by which Fit means the viscosity, unless the law has a parameter of that name.
-const Viscosity = "viscosity"
+// Viscosity is [system.Viscosity].
+const Viscosity = system.Viscosity
 
 // Problem is a law and what is known of its solution.
 type Problem struct {
@@ -34,6 +35,7 @@ func (p Problem) Validate() error {
 	if err := p.Problem.Validate(); err != nil {
 		return err
 	}
+	p.Problem, _ = p.Resolved() // It is valid.
 	inside, err := p.validateReadings()
 	if err != nil {
 		return err
@@ -54,11 +56,13 @@ func (p Problem) Validate() error {
 
 // validateReadings returns how many lie in the domain.
 func (p Problem) validateReadings() (inside int, err error) {
-	names := system.Names(p.Law)
+	meter := p.Meter()
 	for i, r := range p.Readings {
-		if !slices.Contains(names, r.Component) {
-			_, err := system.Index(p.Law, r.Component)
+		if _, err := meter.Index(r.Component); err != nil {
 			return 0, fmt.Errorf("reading %d: %w", i+1, err)
+		}
+		if !(r.Noise >= 0) || !numeric.Finite(r.Noise) {
+			return 0, fmt.Errorf("reading %d has a noise of %g; give a standard deviation, or zero", i+1, r.Noise)
 		}
 		if !numeric.Finite(r.T, r.X, r.Value) {
 			return 0, fmt.Errorf("reading %d is %s = %g at t = %g, x = %g; give finite numbers or leave it out",
@@ -75,6 +79,9 @@ func (p Problem) validateFit() error {
 	var names []string
 	for _, param := range p.Params() {
 		names = append(names, param.Name)
+	}
+	for _, f := range p.Functions {
+		names = append(names, f.Name)
 	}
 	if fitsViscosity(p.Problem, p.Fit) {
 		if p.Viscosity == 0 {
@@ -96,6 +103,6 @@ func (p Problem) validateFit() error {
 }
 
 func fitsViscosity(p system.Problem, fit []string) bool {
-	own := slices.ContainsFunc(p.Law.Params(), func(param law.Param) bool { return param.Name == Viscosity })
-	return slices.Contains(fit, Viscosity) && !own
+	_, function := p.Function(Viscosity)
+	return slices.Contains(fit, Viscosity) && !function && math.IsNaN(p.Value(Viscosity))
 }

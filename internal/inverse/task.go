@@ -14,12 +14,17 @@ import (
 
 // Task is a valid problem.
 type Task struct {
+	// Problem is Stated, resolved.
 	system.Problem
-	Fit []string
-	// Readings are those in the domain, in order of component, position and time. Outside
-	// counts the others.
-	Readings []Reading
+	Stated system.Problem
+	Fit    []string
+	// Whole, unless nil, is the task of which this one is a restatement.
+	Whole *Task
+	// Measured holds the readings in the domain, in order of quantity, position and time. Outside counts the others.
+	Measured []system.Reading
 	Outside  int
+	// Readings holds the same as readings of components. See [Task.Convert].
+	Readings []Reading
 }
 
 // Reading is a measurement of the component with the given index.
@@ -34,18 +39,51 @@ func (p Problem) State() (Task, error) {
 	if err := p.Validate(); err != nil {
 		return Task{}, err
 	}
-	t := Task{Problem: p.Problem, Fit: p.Fit, Readings: make([]Reading, 0, len(p.Readings))}
-	names := system.Names(p.Law)
-	for _, r := range p.Readings {
-		if p.Domain.Contains(r.T, r.X) {
-			t.Readings = append(t.Readings, Reading{field.Point{T: r.T, X: r.X}, slices.Index(names, r.Component), r.Value})
-		}
-	}
-	t.Outside = len(p.Readings) - len(t.Readings)
-	slices.SortFunc(t.Readings, func(a, b Reading) int {
-		return cmp.Or(a.Component-b.Component, cmp.Compare(a.X, b.X), cmp.Compare(a.T, b.T), cmp.Compare(a.Value, b.Value))
+	t := Task{Stated: p.Problem, Fit: p.Fit}
+	t.Problem, _ = p.Resolved() // It is valid.
+	t.Measured = slices.DeleteFunc(slices.Clone(p.Readings), func(r system.Reading) bool {
+		return !p.Domain.Contains(r.T, r.X)
 	})
+	t.Outside = len(p.Readings) - len(t.Measured)
+	names := t.Meter().Names()
+	slices.SortFunc(t.Measured, func(a, b system.Reading) int {
+		if a.Component != b.Component {
+			return slices.Index(names, a.Component) - slices.Index(names, b.Component)
+		}
+		return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.T, b.T), cmp.Compare(a.Value, b.Value),
+			cmp.Compare(a.Noise, b.Noise))
+	})
+	t.Convert(nil)
 	return t, nil
+}
+
+// Convert sets the Readings. One of a derived quantity becomes one of the last component on which that depends. The
+// others are then as an estimate has them at each reading or, if that is nil, at their means.
+func (t *Task) Convert(estimate system.Rows) {
+	meter := t.Meter()
+	names, usual := meter.Names(), system.Typical(t.Law, law.Values(t.Params()))
+	w, counts := slices.Clone(usual), make([]float64, len(usual))
+	t.Readings = make([]Reading, len(t.Measured))
+	quantity, component := -1, 0
+	for i, r := range t.Measured {
+		if quantity < 0 || r.Component != names[quantity] {
+			quantity = slices.Index(names, r.Component)
+			component = slices.Max(append(meter.DependsOn(quantity), 0))
+		}
+		at := field.Point{T: r.T, X: r.X}
+		copy(w, usual)
+		for k := range estimate {
+			w[k] = estimate[k][i]
+		}
+		before := w[component]
+		meter.Set(quantity, component, r.Value, w, at)
+		if math.IsNaN(w[component]) {
+			w[component] = before
+		}
+		t.Readings[i] = Reading{at, component, w[component]}
+		counts[component]++
+		usual[component] += (w[component] - usual[component]) / counts[component]
+	}
 }
 
 // Points returns the places of the readings.
@@ -57,20 +95,41 @@ func Points(readings []Reading) []field.Point {
 	return points
 }
 
-// HoldBack sets aside a share of the readings: one from each of some equal runs. The choice is
-// the same for every seed and method, so that their scores compare.
-func (t Task) HoldBack(share float64) (kept, heldBack []Reading) {
+// HeldBack marks a share of the readings: one from each of some equal runs. The choice is the same for every
+// seed and method, so that their scores compare.
+func (t Task) HeldBack(share float64) []bool {
 	const fewest = 100 // below which each reading is too precious to spare
-	if share == 0 || len(t.Readings) < fewest {
-		return t.Readings, nil
+	marked := make([]bool, len(t.Readings))
+	if share == 0 || len(marked) < fewest {
+		return marked
 	}
 	rng := rand.New(rand.NewPCG(0, 0))
-	length := int(min(math.Round(1/share), float64(len(t.Readings))))
+	for run := range slices.Chunk(marked, int(min(math.Round(1/share), float64(len(marked))))) {
+		run[rng.IntN(len(run))] = true
+	}
+	counts := map[int]int{}
+	for _, r := range t.Readings {
+		counts[r.Component]++
+	}
+	for i, r := range t.Readings { // So is each of a few gaugings among many levels.
+		marked[i] = marked[i] && counts[r.Component] >= fewest/5
+	}
+	return marked
+}
+
+// HoldBack parts the readings as HeldBack marks them.
+func (t Task) HoldBack(share float64) (kept, heldBack []Reading) {
+	marked := t.HeldBack(share)
+	if !slices.Contains(marked, true) {
+		return t.Readings, nil
+	}
 	kept = make([]Reading, 0, len(t.Readings))
-	for run := range slices.Chunk(t.Readings, length) {
-		chosen := rng.IntN(len(run))
-		kept = append(append(kept, run[:chosen]...), run[chosen+1:]...)
-		heldBack = append(heldBack, run[chosen])
+	for i, r := range t.Readings {
+		if marked[i] {
+			heldBack = append(heldBack, r)
+		} else {
+			kept = append(kept, r)
+		}
 	}
 	return kept, heldBack
 }

@@ -11,21 +11,26 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
+	"github.com/stackpinn/stackpinn/internal/cli/solution"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/pinn"
+	"github.com/stackpinn/stackpinn/problemfile"
 )
 
 // Command returns the predict command.
 func Command() *cobra.Command {
 	var options table.Options
 	var bands bool
+	var quantities []string
 	cmd := &cobra.Command{
 		Use:   "predict DIR POINTS.csv",
 		Short: "Evaluate a trained model at your own points",
@@ -35,44 +40,60 @@ POINTS.csv, in order. Other columns than these are ignored:
   a model from solve or repro    reads t,x and prints t,x,u, or a system's components
   a model from reconstruct       reads time [s],position [m] and adds the traffic
 
+--quantities chooses among the components and the derived quantities, such as a
+river's level and discharge. If the problem has dates, so may t.
+
 A road's points may instead have the headers of its readings, and are then read
 in their units, clock and direction. The output is always in the native format.
 
 A point outside the model's domain, or in a long gap between a road's readings,
 gets empty cells, and a warning counts them.`,
 		Example: `  stackpinn predict results/solve points.csv > u.csv
+  stackpinn predict river points.csv --quantities level,discharge --bands
   printf 't,x\n1,2.5\n' | stackpinn predict results/solve /dev/stdin`,
 		Args: command.Arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return predict(cmd, args[0], args[1], options, bands)
+			return predict(cmd, args[0], args[1], options, bands, quantities)
 		},
 	}
 	cmd.Flags().BoolVar(&bands, "bands", false, "add the two edges of a 90 % band")
+	cmd.Flags().StringSliceVar(&quantities, "quantities", nil,
+		"print these `NAMES`, of components or derived quantities, in place of the components")
 	command.AddTableFlags(cmd, &options)
 	command.AddDateOrderFlag(cmd, &options)
 	return cmd
 }
 
-func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, bands bool) error {
+func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, bands bool, quantities []string) error {
 	modelPath, err := findModel(dir)
 	if err != nil {
 		return err
 	}
 	if filepath.Base(modelPath) == command.RoadModelFile {
+		if quantities != nil {
+			return errors.New("--quantities is for a model from solve; leave it out")
+		}
 		return predictRoad(cmd, modelPath, pointsPath, options, bands)
 	}
-	model, err := command.LoadFile(modelPath, pinn.Load)
+	model, err := command.LoadFile(modelPath, problemfile.LoadModel)
 	if err != nil {
 		return err
 	}
-	switch {
-	case !bands || model.HasBand():
-	case len(model.Components()) > 1:
-		return fmt.Errorf("%s is a system's, and bands do not yet apply to systems; leave out --bands", modelPath)
-	default:
-		return fmt.Errorf("%s has no band; "+
-			"run solve again with --resume --bands, which adds one without training again",
-			modelPath)
+	if quantities == nil {
+		quantities = model.Components()
+	}
+	var columns []*pinn.Model
+	for _, name := range quantities {
+		k := slices.Index(model.Quantities(), strings.TrimSpace(name))
+		if k < 0 {
+			return fmt.Errorf("--quantities: %s has no quantity %s; choose from %s", modelPath, table.Quote(name),
+				strings.Join(model.Quantities(), ", "))
+		}
+		columns = append(columns, model.Component(k))
+		if bands && !model.Component(k).HasBand() {
+			return fmt.Errorf("%s has no band; run solve again with --resume --bands, which adds one without training again",
+				modelPath)
+		}
 	}
 	points, err := table.Open(cmd.Context(), pointsPath, options, "t", "x")
 	if err != nil {
@@ -80,7 +101,7 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 	}
 	defer points.Close()
 
-	count, err := writePredictions(cmd.Context(), cmd.OutOrStdout(), model, points, bands)
+	count, err := writePredictions(cmd.Context(), cmd.OutOrStdout(), quantities, columns, points, bands)
 	switch {
 	case err != nil:
 		return err
@@ -88,10 +109,11 @@ func predict(cmd *cobra.Command, dir, pointsPath string, options table.Options, 
 		return fmt.Errorf("%s: a header and no rows; add rows of t and x", pointsPath)
 	}
 	command.Tell(cmd, points.Notices())
-	state := strings.Join(model.Components(), ", ")
+	state := strings.Join(quantities, ", ")
+	show := problem.Calendar{Epoch: model.Epoch()}.Show
 	if d := model.Domain(); count.outside > 0 {
 		cmd.PrintErrf("warning: %s is empty in %d of %d rows, which lie outside the model's domain, "+
-			"t in %v and x in %v\n", state, count.outside, count.rows, d.T, d.X)
+			"t in [%s, %s] and x in %v\n", state, count.outside, count.rows, show(d.T.Min), show(d.T.Max), d.X)
 	}
 	if count.incomplete > 0 {
 		cmd.PrintErrf("warning: %s is empty in %d of %d rows, which lack t or x\n", state, count.incomplete, count.rows)
@@ -121,20 +143,24 @@ func findModel(dir string) (string, error) {
 // A pointCount counts the rows of a table of points, and those that got no value.
 type pointCount struct{ rows, outside, incomplete int }
 
-// writePredictions writes t, x, the state and any band for each row of points, holding one batch at a time.
-func writePredictions(ctx context.Context, w io.Writer, model *pinn.Model, points *table.Reader, bands bool) (count pointCount, err error) {
+// writePredictions writes t, x, each model's named quantity and then any bands for each row of points, holding one
+// batch at a time.
+func writePredictions(
+	ctx context.Context, w io.Writer, names []string, models []*pinn.Model, points *table.Reader, bands bool,
+) (count pointCount, err error) {
 	const batchSize = 4096
-	batch, header := make([]field.Point, batchSize), append([]string{"t", "x"}, model.Components()...)
-	if bands {
-		header = append(header, "u_low", "u_high")
+	batch, header := make([]field.Point, batchSize), append([]string{"t", "x"}, names...)
+	for i := 0; i < len(names) && bands; i++ {
+		header = append(header, names[i]+"_low", names[i]+"_high")
 	}
+	calendar, date := problem.Calendar{Epoch: models[0].Epoch()}, solution.Times(models[0].Epoch())
 	columns := make([][]float64, len(header)-2)
 	for k := range columns {
 		columns[k] = make([]float64, batchSize)
 	}
 	out := csv.NewWriter(w)
 	for ctx.Err() == nil {
-		n, err := readPoints(batch, points)
+		n, err := readPoints(batch, points, calendar)
 		if err != nil || n == 0 {
 			return count, err
 		}
@@ -142,11 +168,11 @@ func writePredictions(ctx context.Context, w io.Writer, model *pinn.Model, point
 			out.Write(header)
 		}
 		count.rows += n
-		for k := range model.Components() {
-			model.Component(k).Predict(columns[k][:n], batch[:n])
-		}
-		if bands {
-			model.Band(columns[1][:n], columns[2][:n], batch[:n])
+		for k, model := range models {
+			model.Predict(columns[k][:n], batch[:n])
+			if edges := columns[len(models):]; bands {
+				model.Band(edges[2*k][:n], edges[2*k+1][:n], batch[:n])
+			}
 		}
 		for i, p := range batch[:n] {
 			if math.IsNaN(p.T) || math.IsNaN(p.X) {
@@ -154,7 +180,10 @@ func writePredictions(ctx context.Context, w io.Writer, model *pinn.Model, point
 			} else if math.IsNaN(columns[0][i]) {
 				count.outside++
 			}
-			row := []string{output.Number(p.T), output.Number(p.X)}
+			row := []string{"", output.Number(p.X)}
+			if !math.IsNaN(p.T) {
+				row[0] = date(p.T)
+			}
 			for _, column := range columns {
 				row = append(row, output.Number(column[i]))
 			}
@@ -168,8 +197,8 @@ func writePredictions(ctx context.Context, w io.Writer, model *pinn.Model, point
 }
 
 // readPoints fills dst from the next rows, and returns how many there were.
-func readPoints(dst []field.Point, rows *table.Reader) (n int, err error) {
-	t, err := rows.Column("t")
+func readPoints(dst []field.Point, rows *table.Reader, calendar problem.Calendar) (n int, err error) {
+	t, err := problem.TimeColumns(rows)
 	if err != nil {
 		return 0, err
 	}
@@ -178,7 +207,7 @@ func readPoints(dst []field.Point, rows *table.Reader) (n int, err error) {
 		return 0, err
 	}
 	for ; n < len(dst) && rows.Next(); n++ {
-		if dst[n].T, err = rows.Float(t); err != nil {
+		if dst[n].T, err = calendar.Read(rows, t, true); err != nil {
 			return 0, err
 		}
 		if dst[n].X, err = rows.Float(x); err != nil {

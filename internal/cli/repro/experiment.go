@@ -3,6 +3,7 @@ package repro
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,7 +104,7 @@ func (e *experiment) present(cmd *cobra.Command, folder *output.Folder, resumedF
 	if err := folder.WriteBytes(command.ModelFile, model); err != nil {
 		return err
 	}
-	if err := solution.Save(folder, []string{"u"}, first.estimate()); err != nil {
+	if err := solution.Save(folder, time.Time{}, []string{"u"}, first.estimate()); err != nil {
 		return err
 	}
 	page, err := e.report(cmd.Context(), folder)

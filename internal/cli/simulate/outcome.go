@@ -25,7 +25,8 @@ type outcome struct {
 	plan
 	*godunov.SystemResult
 	file   *problem.File
-	truths []truth // by component
+	truths []truth       // by quantity
+	points []field.Point // of those
 }
 
 // A truth is the file's own answer, at the points of the result from first on.
@@ -71,7 +72,7 @@ func (o *outcome) sampleTruths() (points []field.Point) {
 		grid = field.New(field.Nodes(t.Min, t.Max, o.settings.Times),
 			o.places(min(o.settings.Cells, mostCells))).Points()
 	}
-	for _, name := range o.file.Components() {
+	for _, name := range o.file.Quantities() {
 		own, values := o.file.Truths[name].Sample(grid)
 		if !slices.Equal(own, points) { // Components mostly share their points.
 			o.truths = append(o.truths, truth{len(points), values})
@@ -85,28 +86,40 @@ func (o *outcome) sampleTruths() (points []field.Point) {
 
 func (o *outcome) score(k int) score {
 	unknown := output.Float(math.NaN())
-	s := score{output.Float(o.Errors[k]), output.Float(o.Scales[k]), unknown, unknown, unknown}
+	s := score{unknown, unknown, unknown, unknown, unknown}
+	if k < len(o.Errors) {
+		s.EstimatedError, s.Variation = output.Float(o.Errors[k]), output.Float(o.Scales[k])
+	}
 	if truth := o.truths[k]; len(truth.values) > 0 {
-		values := o.Values[k][truth.first:][:len(truth.values)]
-		s.TruthError = output.Float(solution.MeanDistance(values, truth.values) / o.Scales[k])
+		values := o.file.Resolved().Meter().ReadAll(k, o.Values, o.points)[truth.first:][:len(truth.values)]
+		s.TruthError = output.Float(solution.MeanDistance(values, truth.values)) / s.Variation
 		s.TruthL1 = output.Float(field.RelativeL1(values, truth.values))
 		s.TruthL2 = output.Float(field.RelativeL2(values, truth.values))
 	}
 	return s
 }
 
-// fields returns each component at the places of the results.
-func (o *outcome) fields() []*field.Field {
-	if o.Cells == o.settings.Cells {
-		return o.Fields
+// fields returns each quantity that is shown, at the places of the results.
+func (o *outcome) fields() (fields []*field.Field) {
+	like := field.New(o.Fields[0].T, o.places(o.settings.Cells))
+	var points []field.Point
+	if o.Cells != o.settings.Cells || len(solution.Components(o.file)) > len(o.Fields) {
+		points = like.Points()
 	}
-	var fields []*field.Field
+	var components [][]float64
 	for _, solved := range o.Fields {
-		f := field.New(solved.T, o.places(o.settings.Cells))
-		for i, p := range f.Points() {
-			f.U[i] = solved.Interpolate(p)
+		u := solved.U
+		if o.Cells != o.settings.Cells {
+			u = make([]float64, len(points))
+			for i, p := range points {
+				u[i] = solved.Interpolate(p)
+			}
 		}
-		fields = append(fields, f)
+		components = append(components, u)
+	}
+	meter := o.file.Resolved().Meter()
+	for _, c := range solution.Components(o.file) {
+		fields = append(fields, &field.Field{T: like.T, X: like.X, U: meter.ReadAll(c.Index, components, points)})
 	}
 	return fields
 }
@@ -152,8 +165,8 @@ func (o *outcome) summary(cmd *cobra.Command) summary {
 		Order:       o.settings.Order,
 		Components:  map[string]score{},
 	}
-	for k, name := range o.file.Components() {
-		s.Components[name] = o.score(k)
+	for _, c := range solution.Components(o.file) {
+		s.Components[c.Name] = o.score(c.Index)
 	}
 	s.score = s.Components[o.file.Components()[0]]
 	return s
@@ -182,7 +195,7 @@ func (o *outcome) table(s summary) (table report.Table) {
 // present writes the results, and prints the main ones.
 func (o *outcome) present(cmd *cobra.Command, folder *output.Folder) error {
 	d, fields := o.file.Problem.Domain, o.fields()
-	if err := solution.Save(folder, o.file.Components(), fields...); err != nil {
+	if err := solution.Save(folder, o.file.Problem.Epoch, solution.Names(o.file), fields...); err != nil {
 		return err
 	}
 	var pictures []command.Picture
@@ -191,7 +204,7 @@ func (o *outcome) present(cmd *cobra.Command, folder *output.Folder) error {
 		whole := command.Picture{
 			Name:    c.File(solution.FieldPNG),
 			Caption: c.Name + " over the whole domain.",
-			Figure:  solution.DomainMaps(d, panel),
+			Figure:  c.Maps(d, panel),
 		}
 		pictures = append(pictures, whole, c.Profiles(d, fields[k], nil))
 	}

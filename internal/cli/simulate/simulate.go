@@ -65,6 +65,7 @@ It exits with 3, after writing its results, if they are not accurate enough.`,
 	command.CompleteWith(cmd, "scheme", defaultScheme, paperScheme)
 	flags.AddOutput(cmd)
 	command.AddTableFlags(cmd, &flags.tables)
+	command.AddDateOrderFlag(cmd, &flags.tables)
 	return cmd
 }
 
@@ -127,13 +128,14 @@ func simulate(cmd *cobra.Command, path string, flags *simulateFlags) error {
 	run := output.Run{
 		Fingerprint: output.Fingerprint(file.Fingerprint, flags.tolerance, flags.cells, flags.order, flags.scheme),
 		Inputs:      file.Paths,
-		Files:       solution.Files(file.Components()),
+		Files:       solution.Files(solution.Names(file)),
 	}
 	if err := flags.Check(cmd, run); err != nil {
 		return err
 	}
 	o := &outcome{plan: plan, file: file}
-	o.SystemResult, err = plan.solve(cmd, p, o.sampleTruths())
+	o.points = o.sampleTruths()
+	o.SystemResult, err = plan.solve(cmd, p, o.points)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

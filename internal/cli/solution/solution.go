@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -30,24 +31,35 @@ func Files(components []string) []string {
 	return append([]string{command.FieldCSVFile, command.FieldNPZFile}, ForEach(components, FieldPNG, profilesPNG)...)
 }
 
-// A Component is one of the quantities that a solution has: u alone, for one equation.
+// A Component is one of the quantities that the results show: u alone, for one equation.
 type Component struct {
 	Name  string
-	Index int
-	Of    string // " of" and the name, for a label; one equation needs none
+	Index int       // among the problem's quantities
+	Of    string    // " of" and the name, for a label; one equation needs none
+	Epoch time.Time // of the problem
 }
 
-// Components returns those of a file's problem.
+// Components returns those of a file's problem, and the derived quantities that the file uses.
 func Components(file *problem.File) []Component {
 	var all []Component
-	for k, name := range file.Components() {
-		c := Component{Name: name, Index: k}
-		if !file.Scalar {
+	for k, name := range file.Quantities() {
+		c := Component{Name: name, Index: k, Epoch: file.Problem.Epoch}
+		if !file.Scalar || k > 0 {
 			c.Of = " of " + name
 		}
-		all = append(all, c)
+		if k < len(file.Components()) || file.Uses(name) {
+			all = append(all, c)
+		}
 	}
 	return all
+}
+
+// Names returns those of [Components].
+func Names(file *problem.File) (names []string) {
+	for _, c := range Components(file) {
+		names = append(names, c.Name)
+	}
+	return names
 }
 
 // File returns the name of the component's own picture. The first component keeps the plain one.
@@ -68,9 +80,17 @@ func ForEach(components []string, pictures ...string) (files []string) {
 	return files
 }
 
+// Times returns the way to write one in a table: as a date if there is an epoch.
+func Times(epoch time.Time) func(float64) string {
+	if epoch.IsZero() {
+		return output.Number
+	}
+	return problem.Calendar{Epoch: epoch}.Format
+}
+
 // Save writes a field for each component.
-func Save(folder *output.Folder, components []string, fields ...*field.Field) error {
-	if err := folder.WriteFields(command.FieldCSVFile, components, fields...); err != nil {
+func Save(folder *output.Folder, epoch time.Time, components []string, fields ...*field.Field) error {
+	if err := folder.WriteDatedFields(command.FieldCSVFile, Times(epoch), components, fields...); err != nil {
 		return err
 	}
 	named := map[string]*field.Field{}
@@ -89,6 +109,20 @@ func DomainMaps(d law.Domain, panels ...figure.Panel) figure.HeatMaps {
 	return figure.HeatMaps{Time: DomainAxis("time t", d.T), Position: DomainAxis("position x", d.X), Panels: panels}
 }
 
+// TimeAxis returns one over a span, with dates if the problem has them.
+func (c Component) TimeAxis(span law.Interval) figure.Axis {
+	axis := DomainAxis("time t", span)
+	axis.Epoch = c.Epoch
+	return axis
+}
+
+// Maps is DomainMaps with those dates.
+func (c Component) Maps(d law.Domain, panels ...figure.Panel) figure.HeatMaps {
+	maps := DomainMaps(d, panels...)
+	maps.Time = c.TimeAxis(d.T)
+	return maps
+}
+
 // ProfileRows returns those of the first, middle and last time.
 func ProfileRows(u *field.Field) []int { return []int{0, len(u.T) / 2, len(u.T) - 1} }
 
@@ -104,13 +138,16 @@ func (c Component) Profiles(d law.Domain, u, truth *field.Field) command.Picture
 	}
 	var charts figure.Charts
 	for _, i := range ProfileRows(u) {
-		series := []figure.Series{{X: u.X, Y: u.Row(i)}}
+		series, title := []figure.Series{{X: u.X, Y: u.Row(i)}}, fmt.Sprintf("t = %.12g", u.T[i])
+		if !c.Epoch.IsZero() {
+			title = Times(c.Epoch)(u.T[i])
+		}
 		if truth != nil {
 			series[0].Name = "estimate"
 			series = append(series, figure.Series{Name: "truth", X: truth.X, Y: truth.Row(i), Style: figure.Reference})
 		}
 		charts.Panels = append(charts.Panels, figure.Chart{
-			Title: fmt.Sprintf("t = %.12g", u.T[i]), X: DomainAxis("position x", d.X), Y: values, Series: series,
+			Title: title, X: DomainAxis("position x", d.X), Y: values, Series: series,
 		})
 	}
 	return command.Picture{Name: c.File(profilesPNG), Caption: c.Name + " at the first, middle and last time.",
@@ -122,6 +159,9 @@ func ProblemTable(file *problem.File) report.Table {
 	p := file.Problem
 	table := report.Table{Caption: "The problem"}
 	for _, line := range file.Lines {
+		if slices.Contains(p.Fit, line.Key) {
+			line.Text += ", a first guess"
+		}
 		table.Add(line.Key, line.Text)
 	}
 	for _, param := range p.Params() {
@@ -131,8 +171,17 @@ func ProblemTable(file *problem.File) report.Table {
 		}
 		table.Add(param.Name, value)
 	}
-	table.Add("viscosity", fmt.Sprint(p.Viscosity))
-	table.Add("t", p.Domain.T.String())
+	if p.VaryingViscosity == nil {
+		table.Add("viscosity", fmt.Sprint(p.Viscosity))
+	}
+	if p.Epoch.IsZero() {
+		table.Add("t", p.Domain.T.String())
+	} else {
+		table.Add("t", Times(p.Epoch)(p.Domain.T.Min)+" to "+Times(p.Epoch)(p.Domain.T.Max))
+	}
+	if p.Steady {
+		table.Add("initial state", "steady")
+	}
 	if p.Domain.Periodic {
 		table.Add("x", p.Domain.X.String()+", periodic")
 	} else {

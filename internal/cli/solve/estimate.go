@@ -32,8 +32,9 @@ type component struct {
 	atReadings [][]float64   // each stage's estimate of them
 
 	truth     *field.Field // nil unless it is known on that grid
-	answers   []float64    // the truth, wherever it is known
-	atAnswers [][]float64  // each stage's estimate of them
+	known     []field.Point
+	answers   []float64   // the truth, wherever it is known
+	atAnswers [][]float64 // each stage's estimate of them
 }
 
 func newEstimate(file *problem.File, result *pinn.Result) *estimate {
@@ -41,12 +42,13 @@ func newEstimate(file *problem.File, result *pinn.Result) *estimate {
 	t, x := field.Nodes(d.T.Min, d.T.Max, size.Times), field.Centres(d.X.Min, d.X.Max, size.Cells)
 	grid := field.New(t, x).Points()
 	e := &estimate{Result: result}
-	for k, name := range solution.Components(file) {
-		c := &component{Component: name, model: result.Model.Component(k)}
+	for _, name := range solution.Components(file) {
+		c := &component{Component: name, model: result.Model.Component(name.Index)}
 		c.readings = countReadings(file.Problem.Readings, c.Name)
 		c.places, c.measured = sampleReadings(file.Problem.Readings, c.Name)
 		var known []field.Point
 		known, c.answers = file.Truths[c.Name].Sample(grid)
+		c.known = known
 		if slices.Equal(known, grid) {
 			c.truth = &field.Field{T: t, X: x, U: c.answers}
 		}
@@ -93,12 +95,14 @@ func (c *component) score(stage int) score {
 // A finalScore is that of the last stage.
 type finalScore struct {
 	score
-	TruthL1 output.Float `json:"relative_l1"`
+	TruthL1  output.Float `json:"relative_l1"`
+	TruthRMS output.Float `json:"rms_error"`
 }
 
 func (c *component) finalScore() finalScore {
-	s := finalScore{c.score(c.last()), output.Float(math.NaN())}
+	s := finalScore{c.score(c.last()), output.Float(math.NaN()), output.Float(math.NaN())}
 	if len(c.answers) > 0 {
+		s.TruthRMS = output.Float(field.RMSE(c.atAnswers[c.last()], c.answers))
 		s.TruthL1 = output.Float(field.RelativeL1(c.atAnswers[c.last()], c.answers))
 	}
 	return s

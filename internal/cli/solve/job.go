@@ -16,12 +16,12 @@ import (
 	"github.com/stackpinn/stackpinn/system"
 )
 
-const paperPreset = "paper"
+const defaultPreset, paperPreset = "sharp", "paper"
 
 var presets = map[string]func(pinn.SystemProblem) pinn.Settings{
-	"sharp":     pinn.SharpSystem,
-	"precise":   pinn.PreciseSystem,
-	paperPreset: func(pinn.SystemProblem) pinn.Settings { return pinn.Paper(pinn.Problem{}) },
+	defaultPreset: pinn.SharpSystem,
+	"precise":     pinn.PreciseSystem,
+	paperPreset:   func(pinn.SystemProblem) pinn.Settings { return pinn.Paper(pinn.Problem{}) },
 }
 
 // A job is all that solve has been asked to do.
@@ -30,6 +30,7 @@ type job struct {
 	file           *problem.File
 	method, preset string
 	resume         bool
+	tunesNetwork   bool                              // whether the user has set anything of its training
 	settings       pinn.Settings                     // the preset's, adjusted
 	adjust         func(pinn.Settings) pinn.Settings // makes the changes of [train] and of the flags
 	fingerprint    string
@@ -74,6 +75,7 @@ func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) 
 		return nil, fmt.Errorf("%s: the paper's method is for one equation; give a system --preset sharp or precise",
 			j.file.Path)
 	}
+	j.tunesNetwork = j.file.HasTraining() || flags.Steps > 0 || flags.precision != "" || j.preset != defaultPreset
 	preset := presets[j.preset](j.file.Problem)
 	j.adjust = func(s pinn.Settings) pinn.Settings {
 		s = j.file.Apply(s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stackpinn/stackpinn/fourdvar"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/notice"
@@ -31,20 +32,61 @@ type results struct{ delivered, network *pinn.Result }
 
 func (j *job) solveClassically(cmd *cobra.Command) (results, error) {
 	cmd.PrintErrln("solving by the classical method")
-	classical, err := pinn.SolveClassically(cmd.Context(), j.file.Problem, j.settings)
-	if err != nil {
+	finest := 0
+	hooks := pinn.Hooks{Assimilating: func(cells int, _ float64) {
+		if cells > finest {
+			finest = cells
+			cmd.PrintErrf("4D-Var on %d cells\n", cells)
+		}
+	}}
+	classical, err := pinn.SolveClassicallyWith(cmd.Context(), j.file.Problem, j.settings, hooks)
+	switch {
+	case errors.Is(err, fourdvar.ErrUninformative):
+		return results{}, fmt.Errorf("%s: %w", j.file.ReadingsPlace, err)
+	case err != nil:
 		return results{}, fmt.Errorf("%s: %w", j.file.Path, err)
 	}
 	return results{delivered: classical}, nil
 }
 
+// solveFirst returns the classical estimate if the method wants it before any network, and else nothing. It comes
+// before the folder is opened: it may turn out not to apply, and --force must not have removed anything by then.
+func (j *job) solveFirst(cmd *cobra.Command) (results, error) {
+	if j.method == networkMethod || j.method == autoMethod && !j.file.Problem.ReadingsDecide() {
+		return results{}, nil
+	}
+	r, err := j.solveClassically(cmd)
+	if err == nil || j.method != autoMethod || errors.Is(err, fourdvar.ErrUninformative) || cmd.Context().Err() != nil {
+		return r, err
+	}
+	cmd.PrintErrf("%v; going on to the network\n", err)
+	return r, nil
+}
+
+// needsNetwork reports whether one is to be trained, or taken up again, beside a classical estimate that may be nil.
+func (j *job) needsNetwork(folder *output.Folder, stored *pinn.Model, classical *pinn.Result) bool {
+	switch {
+	case j.method == classicalMethod:
+		return false
+	case classical == nil || !classical.Classical.Conclusive || j.tunesNetwork:
+		return true
+	case folder.Has(checkpointFile) || stored != nil && stored.Method() == pinn.Network:
+		return true
+	}
+	classical.Verdict.Notices.Notef(notice.ClassicalDelivered, "the results come from 4D-Var alone, since no network "+
+		"could be shown to be better; --method network trains one all the same")
+	return false
+}
+
 // trainAndChoose trains the network, and delivers it or the classical estimate. A choice
 // that an earlier call made stands.
-func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model) (results, error) {
-	network, err := j.train(cmd, folder)
+func (j *job) trainAndChoose(
+	cmd *cobra.Command, folder *output.Folder, stored *pinn.Model, classical *pinn.Result,
+) (results, error) {
+	network, err := j.train(cmd, folder, classical)
 	switch {
 	case errors.Is(err, pinn.ErrUnsuited) && j.method == autoMethod:
-		return j.withoutNetwork(cmd, err)
+		return j.withoutNetwork(cmd, classical, err)
 	case network == nil:
 		return results{}, err
 	case err != nil:
@@ -72,8 +114,11 @@ func (j *job) trainAndChoose(cmd *cobra.Command, folder *output.Folder, stored *
 }
 
 // withoutNetwork delivers the classical estimate of a problem that the network refuses.
-func (j *job) withoutNetwork(cmd *cobra.Command, refusal error) (results, error) {
-	r, err := j.solveClassically(cmd)
+func (j *job) withoutNetwork(cmd *cobra.Command, classical *pinn.Result, refusal error) (r results, err error) {
+	r.delivered = classical
+	if classical == nil {
+		r, err = j.solveClassically(cmd)
+	}
 	if err != nil {
 		return results{}, cmp.Or(cmd.Context().Err(), refusal)
 	}

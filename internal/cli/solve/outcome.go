@@ -14,10 +14,12 @@ type outcome struct {
 	*job
 	delivered *estimate
 	network   *estimate // which may be the delivered one, or nil if none was trained
+	gauges    []*gauge
 }
 
 func newOutcome(j *job, r results) *outcome {
 	o := &outcome{job: j, delivered: newEstimate(j.file, r.delivered)}
+	o.gauges = o.findGauges()
 	switch {
 	case r.network == r.delivered:
 		o.network = o.delivered
@@ -51,7 +53,10 @@ func (o *outcome) present(cmd *cobra.Command, folder *output.Folder) error {
 	for _, c := range o.delivered.components {
 		fields = append(fields, c.field())
 	}
-	if err := solution.Save(folder, o.file.Components(), fields...); err != nil {
+	if err := solution.Save(folder, o.file.Problem.Epoch, solution.Names(o.file), fields...); err != nil {
+		return err
+	}
+	if err := o.saveFunctions(folder); err != nil {
 		return err
 	}
 	summary := o.summary(cmd)
@@ -59,7 +64,8 @@ func (o *outcome) present(cmd *cobra.Command, folder *output.Folder) error {
 	if err != nil {
 		return err
 	}
-	err = command.PrintTables(cmd, stageTable(summary), o.classicalTable(), o.fittedTable(), o.checksTable())
+	err = command.PrintTables(cmd, stageTable(summary), o.classicalTable(), o.fittedTable(), o.functionsTable(),
+		o.gaugesTable(), o.checksTable())
 	if err != nil {
 		return err
 	}

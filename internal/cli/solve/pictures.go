@@ -7,6 +7,7 @@ import (
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/cli/solution"
+	"github.com/stackpinn/stackpinn/internal/input/problem"
 	"github.com/stackpinn/stackpinn/internal/results/figure"
 )
 
@@ -19,8 +20,16 @@ const (
 	bandProfilesPNG = "band-profiles.png"
 )
 
-func pictureFiles(components []string) []string {
-	return append(solution.ForEach(components, readingsPNG, bandPNG, bandProfilesPNG), residualPNG, stagesPNG, lossPNG)
+// resultFiles returns the names of all that a run on the file may write.
+func resultFiles(file *problem.File) []string {
+	names := solution.Names(file)
+	files := slices.Concat(solution.Files(names),
+		solution.ForEach(names, readingsPNG, gaugesPNG, bandPNG, bandProfilesPNG),
+		[]string{command.ModelFile, checkpointFile, residualPNG, stagesPNG, lossPNG, longProfilePNG})
+	for _, f := range file.Problem.Functions {
+		files = append(files, fittedFile(f.Name, ".csv"), fittedFile(f.Name, ".png"))
+	}
+	return files
 }
 
 func (c *component) fieldPicture() command.Picture {
@@ -40,7 +49,7 @@ func (c *component) fieldPicture() command.Picture {
 	return command.Picture{
 		Name:    c.File(solution.FieldPNG),
 		Caption: caption,
-		Figure:  solution.DomainMaps(c.model.Domain(), panels...),
+		Figure:  c.Maps(c.model.Domain(), panels...),
 	}
 }
 
@@ -99,7 +108,7 @@ func (c *component) bandPictures() []command.Picture {
 	}
 	return []command.Picture{
 		{Name: c.File(bandPNG), Caption: "The width of the 90 % band" + c.Of + ".",
-			Figure: solution.DomainMaps(d, width)},
+			Figure: c.Maps(d, width)},
 		profiles,
 	}
 }

@@ -36,8 +36,17 @@ func (o *outcome) report(folder *output.Folder, s summary) (page report.Report, 
 	add(report.Section{
 		Title:   "Solution",
 		Tables:  command.WithRows(o.fittedTable()),
-		Figures: draw(solutions...),
+		Figures: draw(append(o.longProfile(), solutions...)...),
 	})
+	if pictures := o.functionPictures(); pictures != nil {
+		add(report.Section{
+			Title: "The fitted functions", Paragraphs: []string{functionsText},
+			Tables: []report.Table{o.functionsTable()}, Figures: draw(pictures...),
+		})
+	}
+	if pictures := o.gaugePictures(); pictures != nil {
+		add(report.Section{Title: "At the gauges", Tables: []report.Table{o.gaugesTable()}, Figures: draw(pictures...)})
+	}
 	if bands != nil {
 		add(report.Section{Title: "How sure is it?", Paragraphs: []string{bandText}, Figures: draw(bands...)})
 	}
@@ -87,10 +96,11 @@ func (o *outcome) networkFaults() []string {
 }
 
 const (
-	bandText = "The band takes the law to be right. Where the readings decide the answer, it comes from many fits of " +
-		"4D-Var, each from other random states. For a fully stated problem it reaches from the estimate to a " +
+	bandText = "The band takes the law to be right. Where the readings decide the answer, it is the spread of the " +
+		"solutions of 4D-Var that fit them. For a fully stated problem it reaches from the estimate to a " +
 		"finite-volume solution, and beyond by that solution's own error."
-	checksText = "The checks use no truth. A misfit is a root mean square error, in the units of the first " +
+	functionsText = "The readings choose how smooth each function is. Its band is wide where they say little of it."
+	checksText    = "The checks use no truth. A misfit is a root mean square error, in the units of the first " +
 		"component. The error in the mass balance is the largest change in ∫u dx that the source and the flow " +
 		"through the ends do not account for. Where the conditions fix the solution, the distance is the worst " +
 		"component's mean difference from finite volumes, as a share of its variation. If finite volumes are " +
@@ -139,7 +149,7 @@ func (o *outcome) fittedTable() report.Table {
 		if value, ok := o.delivered.StandardErrors[param.Name]; ok {
 			spread = fmt.Sprintf("%.2g", value)
 		}
-		if slices.Contains(p.Fit, param.Name) {
+		if _, function := p.Function(param.Name); slices.Contains(p.Fit, param.Name) && !function {
 			table.Add(param.Name, command.Rounded(param.Value), command.Rounded(fitted[param.Name]), spread)
 		}
 	}
@@ -170,6 +180,11 @@ func (o *outcome) checksTable() report.Table {
 		add("relative L2 error"+c.Of+" against the truth", func(e *estimate) string {
 			return scientific(e.components[k].finalScore().Truth)
 		})
+		if c.Index >= len(o.file.Components()) { // A level's datum makes its relative errors arbitrary.
+			add("RMS error"+c.Of+" against the truth", func(e *estimate) string {
+				return command.Rounded(float64(e.components[k].finalScore().TruthRMS))
+			})
+		}
 	}
 	add("misfit on the training data", func(e *estimate) string { return command.Rounded(e.Verdict.Misfit) })
 	add("misfit on held-back readings", func(e *estimate) string { return command.Rounded(e.Verdict.HeldBackMisfit) })

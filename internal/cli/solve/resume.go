@@ -9,12 +9,11 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
 
-	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/cli/command"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 	"github.com/stackpinn/stackpinn/pinn"
+	"github.com/stackpinn/stackpinn/problemfile"
 )
 
 // storedModel returns the model that an earlier call left, or nil.
@@ -22,7 +21,7 @@ func storedModel(folder *output.Folder) (*pinn.Model, error) {
 	if !folder.Has(command.ModelFile) {
 		return nil, nil
 	}
-	return command.LoadFile(folder.Path(command.ModelFile), pinn.Load)
+	return command.LoadFile(folder.Path(command.ModelFile), problemfile.LoadModel)
 }
 
 // storedSummary is the part of an earlier call's summary that tells which run it was, and how it ended.
@@ -127,7 +126,7 @@ func (j *job) leave(cmd *cobra.Command, folder *output.Folder, stored *pinn.Mode
 	return nil
 }
 
-// keep puts the stored model in the result's place, unless the result only adds a band to it.
+// keep puts the stored model in the result's place, with any band that the result adds.
 func keep(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model, result *pinn.Result) error {
 	var s storedSummary
 	wasTrusted := readJSON(folder, command.SummaryFile, &s) && s.Passed == nil && len(s.Warnings) == 0
@@ -138,20 +137,12 @@ func keep(cmd *cobra.Command, folder *output.Folder, stored *pinn.Model, result 
 			"the folder stays as it is\n", folder.Path("."))
 		return command.ErrFailedChecks
 	}
-	if stored.HasBand() || !result.Model.HasBand() {
-		result.Model = stored
-		return nil
+	if len(stored.Quantities()) < len(result.Model.Quantities()) { // An earlier release stored no formulas.
+		stored = stored.WithDerived(result.Model.Derived())
 	}
-	const nodes = 64
-	d := stored.Domain()
-	t, x := field.Centres(d.T.Min, d.T.Max, nodes), field.Centres(d.X.Min, d.X.Max, nodes)
-	for k := range stored.Components() {
-		before := stored.Component(k).Field(stored.Stages()-1, t, x)
-		after := result.Model.Component(k).Field(result.Model.Stages()-1, t, x)
-		if !floats.EqualApprox(before.U, after.U, 1e-9) {
-			return fmt.Errorf("a band cannot be added to %s without changing its predictions; "+
-				"leave out --bands, or choose another --out", folder.Path(command.ModelFile))
-		}
+	if !stored.HasBand() && result.Model.HasBand() {
+		stored = stored.WithBandOf(result.Model)
 	}
+	result.Model = stored
 	return nil
 }

@@ -4,12 +4,10 @@ package solve
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stackpinn/stackpinn/internal/cli/command"
-	"github.com/stackpinn/stackpinn/internal/cli/solution"
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/internal/results/output"
 )
@@ -30,19 +28,21 @@ func Command() *cobra.Command {
 		Use:   "solve [PROBLEM.toml]",
 		Short: "Solve a conservation law or a system from its conditions and readings",
 		Long: `Solve trains a stacked-residual network on any mix of conditions and readings,
-fits the law's unknown parameters, and judges the result without the truth. A [truth]
+fits unknown parameters and functions, and judges the result without the truth. A [truth]
 in the file scores the result, and never trains it.
 
 It weighs the network against the classical method: finite volumes where the
 conditions fix the solution, and 4D-Var where readings decide it. It delivers the
-estimate that its checks trust more, and says which. It exits with 3, after writing
-its results, if that estimate fails its checks.
+estimate that its checks trust more, and says which. Where 4D-Var leaves a network
+nothing to gain, it trains none. It exits with 3, after writing its results, if
+the estimate fails its checks.
 
 With no file it simulates a built-in road, trains on the readings at the first
 time and the two ends, and scores each stage against the simulation.`,
 		Example: `  stackpinn solve
   stackpinn solve examples/sensors.toml --out fit
   stackpinn solve examples/sensors.toml --out fit --resume --bands
+  stackpinn solve examples/river.toml --bands --out river
   stackpinn solve examples/dam-break.toml --method classical --out dam
   stackpinn solve examples/burgers.toml --method network --preset precise --out burgers
   stackpinn solve --preset paper --seed 2 --out paper`,
@@ -55,7 +55,7 @@ time and the two ends, and scores each stage against the simulation.`,
 	cmd.Flags().StringVar(&flags.method, "method", autoMethod,
 		"which estimate to deliver, by `NAME`: auto for the one that the checks trust more, network or classical")
 	command.CompleteWith(cmd, "method", autoMethod, networkMethod, classicalMethod)
-	cmd.Flags().StringVar(&flags.preset, "preset", "sharp",
+	cmd.Flags().StringVar(&flags.preset, "preset", defaultPreset,
 		"the network's `SETTINGS`: sharp, precise to spend minutes on accuracy, or paper for the one in the paper")
 	cmd.Flags().StringVar(&flags.precision, "precision", "",
 		"the `ARITHMETIC` of Adam's and SOAP's steps: double, or mixed for float32 layers (default: the preset's)")
@@ -66,6 +66,7 @@ time and the two ends, and scores each stage against the simulation.`,
 	command.CompleteWith(cmd, "precision", "double", "mixed")
 	flags.AddTraining(cmd, "train for at most N steps, in place of the preset's or the file's number")
 	command.AddTableFlags(cmd, &flags.tables)
+	command.AddDateOrderFlag(cmd, &flags.tables)
 	return cmd
 }
 
@@ -74,19 +75,16 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 	if err != nil {
 		return err
 	}
-	names := j.file.Components()
-	files := slices.Concat([]string{command.ModelFile, checkpointFile}, solution.Files(names), pictureFiles(names))
-	run := output.Run{Fingerprint: j.fingerprint, Recognise: j.recognises, Inputs: j.file.Paths, Files: files}
+	run := output.Run{Fingerprint: j.fingerprint, Recognise: j.recognises, Inputs: j.file.Paths,
+		Files: resultFiles(j.file)}
 	if err := flags.Check(cmd, run); err != nil {
 		return err
 	}
 	command.Tell(cmd, j.file.Notices) // now, while the user can still stop and mend the input
 
-	var r results
-	if j.method == classicalMethod { // It may turn out not to apply, and --force must not have removed anything.
-		if r, err = j.solveClassically(cmd); err != nil {
-			return err
-		}
+	r, err := j.solveFirst(cmd)
+	if err != nil {
+		return err
 	}
 	folder, err := flags.Open(cmd, run)
 	if err != nil {
@@ -96,9 +94,9 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 	if err != nil {
 		return fmt.Errorf("%w; or remove it, and --resume makes it again", err)
 	}
-	if j.method != classicalMethod {
+	if j.needsNetwork(folder, stored, r.delivered) {
 		j.settings.Bands = j.settings.Bands || stored != nil && stored.HasBand()
-		r, err = j.trainAndChoose(cmd, folder, stored)
+		r, err = j.trainAndChoose(cmd, folder, stored, r.delivered)
 	}
 	switch {
 	case errors.Is(err, errWouldTrain):
@@ -110,8 +108,8 @@ func solve(cmd *cobra.Command, args []string, flags *solveFlags) error {
 			return err
 		}
 	}
-	if r.delivered.Model != stored {
-		if err := folder.Write(command.ModelFile, r.delivered.Model.Save); err != nil {
+	if stored == nil || r.delivered.Model.HasBand() != stored.HasBand() {
+		if err := folder.Write(command.ModelFile, r.delivered.Model.WithFormulas(j.file.Formulas()).Save); err != nil {
 			return err
 		}
 	}

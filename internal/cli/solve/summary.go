@@ -27,6 +27,8 @@ type summary struct {
 	Constant   score             `json:"constant"`
 	Classical  *classicalSummary `json:"classical"`
 	NextSensor output.Float      `json:"next_sensor"`
+	Gauges     []*gauge          `json:"gauges"`
+	Outliers   []outlier         `json:"outliers"`
 
 	// The rest tells of the network's training.
 	Steps      int                     `json:"steps"`
@@ -85,6 +87,8 @@ func (o *outcome) summary(cmd *cobra.Command) summary {
 		Constant:        score{errorOfBestConstant(first.answers), errorOfBestConstant(first.measured)},
 		Classical:       o.classicalSummary(),
 		NextSensor:      output.Float(e.NextSensor),
+		Gauges:          append([]*gauge{}, o.gauges...),
+		Outliers:        o.outliers(),
 		Precision:       o.precision(),
 	}
 	if o.network != nil {
@@ -113,7 +117,9 @@ func (o *outcome) figures(e *estimate) figures {
 		f.Components[c.Name] = c.finalScore()
 	}
 	for _, name := range o.file.Problem.Fit {
-		f.StandardErrors[name] = output.Float(math.NaN())
+		if _, function := o.file.Problem.Function(name); !function {
+			f.StandardErrors[name] = output.Float(math.NaN())
+		}
 	}
 	for name, value := range e.StandardErrors {
 		f.StandardErrors[name] = output.Float(value)

@@ -23,7 +23,7 @@ func hasEnded(folder *output.Folder) bool { return folder.Has(command.ModelFile)
 
 // train runs the job with checkpoints in folder. Like [pinn.TrainSystem], it returns
 // both a result and an error if training diverges. No step is taken once training has ended.
-func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, error) {
+func (j *job) train(cmd *cobra.Command, folder *output.Folder, classical *pinn.Result) (*pinn.Result, error) {
 	checkpoint, err := folder.Read(checkpointFile)
 	switch {
 	case err != nil:
@@ -57,6 +57,7 @@ func (j *job) train(cmd *cobra.Command, folder *output.Folder) (*pinn.Result, er
 	if hasEnded(folder) {
 		hooks = pinn.Hooks{Resume: checkpoint, Progress: func(train.Progress) { cancel(errWouldTrain) }}
 	}
+	hooks.Classical = classical
 	result, err := pinn.TrainSystem(ctx, j.file.Problem, j.settings, hooks)
 	switch {
 	case context.Cause(ctx) == errWouldTrain:

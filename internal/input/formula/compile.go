@@ -21,11 +21,16 @@ type compiler struct {
 	params   []string
 	nodes    int
 	err      error
+
+	library   Library
+	within    []string           // the definitions that are being compiled, the innermost last
+	arguments map[string]program // of that one
 }
 
 func (c *compiler) fail(at ast.Node, format string, args ...any) {
 	if c.err == nil {
-		c.err = fmt.Errorf("character %d: %s", character(c.parsed, at.Location().From), fmt.Sprintf(format, args...))
+		place := character(c.parsed, at.Location().From)
+		c.err = c.placed(fmt.Errorf("character %d: %s", place, fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -50,7 +55,7 @@ func (c *compiler) number(node ast.Node, depth int) program {
 	case *ast.FloatNode:
 		return constant(node.Value)
 	case *ast.IdentifierNode:
-		return c.name(node)
+		return c.name(node, unmask(node.Value), depth)
 	case *ast.UnaryNode:
 		switch node.Operator {
 		case "+":
@@ -75,8 +80,11 @@ func (c *compiler) number(node ast.Node, depth int) program {
 	return nil
 }
 
-func (c *compiler) name(node *ast.IdentifierNode) program {
-	name := unmask(node.Value)
+func (c *compiler) name(node ast.Node, name string, depth int) program {
+	if argument, ok := c.arguments[name]; ok {
+		c.nodes += len(argument)
+		return argument
+	}
 	if op, ok := c.variables[name]; ok {
 		c.used = append(c.used, name)
 		return program{{op: op}}
@@ -85,11 +93,14 @@ func (c *compiler) name(node *ast.IdentifierNode) program {
 		c.used = append(c.used, name)
 		return program{{op: pushParam, n: i}}
 	}
+	if _, ok := c.library[name]; ok {
+		return c.use(node, name, nil, depth)
+	}
 	if value, ok := constants[name]; ok {
 		return constant(value)
 	}
 	variables := slices.SortedFunc(maps.Keys(c.variables), func(a, b string) int { return cmp.Compare(c.variables[a], c.variables[b]) })
-	known := slices.Concat(variables, c.params, []string{"pi", "e"})
+	known := slices.Concat(variables, c.params, slices.Sorted(maps.Keys(c.library)), []string{"pi", "e"})
 	c.fail(node, "unknown name %q; the names here are %s", name, strings.Join(known, ", "))
 	return nil
 }
@@ -98,7 +109,14 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) 
 	lower := strings.ToLower(name)
 	unary, binary := unaryFunctions[lower], binaryFunctions[lower]
 	_, isVariable := c.variables[name]
+	definition, isDefined := c.library[name]
 	switch {
+	case definition.Of != "" && len(args) == 1:
+		argument := c.number(args[0], depth+1)
+		if c.err != nil {
+			return nil
+		}
+		return c.use(node, name, argument, depth)
 	case unary != nil && len(args) == 1:
 		a := c.number(args[0], depth+1)
 		code := apply(instruction{op: applyUnary, name: lower, unary: unary}, a)
@@ -115,11 +133,11 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, depth int) 
 			c.compare("<", a, b)
 		}
 		return apply(instruction{op: applyBinary, name: lower, binary: binary}, a, b)
-	case unary != nil:
+	case unary != nil || definition.Of != "":
 		c.fail(node, "%s takes one argument, not %d", name, len(args))
 	case binary != nil:
 		c.fail(node, "%s takes two arguments, not %d", name, len(args))
-	case isVariable || slices.Contains(c.params, name):
+	case isVariable || isDefined || slices.Contains(c.params, name):
 		c.fail(node, "%s is not a function; to multiply, write %[1]s*(...)", name)
 	default:
 		known := append(slices.Sorted(maps.Keys(unaryFunctions)), slices.Sorted(maps.Keys(binaryFunctions))...)

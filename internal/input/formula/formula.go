@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
@@ -36,54 +37,70 @@ type Formula struct {
 // Compile parses source, in which the names of the variable and the parameters
 // may appear. An error is one line, and names the character where it can.
 func Compile(source, variable string, params ...string) (*Formula, error) {
-	return compile(source, variable, map[string]opcode{variable: pushVariable}, params)
+	return Library(nil).Compile(source, variable, params...)
+}
+
+// Compile is the function of that name, with the library's names too. The variable hides one of those.
+func (l Library) Compile(source, variable string, params ...string) (*Formula, error) {
+	return l.compile(source, variable, map[string]opcode{variable: pushVariable}, params)
 }
 
 // CompileVarying is [Compile] for a formula in u, t and x. A parameter named t
 // or x hides that variable.
-func CompileVarying(source string, params ...string) (*Formula, error) {
+func (l Library) CompileVarying(source string, params ...string) (*Formula, error) {
 	variables := map[string]opcode{"u": pushVariable, "t": pushTime, "x": pushPosition}
 	for _, name := range params {
 		delete(variables, name)
 	}
-	return compile(source, "u", variables, params)
+	return l.compile(source, "u", variables, params)
 }
 
 // CompileSystem is [Compile] for a formula in the components of a system, t and x.
 // [Formula.Breaks] then wants a value for each component before those of the parameters.
-func CompileSystem(source string, components, params []string) (*Formula, error) {
-	f, err := compile(source, components[0], map[string]opcode{"t": pushTime, "x": pushPosition}, slices.Concat(components, params))
+func (l Library) CompileSystem(source string, components, params []string) (*Formula, error) {
+	variables := map[string]opcode{"t": pushTime, "x": pushPosition}
+	f, err := l.compile(source, components[0], variables, slices.Concat(components, params))
 	if err == nil {
 		f.states = len(components)
 	}
 	return f, err
 }
 
-func compile(source, variable string, variables map[string]opcode, params []string) (*Formula, error) {
-	switch {
-	case len(source) > maxLength:
-		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d; shorten it", len(source), maxLength)
-	case strings.TrimSpace(source) == "":
-		return nil, fmt.Errorf("the formula is empty; write one in %s", variable)
-	case strings.Contains(source, "//"), strings.Contains(source, "/*"):
-		// The parser would drop what follows as a comment.
-		return nil, errors.New("// and /* are not operators; divide with a single /")
-	}
-	parsed := forParser(source, params)
-	tree, err := parser.Parse(parsed)
-	if syntax, ok := errors.AsType[*file.Error](err); ok {
-		return nil, fmt.Errorf("character %d: %s; write it like 0.5*%[3]s*(1 - %[3]s^2), with every * spelled out",
-			character(parsed, syntax.From), strings.Join(strings.Fields(unmask(syntax.Message)), " "), variable)
-	} else if err != nil {
+func (l Library) compile(source, variable string, variables map[string]opcode, params []string) (*Formula, error) {
+	c := compiler{Formula: Formula{source: source, variables: variables}, library: l, variable: variable,
+		params: params}
+	node, err := c.parse(source)
+	if err != nil {
 		return nil, err
 	}
-	c := compiler{Formula: Formula{source: source, variables: variables}, parsed: parsed, variable: variable, params: params}
-	c.code = c.number(tree.Node, 0)
+	c.code = c.number(node, 0)
 	if c.err != nil {
 		return nil, c.err
 	}
 	c.height = c.code.height()
 	return &c.Formula, nil
+}
+
+// parse also makes the source the one that errors are placed in.
+func (c *compiler) parse(source string) (ast.Node, error) {
+	switch {
+	case len(source) > maxLength:
+		return nil, fmt.Errorf("the formula has %d bytes, past the limit of %d; shorten it", len(source), maxLength)
+	case strings.TrimSpace(source) == "":
+		return nil, fmt.Errorf("the formula is empty; write one in %s", c.variable)
+	case strings.Contains(source, "//"), strings.Contains(source, "/*"):
+		// The parser would drop what follows as a comment.
+		return nil, errors.New("// and /* are not operators; divide with a single /")
+	}
+	c.parsed = forParser(source, c.params)
+	tree, err := parser.Parse(c.parsed)
+	if syntax, ok := errors.AsType[*file.Error](err); ok {
+		return nil, fmt.Errorf("character %d: %s; write it like 0.5*%[3]s*(1 - %[3]s^2), with every * spelled out",
+			character(c.parsed, syntax.From), strings.Join(strings.Fields(unmask(syntax.Message)), " "), c.variable)
+	} else if err != nil {
+		return nil, err
+	}
+	return tree.Node, nil
 }
 
 // Constant returns the value of source, if it is a formula with no variable.
@@ -114,7 +131,7 @@ func (f *Formula) Eval(v dual.Number, params []dual.Number) dual.Number {
 	return f.EvalAt(v, dual.Number{}, dual.Number{}, params)
 }
 
-// EvalAt is [Formula.Eval] for a formula from [CompileVarying].
+// EvalAt is [Formula.Eval] for a formula from [Library.CompileVarying].
 func (f *Formula) EvalAt(u, t, x dual.Number, params []dual.Number) dual.Number {
 	if f.height <= shallow {
 		var stack [shallow]dual.Number
@@ -124,15 +141,15 @@ func (f *Formula) EvalAt(u, t, x dual.Number, params []dual.Number) dual.Number 
 	return f.code.run(stack[:], u, t, x, params)
 }
 
-// EvalSystem is [Formula.Eval] for a formula from [CompileSystem]. It allocates
+// EvalSystem is [Formula.Eval] for a formula from [Library.CompileSystem]. It allocates
 // only for more than a dozen components and parameters.
 func (f *Formula) EvalSystem(u []dual.Number, t, x dual.Number, params []dual.Number) dual.Number {
 	var values [12]dual.Number
 	return f.EvalAt(dual.Number{}, t, x, append(append(values[:0], u...), params...))
 }
 
-// Varies reports whether the formula depends on the variable t or x of [CompileVarying].
+// Varies reports whether the formula depends on the variable t or x of [Library.CompileVarying].
 func (f *Formula) Varies() bool { return f.code.reads(pushTime) || f.code.reads(pushPosition) }
 
-// Uses reports whether the variable or parameter of that name appears in the formula.
+// Uses reports whether the name appears in the formula, or in a definition that it uses.
 func (f *Formula) Uses(name string) bool { return slices.Contains(f.used, name) }

@@ -187,7 +187,7 @@ func FuzzCompile(f *testing.F) {
 func TestVaryingFormulas(t *testing.T) {
 	deep := strings.Repeat("(1 + ", 150) + "u*x^2*t" + strings.Repeat(")", 150)
 	for source, offset := range map[string]float64{"x < 0 ? 0 : u*x^2*t": 0, deep: 150} {
-		f, err := formula.CompileVarying(source)
+		f, err := formula.Library(nil).CompileVarying(source)
 		if err != nil {
 			t.Fatal(err)
 		}

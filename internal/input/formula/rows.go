@@ -13,8 +13,8 @@ import (
 // block is how many places are evaluated at once. A dozen terms of that length stay in the nearest cache.
 const block = 256
 
-// Rows returns a function that evaluates formulas from [CompileSystem], or one from [CompileVarying], at
-// the positions x. It takes a row of values for each component, and fills a row of out for each formula.
+// Rows returns a function that evaluates formulas from [Library.CompileSystem], or one from [Library.CompileVarying],
+// at the positions x. It takes a row of values for each component, and fills a row of out for each formula.
 // Unless jacobian is nil, its row i·m + k gets the derivative of formula i in component k, of m.
 //
 // Each operation runs over many places, and what depends on x alone is worked out here, once. The

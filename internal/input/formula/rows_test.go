@@ -29,7 +29,7 @@ func TestRowsAgreeWithDualNumbers(t *testing.T) {
 	} {
 		var all []*formula.Formula
 		for _, text := range texts {
-			f, err := formula.CompileSystem(text, []string{"h", "q"}, []string{"g", "n"})
+			f, err := formula.Library(nil).CompileSystem(text, []string{"h", "q"}, []string{"g", "n"})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,10 +15,10 @@ import (
 
 // An edge is a side of the domain on which a state can be given.
 type edge struct {
-	name   string
-	state  *system.State // where it goes
-	kind   *law.EndKind  // nil for the initial state
-	along  string        // the variable that runs along the edge
+	name string
+	// in returns where its state goes, and its kind, which is nil for the initial state.
+	in     func(*system.Problem) (*system.State, *law.EndKind)
+	along  string // the variable that runs along the edge
 	span   law.Interval
 	across string // the other variable
 	at     float64
@@ -30,15 +31,21 @@ func (f *File) readConditions(doc *document) {
 	p := &f.Problem
 	t, x := p.Domain.T, p.Domain.X
 	for _, e := range []edge{
-		{"initial", &p.Initial, nil, "x", x, "t", t.Min},
-		{"left", &p.Left.State, &p.Left.Kind, "t", t, "x", x.Min},
-		{"right", &p.Right.State, &p.Right.Kind, "t", t, "x", x.Max},
+		{"initial", func(p *system.Problem) (*system.State, *law.EndKind) {
+			return &p.Initial, nil
+		}, "x", x, "t", t.Min},
+		{"left", func(p *system.Problem) (*system.State, *law.EndKind) {
+			return &p.Left.State, &p.Left.Kind
+		}, "t", t, "x", x.Min},
+		{"right", func(p *system.Problem) (*system.State, *law.EndKind) {
+			return &p.Right.State, &p.Right.Kind
+		}, "t", t, "x", x.Max},
 	} {
 		if !doc.root.has(e.name) {
 			continue
 		}
 		s := doc.section(e.name)
-		if p.Domain.Periodic && e.kind != nil {
+		if p.Domain.Periodic && e.along == "t" {
 			s.fail("", "a periodic domain has no ends; remove this section, or set periodic = false")
 		}
 		f.readEdge(s, e)
@@ -51,16 +58,15 @@ func (f *File) readConditions(doc *document) {
 	f.noteImpossibleConditions(doc)
 }
 
-// readEdge reads the keys of a value or, in a system, a section of them for each component.
+// readEdge reads the keys of one equation's value, or a section of them for each of some quantities.
 func (f *File) readEdge(s *section, e edge) {
-	names, keys, kind := f.Components(), valueKeys, law.GivenState
-	if !f.Scalar {
-		keys = names
+	names, kind := f.symbols.quantities(), law.GivenState
+	state, ofEnd := e.in(&f.Problem.Problem)
+	keys := names
+	if f.Scalar {
+		keys = slices.Concat(valueKeys, names)
 	}
-	allowed := keys
-	if e.kind != nil {
-		allowed = append([]string{"kind"}, keys...)
-	}
+	allowed := append([]string{"kind"}, keys...)
 	for _, key := range s.keys() {
 		if !f.Scalar && match(allowed, key) < 0 {
 			s.fail(key, "the law has no such component; give each of %s a section like [%s.%s]",
@@ -68,29 +74,39 @@ func (f *File) readEdge(s *section, e edge) {
 		}
 	}
 	s.allow(allowed...)
-	if e.kind != nil {
+	if ofEnd != nil {
 		kind = readKind(s)
-		*e.kind = kind
+		*ofEnd = kind
+	} else {
+		f.Problem.Steady = s.choice("kind", "state", "steady") == "steady"
 	}
 	given := slices.IndexFunc(keys, s.has)
-	switch {
-	case kind == law.Open || kind == law.Wall:
+	if kind == law.Open || kind == law.Wall {
 		if given >= 0 {
 			s.fail(keys[given], `an end of kind "%v" takes no value; remove this line, or change the kind`, kind)
 		}
-	case f.Scalar && kind == law.GivenState:
-		*e.state = system.State{names[0]: f.readCondition(s, e, kind, names[0])}
-	case f.Scalar:
-		*e.state = system.State{names[0]: f.readCondition(s, e, kind, kind.String())}
+		return
+	}
+	if given < 0 && ofEnd == nil && f.Problem.Steady {
+		return
+	}
+	*state = system.State{}
+	switch {
+	case f.Scalar && (!slices.ContainsFunc(names, s.has) || slices.ContainsFunc(valueKeys, s.has)):
+		header := kind.String()
+		if kind == law.GivenState {
+			header = names[0]
+		}
+		s.allow(append([]string{"kind"}, valueKeys...)...)
+		f.readCondition(s, e, kind, names[0], header)
 	case given < 0:
 		s.fail("", "no %v is given; add sections like [%s.%s], or remove this one", kind, e.name, names[0])
 	default:
-		*e.state = system.State{}
 		for _, name := range names {
 			if s.has(name) {
 				inner := s.inner(name)
 				inner.allow(valueKeys...)
-				(*e.state)[name] = f.readCondition(inner, e, kind, name)
+				f.readCondition(inner, e, kind, name, name)
 			}
 		}
 	}
@@ -102,38 +118,56 @@ func (f *File) blame(s *section, err error) {
 	switch {
 	case !ok:
 		s.check("", err)
-	case f.Scalar:
-		s.check("formula", fault.Err) // The other forms are finite.
 	case s.has(fault.Component):
 		s.check(fault.Component, fault.Err)
+	case f.Scalar:
+		s.check("formula", fault.Err) // The other forms are finite.
 	default:
 		s.check("", fault.Err)
 	}
 }
 
-// readCondition reads a value in any form. A table holds it under the given header.
-func (f *File) readCondition(s *section, e edge, kind law.EndKind, header string) law.Condition {
+// valueForm returns the key of the form in which a section gives what it is about.
+func valueForm(s *section, what string) string {
 	if s.has("breaks") && !s.has("values") {
 		s.fail("breaks", "this goes with values; add them, or remove this line")
 	}
-	remedy := "no " + kind.String() + " is given; add value, breaks and values, formula or file, or remove the section"
+	remedy := "no " + what + " is given; add value, breaks and values, formula or file, or remove the section"
 	form := s.oneOf(remedy, "value", "values", "formula", "file")
 	allowTableKeys(s, form)
-	switch form {
+	return form
+}
+
+// readCondition reads that on the named quantity, in any form. A table holds it under the given header.
+func (f *File) readCondition(s *section, e edge, kind law.EndKind, name, header string) {
+	state, _ := e.in(&f.Problem.Problem)
+	switch valueForm(s, kind.String()) {
 	case "value":
-		return law.Constant(s.number("value"))
+		(*state)[name] = law.Constant(s.number("value"))
 	case "values":
-		return e.piecewise(s)
+		(*state)[name] = f.piecewise(s, e)
 	case "formula":
-		compiled, err := formula.Compile(s.text("formula"), e.along, e.across)
-		s.check("formula", err)
-		return formulaCondition{compiled, e.along, []dual.Number{dual.Const(e.at)}}
+		text := s.text("formula")
+		f.bind(s, "formula", func(p *system.Problem, in scope) (err error) {
+			state, _ := e.in(p)
+			(*state)[name], err = e.compile(text, in)
+			return err
+		})
 	case "file":
 		if t := f.readTable(s, gapsRefused, &column{role: e.along}, &column{role: header}); t != nil {
-			return e.sampled(s, t)
+			(*state)[name] = e.sampled(s, t)
 		}
 	}
-	return nil
+}
+
+// compile returns a formula along the edge. That of an end may use the state there.
+func (e edge) compile(text string, in scope) (law.Condition, error) {
+	plain, err := in.curve(text, e.along, law.Param{Name: e.across, Value: e.at})
+	if err == nil || e.along != "t" {
+		return plain, err
+	}
+	compiled, err := in.expression(text)
+	return formulaFeedback{compiled, len(in.components), e.at}, err
 }
 
 func readKind(s *section) law.EndKind {
@@ -144,13 +178,18 @@ func readKind(s *section) law.EndKind {
 	return law.EndKind(max(0, slices.Index(names, s.choice("kind", names...))))
 }
 
-func (e edge) piecewise(s *section) law.Condition {
-	c := law.Piecewise{Breaks: s.numbers("breaks"), Values: s.numbers("values")}
+func (f *File) piecewise(s *section, e edge) law.Condition {
+	convert := toNumber
+	if e.along == "t" {
+		convert = f.Calendar().toTime
+	}
+	c := law.Piecewise{Breaks: list(s, "breaks", convert), Values: s.numbers("values")}
 	if len(c.Values) != len(c.Breaks)+1 {
 		s.check("values", c.Validate())
 	}
 	s.check("breaks", c.Validate())
-	if i := slices.IndexFunc(c.Breaks, func(at float64) bool { return !e.span.Contains(at) }); i >= 0 {
+	outside := func(at float64) bool { return e.span != law.Interval{} && !e.span.Contains(at) }
+	if i := slices.IndexFunc(c.Breaks, outside); i >= 0 {
 		s.note(notice.UnusedInput, "breaks", "the break at %g is outside %s = %v, so not all the values are used",
 			c.Breaks[i], e.along, e.span)
 	}
@@ -192,7 +231,7 @@ func (e edge) sampled(s *section, t *sheet) law.Condition {
 	return c
 }
 
-// formulaCondition is a formula along one edge, on which the other variable is fixed.
+// formulaCondition is a formula in one variable.
 type formulaCondition struct {
 	formula *formula.Formula
 	along   string
@@ -203,4 +242,28 @@ func (c formulaCondition) At(s float64) float64 { return c.formula.Eval(dual.Con
 
 func (c formulaCondition) BreaksIn(span law.Interval) []float64 {
 	return c.formula.Breaks(c.along, span.Min, span.Max, c.fixed)
+}
+
+func (c formulaCondition) Eval(s dual.Number) dual.Number { return c.formula.Eval(s, c.fixed) }
+
+// formulaFeedback is an end's formula that uses the state there.
+type formulaFeedback struct {
+	expression
+	components int
+	x          float64
+}
+
+func (formulaFeedback) At(float64) float64 { return math.NaN() }
+
+func (c formulaFeedback) Given(w []float64, t float64) float64 {
+	var memory [16]dual.Number
+	values := append(memory[:0], c.values...)
+	for k := range c.components {
+		values[k] = dual.Const(w[k])
+	}
+	return c.EvalAt(dual.Number{}, dual.Const(t), dual.Const(c.x), values).Real
+}
+
+func (c formulaFeedback) BreaksIn(span law.Interval) []float64 {
+	return c.Formula.Breaks("t", span.Min, span.Max, c.values)
 }

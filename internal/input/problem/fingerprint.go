@@ -22,16 +22,23 @@ func (f *File) fingerprint() string {
 	}
 	for _, c := range p.Law.Components() {
 		fmt.Fprintln(hash, c.Name, c.Positive, c.Odd)
+	}
+	components := f.Quantities()
+	for _, name := range components {
 		for _, state := range []system.State{p.Initial, p.Left.State, p.Right.State} {
-			encodeCondition(hash, state[c.Name])
+			encodeCondition(hash, state[name])
 		}
+	}
+	fmt.Fprintln(hash, p.Steady, p.Epoch)
+	for _, function := range p.Functions {
+		fmt.Fprintln(hash, function.Name, function.Of, function.Positive)
+		encodeCondition(hash, function.Curve)
 	}
 	for _, c := range f.changes {
 		fmt.Fprintln(hash, c.text)
 	}
-	components := f.Components()
 	for _, r := range p.Readings {
-		writeBits(hash, r.T, r.X, float64(slices.Index(components, r.Component)), r.Value)
+		writeBits(hash, r.T, r.X, float64(slices.Index(components, r.Component)), r.Value, r.Noise)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
@@ -50,6 +57,8 @@ func encodeCondition(w io.Writer, condition law.Condition) {
 		writeBits(w, c.Values...)
 	case formulaCondition:
 		fmt.Fprintf(w, "formula %q\n", c.formula)
+	case formulaFeedback:
+		fmt.Fprintf(w, "formula %q\n", c.Formula)
 	default:
 		panic(fmt.Sprintf("problem: a %T has no encoding", condition))
 	}

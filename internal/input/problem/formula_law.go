@@ -2,7 +2,6 @@ package problem
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/internal/input/formula"
@@ -12,10 +11,9 @@ import (
 
 // A formulaLaw is a law that the user wrote. Its components are its conserved variables.
 type formulaLaw struct {
-	// scalar says that the formulas are from [formula.CompileVarying]. They then serve
+	// scalar says that the formulas are from [formula.Library.CompileVarying]. They then serve
 	// through scalarFlux and scalarSource, and otherwise as a [system.Law].
 	scalar       bool
-	names        []string // of the components
 	components   []system.Component
 	params       []law.Param
 	flux, source formulas
@@ -57,7 +55,7 @@ func (l *formulaLaw) Structure(d law.Domain) system.Structure {
 func (l *formulaLaw) breaks(all formulas, d law.Domain) system.Breaks {
 	values := law.Values(l.params)
 	if !l.scalar {
-		values = slices.Concat(make([]dual.Number, len(l.names)), values)
+		values = slices.Concat(make([]dual.Number, len(l.components)), values)
 	}
 	along := func(variable string, span law.Interval) (found []float64) {
 		for _, f := range all {
@@ -119,12 +117,4 @@ func (all formulas) rows(x []float64, params []dual.Number) law.RowFunc {
 // use reports whether the name appears in any of them.
 func (all formulas) use(name string) bool {
 	return slices.ContainsFunc(all, func(f *formula.Formula) bool { return f.Uses(name) })
-}
-
-func (all formulas) String() string {
-	var texts []string
-	for _, f := range all {
-		texts = append(texts, f.String())
-	}
-	return oneLine(strings.Join(texts, "; "))
 }

@@ -17,61 +17,119 @@ const (
 	maxComponents = 8
 )
 
-// readFormulaLaw takes each key that has no other meaning for a parameter. Where
-// one formula is the flux, that includes t and x, and source if the flux uses it.
-func (f *File) readFormulaLaw(s *section) {
+// nameComponents starts a law of formulas. Each key that has no other meaning is a parameter. Where one
+// formula is the flux, that includes t and x, and source if the flux uses it.
+func (f *File) nameComponents(s *statement) {
 	f.Scalar = !s.isList("flux") && !s.isList("components")
-	l := &formulaLaw{scalar: f.Scalar, names: []string{system.ScalarName}}
-	keys := slices.Concat([]string{"flux"}, commonKeys, []string{"positive"})
-	if !l.scalar {
-		l.names = readComponentNames(s)
-		keys = append(keys, "components", "source", "odd")
-	}
-	params := l.otherKeys(s, keys)
-	l.flux = l.compile(s, "flux", params)
-	if s.doc.err != nil {
+	s.known = append([]string{"flux"}, commonKeys...)
+	if !f.Scalar {
+		s.known, f.symbols.components = append(s.known, "components", "source", "odd"), readComponentNames(s.section)
 		return
 	}
-	sourceKey, ofFlux := "source", 0
-	if l.scalar {
-		checkUsesState(s, l.flux[0])
-		// A scalar flux has parameters of its own, which come before those of the source.
-		rest := slices.DeleteFunc(slices.Clone(params), l.flux.use)
-		params = slices.DeleteFunc(params, func(name string) bool { return !l.flux.use(name) })
-		ofFlux, sourceKey = len(params), ""
-		if i := match(rest, "source"); i >= 0 {
-			sourceKey, keys = rest[i], append(keys, rest[i])
-			rest = slices.Delete(rest, i, i+1)
-		}
-		params = append(params, rest...)
-		l.flux = l.compile(s, "flux", params)
-	}
-	if sourceKey != "" && s.has(sourceKey) {
-		l.source = l.compile(s, sourceKey, params)
-	}
-	l.declare(s, keys, nil, params)
-	if s.doc.err != nil {
-		return
-	}
-	f.Lines = append([]Line{{"law", l.flux.String()}}, l.sourceLines()...)
-	f.Problem.Law = l
-	if l.scalar {
-		f.Problem.Law = scalarLaw(l.scalarFlux(f.Problem.Domain, ofFlux), l.scalarSource(f.Problem.Domain, ofFlux))
+	f.symbols.components = []string{system.ScalarName}
+	_, source := s.find("source")
+	if !slices.Contains(formula.Words(single(s.section, "flux", toFormula)), source) {
+		s.known = append(s.known, "source")
 	}
 }
 
-// readNamedFluxWithSource takes each key but those given for a parameter of the source.
-func (f *File) readNamedFluxWithSource(s *section, flux law.Flux, keys []string) {
-	l := &formulaLaw{scalar: true, names: []string{system.ScalarName}}
-	keys = append(keys, "positive", "source")
-	own, added := flux.Params(), l.otherKeys(s, keys)
-	l.source = l.compile(s, "source", append(paramNames(own), added...))
-	l.declare(s, keys, own, added)
+// bindFormulaLaw makes a law from the formulas of its source and, unless that is given, of its flux.
+func (f *File) bindFormulaLaw(s *statement, named law.Flux) {
+	y := &f.symbols
+	var fluxes, sources []string
+	switch {
+	case named != nil:
+	case s.asFormula != nil:
+		fluxes = []string{s.asFormula(s.number)}
+	default:
+		fluxes = f.formulaTexts(s, "flux")
+		f.Lines = slices.Insert(f.Lines, 0, Line{"law", oneLine(strings.Join(fluxes, "; "))})
+	}
+	if slices.Contains(s.known, "source") && s.has("source") {
+		sources = f.formulaTexts(s, "source")
+		f.Lines = slices.Insert(f.Lines, 1, Line{"source", oneLine(strings.Join(sources, "; "))})
+	}
+	in := y.scope(&f.Problem.Problem)
+	flux, err := f.compileEach(in, fluxes)
+	s.check("flux", err)
+	source, err := f.compileEach(in, sources)
+	s.check("source", err)
 	if s.doc.err != nil {
 		return
 	}
-	f.Lines = append(f.Lines, l.sourceLines()...)
-	f.Problem.Law = scalarLaw(flux, l.scalarSource(f.Problem.Domain, len(own)))
+	if f.Scalar && named == nil {
+		checkUsesState(s.section, flux[0])
+	}
+
+	// A scalar flux has parameters of its own, which come before those of the source.
+	ofFlux := slices.DeleteFunc(paramNames(y.constants), func(name string) bool { return !flux.use(name) })
+	if named != nil {
+		ofFlux = paramNames(named.Params())
+	}
+	own := slices.DeleteFunc(paramNames(y.constants), func(name string) bool {
+		return !slices.Contains(ofFlux, name) && !source.use(name)
+	})
+	y.putFirst(own)
+	if f.Scalar {
+		y.putFirst(ofFlux)
+	}
+	f.Problem.Parameters = y.constants[len(own):]
+	components := f.describeComponents(s)
+	f.bind(s.section, "", func(p *system.Problem, in scope) error {
+		l := &formulaLaw{scalar: f.Scalar, components: components, params: in.params[:len(own)]}
+		l.flux, _ = f.compileEach(in, fluxes)
+		l.source, _ = f.compileEach(in, sources)
+		p.Law = l
+		if f.Scalar {
+			scalar := law.Problem{Flux: named, Source: l.scalarSource(p.Domain, len(ofFlux))}
+			if named == nil {
+				scalar.Flux = l.scalarFlux(p.Domain, len(ofFlux))
+			}
+			p.Law = system.FromScalar(scalar).Law
+		}
+		return nil
+	})
+}
+
+// formulaTexts returns the formula of each component.
+func (f *File) formulaTexts(s *statement, key string) []string {
+	if f.Scalar {
+		return []string{single(s.section, key, toFormula)}
+	}
+	texts := list(s.section, key, toFormula)
+	if m := len(f.symbols.components); len(texts) != m {
+		s.fail(key, `there are %d formulas for the %s of %d components; give one for each, with "0" where there is none`,
+			len(texts), key, m)
+		return nil
+	}
+	return texts
+}
+
+func (f *File) compileEach(in scope, texts []string) (all formulas, err error) {
+	for k, text := range texts {
+		var compiled *formula.Formula
+		if f.Scalar {
+			compiled, err = in.library.CompileVarying(text, paramNames(in.params)...)
+		} else if compiled, err = in.library.CompileSystem(text, in.components, paramNames(in.params)); err != nil {
+			err = fmt.Errorf("that of %s: %w", in.components[k], err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, compiled)
+	}
+	return all, nil
+}
+
+func (f *File) describeComponents(s *statement) (components []system.Component) {
+	names := f.symbols.components
+	odd, positive := chosen(s.section, "odd", names),
+		chosen(s.section, "positive", slices.Concat(names, s.own, s.known))
+	for _, name := range names {
+		c := system.Component{Name: name, Positive: slices.Contains(positive, name), Odd: slices.Contains(odd, name)}
+		components = append(components, c)
+	}
+	return components
 }
 
 func checkUsesState(s *section, flux *formula.Formula) {
@@ -98,86 +156,6 @@ func readComponentNames(s *section) []string {
 		}
 	}
 	return names
-}
-
-// otherKeys returns the sorted keys of s that are none of those known, and so name parameters.
-func (l *formulaLaw) otherKeys(s *section, known []string) []string {
-	names := slices.DeleteFunc(s.keys(), func(key string) bool { return match(known, key) >= 0 })
-	if len(names) > maxParams {
-		s.fail("", "%d parameters is past the limit of %d; use fewer", len(names), maxParams)
-		return nil
-	}
-	slices.Sort(names)
-	for _, name := range names {
-		if !l.scalar && (name == "t" || name == "x" || slices.Contains(l.names, name)) {
-			s.fail(name, "this is a variable of the system, and cannot be a parameter too; "+
-				"its states go in sections like [initial.%s]", l.names[0])
-		}
-		s.check(name, formula.CheckName(name, l.names[0]))
-	}
-	return names
-}
-
-// compile returns the formula of each component. They must not be used after a fault.
-func (l *formulaLaw) compile(s *section, key string, params []string) formulas {
-	if l.scalar {
-		compiled, err := formula.CompileVarying(single(s, key, toFormula), params...)
-		s.check(key, err)
-		return formulas{compiled}
-	}
-	texts := list(s, key, toFormula)
-	if len(texts) != len(l.names) {
-		s.fail(key,
-			`there are %d formulas for the %s of %d components; give one for each, with "0" where there is none`,
-			len(texts), key, len(l.names))
-		return nil
-	}
-	all := make(formulas, len(texts))
-	for k, text := range texts {
-		var err error
-		if all[k], err = formula.CompileSystem(text, l.names, params); err != nil {
-			s.fail(key, "that of %s: %v", l.names[k], err)
-		}
-	}
-	return all
-}
-
-// declare describes the components, and the parameters: those of a named flux, then
-// the added ones, which the formulas must use.
-func (l *formulaLaw) declare(s *section, keys []string, own []law.Param, added []string) {
-	if s.doc.err != nil {
-		return
-	}
-	for _, name := range added {
-		if !l.flux.use(name) && !l.source.use(name) {
-			s.fail(name, "unknown key, and not a name in the flux or the source; use it there, or choose from %s",
-				strings.Join(keys, ", "))
-		}
-	}
-	s.allow(slices.Concat(keys, added)...)
-	signed := append(paramNames(own), added...)
-	var odd []string
-	if !l.scalar {
-		signed = slices.Concat(l.names, signed)
-		odd = chosen(s, "odd", l.names)
-	}
-	positive := chosen(s, "positive", signed)
-	for _, name := range l.names {
-		c := system.Component{Name: name, Positive: slices.Contains(positive, name), Odd: slices.Contains(odd, name)}
-		l.components = append(l.components, c)
-	}
-	l.params = slices.Clone(own)
-	for _, name := range added {
-		l.params = append(l.params,
-			law.Param{Name: name, Value: s.number(name), Positive: slices.Contains(positive, name)})
-	}
-}
-
-func (l *formulaLaw) sourceLines() []Line {
-	if l.source == nil {
-		return nil
-	}
-	return []Line{{"source", l.source.String()}}
 }
 
 // toFormula accepts a formula in quotes, or a bare number.

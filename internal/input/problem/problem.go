@@ -8,6 +8,7 @@ package problem
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/law"
@@ -28,7 +29,7 @@ type File struct {
 	Scalar bool
 	// Lines restate the law, first its name or its flux.
 	Lines []Line
-	// Truths holds the user's own answer for the components that have one, by name.
+	// Truths holds the user's own answer for the quantities that have one, by name.
 	// They are no part of the fingerprint.
 	Truths map[string]*Truth
 
@@ -40,6 +41,12 @@ type File struct {
 	// on paths, comments, or the order and format of a table's rows.
 	Fingerprint string
 
+	// Gauges holds the names of those that have one, by position.
+	Gauges map[float64]string
+	// ReadingsPlace names the first section of readings, for a message.
+	ReadingsPlace string
+
+	symbols symbols
 	changes []change // of [train]
 }
 
@@ -62,7 +69,7 @@ func parse(ctx context.Context, path string, text []byte, tables table.Options) 
 		return nil, err
 	}
 	doc.ctx, doc.tables = ctx, tables
-	f := &File{Path: path}
+	f := &File{Path: path, Gauges: map[float64]string{}}
 	// The tables come last: they can be long, and a slip should be told at once.
 	steps := []func(*document){
 		checkSections, f.readDomain, f.readLaw, f.readTraining, f.readConditions,
@@ -74,6 +81,9 @@ func parse(ctx context.Context, path string, text []byte, tables table.Options) 
 			return nil, doc.err
 		}
 	}
+	if len(f.Problem.Fit) > 0 {
+		f.Problem.Define = f.symbols.define
+	}
 	f.Notices, f.Fingerprint = doc.notices, f.fingerprint()
 	f.Paths = append([]string{path}, doc.tablePaths...)
 	return f, nil
@@ -82,10 +92,31 @@ func parse(ctx context.Context, path string, text []byte, tables table.Options) 
 // Components returns their names, which is "u" alone for one equation.
 func (f *File) Components() []string { return system.Names(f.Problem.Law) }
 
+// Quantities returns the names of the components, and then of what is derived from them.
+func (f *File) Quantities() []string { return append(f.Components(), f.symbols.derived...) }
+
+// Uses reports whether the file gives, reads, defines or calls for a derived quantity.
+func (f *File) Uses(quantity string) bool {
+	p := f.Problem
+	return p.Initial[quantity] != nil || p.Left.State[quantity] != nil || p.Right.State[quantity] != nil ||
+		f.Truths[quantity] != nil || slices.Contains(f.symbols.calledFor, quantity) ||
+		slices.ContainsFunc(p.Derived, func(q system.Quantity) bool { return q.Name == quantity }) ||
+		slices.ContainsFunc(p.Readings, func(r system.Reading) bool { return r.Component == quantity })
+}
+
+// Calendar returns the problem's.
+func (f *File) Calendar() Calendar { return Calendar{f.Problem.Epoch} }
+
+// Resolved returns the problem as a solver takes it, at the first guesses.
+func (f *File) Resolved() system.Problem {
+	p, _ := f.Problem.Resolved() // It is valid.
+	return p
+}
+
 // Simulation returns the law with its conditions, for a solver that steps
 // forward from the initial state. It is an error if there is none.
 func (f *File) Simulation() (system.Problem, error) {
-	if len(f.Problem.Initial) == 0 {
+	if len(f.Problem.Initial) == 0 && !f.Problem.Steady {
 		return system.Problem{}, fmt.Errorf("%s: no [initial] section; "+
 			"a simulation starts from one, so add it, or use solve, which can do without", f.Path)
 	}
@@ -94,7 +125,7 @@ func (f *File) Simulation() (system.Problem, error) {
 
 func checkSections(doc *document) {
 	root := doc.root
-	root.allow("law", "domain", "initial", "left", "right", "readings", "truth", "train")
+	root.allow("law", "domain", "initial", "left", "right", "readings", "truth", "derived", "train")
 	switch {
 	case !root.has("law"):
 		root.fail("", `no [law] section; add one with a line like name = "burgers"`)
@@ -106,14 +137,22 @@ func checkSections(doc *document) {
 func (f *File) readDomain(doc *document) {
 	s := doc.section("domain")
 	s.allow("t", "x", "periodic")
-	f.Problem.Domain = law.Domain{T: interval(s, "t"), X: interval(s, "x"), Periodic: s.flag("periodic")}
+	if times := list(s, "t", func(value any) (any, error) { return value, nil }); len(times) == 2 {
+		f.Problem.Epoch, _ = toDate(times[0])
+		if _, dated := toDate(times[1]); dated != f.Calendar().dated() {
+			s.fail("t", "this has a date and a number; give two dates, or two numbers")
+		}
+	}
+	f.Problem.Domain = law.Domain{
+		T: interval(s, "t", f.Calendar().toTime), X: interval(s, "x", toNumber), Periodic: s.flag("periodic"),
+	}
 }
 
-func interval(s *section, key string) law.Interval {
+func interval(s *section, key string, convert func(any) (float64, error)) law.Interval {
 	if !s.has(key) {
 		s.fail("", "%s is missing; add a line like %[1]s = [0, 1]", key)
 	}
-	ends := s.numbers(key)
+	ends := list(s, key, convert)
 	if len(ends) != 2 {
 		s.fail(key, "this is not a pair; give two numbers, the start and the end, as in %s = [0, 1.5]", key)
 		return law.Interval{}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/stackpinn/stackpinn/internal/input/table"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/system"
@@ -16,9 +14,10 @@ import (
 func (f *File) readReadings(doc *document) {
 	p := &f.Problem
 	for _, s := range doc.sections("readings") {
-		s.allow(append([]string{"x", "component"}, tableKeys...)...)
+		s.allow(append([]string{"x", "gauges", "component"}, tableKeys...)...)
 		s.oneOf(`no table is named; add a line like file = "sensors.csv"`, "file")
-		m := f.readMeasurements(s, f.Components())
+		f.ReadingsPlace = cmp.Or(f.ReadingsPlace, s.place(""))
+		m := f.readMeasurements(s, f.Quantities())
 		if doc.err != nil {
 			return
 		}
@@ -35,99 +34,13 @@ func (f *File) readReadings(doc *document) {
 	sortReadings(p.Readings)
 	switch {
 	case len(p.Readings) > 0:
-	case len(p.Initial) == 0 && !f.Scalar:
+	case len(p.Initial) == 0 && !p.Steady && !f.Scalar:
 		doc.root.fail("", "no readings and no initial state; "+
 			"add [readings], or a section like [initial.%s] for each component", f.Components()[0])
 	case len(p.Initial)+len(p.Left.State)+len(p.Right.State) == 0:
 		doc.root.fail("", "no readings and no conditions; add a [readings] or an [initial] section")
 	case len(p.Fit) > 0:
 		doc.section("law").fail("fit", "there are no readings to fit to; add a [readings] section, or remove this line")
-	}
-}
-
-// measurements are a table's values of the components, inside the domain.
-type measurements struct {
-	section       *section
-	path          string
-	rows, skipped int
-	readings      []system.Reading
-}
-
-// readMeasurements reads a table with the columns t, x and any of the named components,
-// whose cells may be blank. The section may give the x of one gauge, and narrow the names.
-func (f *File) readMeasurements(s *section, names []string) *measurements {
-	d := f.Problem.Domain
-	if s.has("component") {
-		names = list(s, "component", toChoice(names...))
-	}
-	t, x := &column{role: "t"}, &column{role: "x"}
-	columns := []*column{t, x}
-	if s.has("x") {
-		columns = columns[:1]
-	}
-	places, gauge := len(columns), s.number("x")
-	for _, name := range names {
-		columns = append(columns, &column{role: name, optional: len(names) > 1 && !s.has("component")})
-	}
-	found := f.readTable(s, gapsAllowed, columns...)
-	if found == nil {
-		return nil
-	}
-	states := found.columns[places:]
-	checkComponentColumns(s, found, names, roles(states))
-	if s.has("x") {
-		x.values = slices.Repeat([]float64{gauge}, found.rows)
-	}
-
-	m := &measurements{section: s, path: found.path, rows: found.rows}
-	m.readings = make([]system.Reading, 0, found.rows*len(states))
-	blank, outside := 0, 0
-	for i := range found.rows {
-		r := system.Reading{T: snap(t.values[i], d.T), X: snap(x.values[i], d.X)}
-		before := len(m.readings)
-		for _, c := range states {
-			r.Component, r.Value = c.role, c.values[i]
-			if !math.IsNaN(r.Value) {
-				m.readings = append(m.readings, r)
-			}
-		}
-		switch {
-		case len(m.readings) == before || math.IsNaN(r.T+r.X):
-			m.readings, blank = m.readings[:before], blank+1
-		case !d.Contains(r.T, r.X):
-			m.readings, outside = m.readings[:before], outside+1
-		}
-	}
-	m.skip(blank, notice.ReadingsWithoutValue, "for a missing value")
-	m.skip(outside, notice.ReadingsOutsideDomain, "as outside the domain")
-	switch {
-	case blank == m.rows:
-		s.fail("file", "%s: none of the %d rows has a time, a position and a value; fill them in", m.path, m.rows)
-	case len(m.readings) == 0:
-		s.fail("file", "all %d readings of %s are outside the domain: they span t = %v and x = %v; "+
-			"widen [domain], or give both in the same units", outside, m.path, spanOf(t.values), spanOf(x.values))
-	}
-	return m
-}
-
-// checkComponentColumns refuses a table that has no component, or that may have one under another name.
-func checkComponentColumns(s *section, t *sheet, wanted, found []string) {
-	absent := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(found, name) })
-	switch {
-	case len(found) == 0:
-		s.fail("file", "%s has no column for any component; name one of its columns %s",
-			t.path, strings.Join(wanted, " or "))
-	case len(absent) > 0 && len(t.spare) > 0:
-		s.fail("file", "%s has no column %s, and has numbers under %s, which is no component; "+
-			"if that holds one, rename it or list it in columns, and if not, add component = [%s]",
-			t.path, strings.Join(absent, " or "), table.List(t.spare), table.List(found))
-	}
-}
-
-func (m *measurements) skip(count int, kind notice.Kind, reason string) {
-	if count > 0 {
-		m.skipped += count
-		m.section.note(kind, "file", "skipped %d of the %d rows of %s %s", count, m.rows, m.path, reason)
 	}
 }
 
@@ -152,7 +65,7 @@ func (f *File) screen(m *measurements, component int) {
 	given, possible := f.possibleStates(component)
 	margin := given.Length() / 2 // Noise can take a reading somewhat past a bound.
 	if math.IsInf(margin, 0) {
-		margin = most / 10 // as system.Problem.ValidateReadings allows
+		margin = most / 10
 	}
 	blank := drop(notice.ReadingsWithoutValue, "for a -1, which stands for no value"+of,
 		func(v float64) bool { return v == -1 && v < possible.Min })
@@ -169,7 +82,8 @@ func sortReadings(readings []system.Reading) {
 		if a.T != b.T || a.X != b.X {
 			return cmp.Or(cmp.Compare(a.T, b.T), cmp.Compare(a.X, b.X))
 		}
-		return cmp.Or(cmp.Compare(a.Component, b.Component), cmp.Compare(a.Value, b.Value))
+		return cmp.Or(cmp.Compare(a.Component, b.Component), cmp.Compare(a.Value, b.Value),
+			cmp.Compare(a.Noise, b.Noise))
 	})
 }
 

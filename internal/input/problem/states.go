@@ -14,13 +14,21 @@ import (
 // checkScalarLaw fails unless one equation's flux has finite waves, and its source finite
 // values, for all the states between those of the data. It looks at a few times and places.
 func (f *File) checkScalarLaw(doc *document) {
-	p, ok := f.Problem.Scalar()
+	p, ok := f.Resolved().Scalar()
 	if !ok {
 		return
 	}
 	lo, hi, _ := p.Range() // readConditions has reported any error
+	// Noise can take a reading to where the law is not defined, so only the middle half of them count.
+	var read []float64
 	for _, r := range f.Problem.Readings {
-		lo, hi = min(lo, r.Value), max(hi, r.Value)
+		if r.Component == f.Components()[0] {
+			read = append(read, r.Value)
+		}
+	}
+	if len(read) > 0 {
+		slices.Sort(read)
+		lo, hi = min(lo, read[len(read)/4]), max(hi, read[3*len(read)/4])
 	}
 	if lo > hi {
 		return // Only a flux or a gradient is given.
@@ -90,7 +98,7 @@ func (f *File) possibleStates(component int) (given, fitted law.Interval) {
 
 // noteImpossibleConditions is for one equation, whose law works beyond its range. A system's refuses such states.
 func (f *File) noteImpossibleConditions(doc *document) {
-	p, ok := f.Problem.Scalar()
+	p, ok := f.Resolved().Scalar()
 	if !ok {
 		return
 	}

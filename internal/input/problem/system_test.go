@@ -62,9 +62,9 @@ func TestEveryTableKeepsItsDoubtOfTheDecimalMark(t *testing.T) {
 }
 
 func TestAColumnThatMayBeAComponentIsNotIgnored(t *testing.T) {
-	const data = "t,x,h,discharge\n1,2,3,\n1,3,3,4"
+	const data = "t,x,h,flow\n1,2,3,\n1,3,3,4"
 	_, err := load(t, water+domain+readings, data, table.Options{})
-	if !strings.Contains(fmt.Sprint(err), `has no column q, and has numbers under "discharge"`) {
+	if !strings.Contains(fmt.Sprint(err), `has no column q, and has numbers under "flow"`) {
 		t.Errorf("got %v", err)
 	}
 	for _, c := range []struct {
@@ -72,7 +72,7 @@ func TestAColumnThatMayBeAComponentIsNotIgnored(t *testing.T) {
 		readings   int
 	}{
 		{`component = ["h"]`, data, 2},
-		{"columns = ['t', 'x', 'h', 'discharge']", data, 3},
+		{"columns = ['t', 'x', 'h', 'flow']", data, 3},
 		{"", "t,x,h,gauge\n1,2,3,G4", 1},
 		{"", ",t,x,h\n0,1,2,3", 1},
 		{"", "t,x,h,q,temperature\n1,2,3,4,5", 2},

@@ -13,7 +13,7 @@ import (
 )
 
 // tableKeys name a table and say how to read it.
-var tableKeys = []string{"file", "columns", "decimal", "sheet", "scale"}
+var tableKeys = []string{"file", "columns", "decimal", "sheet", "scale", "date_order"}
 
 // allowTableKeys fails on the keys of a table, unless the section's form is a file.
 func allowTableKeys(s *section, form string) {
@@ -26,19 +26,29 @@ func allowTableKeys(s *section, form string) {
 
 // A column is the part of a table that holds one quantity.
 type column struct {
-	role     string // t, x, a component, flux or gradient
+	role     string   // t, x, gauge, a quantity, a function, flux or gradient
+	name     string   // its header, if that is not its role
+	aliases  []string // other headers that it may have
 	optional bool
-	header   string    // empty if the table has no such column
-	index    int       // in the table
-	values   []float64 // NaN where one is missing
+	unlisted bool               // whether the key columns leaves it out
+	places   map[string]float64 // for a column of names, what each stands for
+
+	header  string    // empty if the table has no such column
+	indices []int     // in the table; a time may have two
+	values  []float64 // NaN where one is missing
 }
+
+func (c *column) label() string { return cmp.Or(c.name, c.role) }
 
 // A sheet is the columns that a section takes from a table, in the problem's units.
 type sheet struct {
 	path    string
 	rows    int
 	columns []*column
-	spare   []string // the headers of the other columns that start with a number
+	lines   []int32 // of each row
+	header  []string
+	unused  []string // the headers of the other columns
+	spare   []string // those of them that start with a number
 }
 
 // gaps says what a missing value means.
@@ -52,9 +62,11 @@ const (
 // readTable fills the columns from the table that s names. After a fault it returns nil.
 func (f *File) readTable(s *section, missing gaps, columns ...*column) *sheet {
 	path, names := tablePath(s), columnNames(s, columns)
+	renamed := s.has("columns")
 	options := s.doc.tables
 	options.Decimal = cmp.Or(s.choice("decimal", "point", "comma"), options.Decimal)
 	options.Sheet = cmp.Or(s.text("sheet"), options.Sheet)
+	options.DateOrder = cmp.Or(s.choice("date_order", "dmy", "mdy", "ymd"), options.DateOrder)
 	scales := readScales(s, columns)
 	if s.doc.err != nil {
 		return nil
@@ -66,28 +78,37 @@ func (f *File) readTable(s *section, missing gaps, columns ...*column) *sheet {
 		return nil
 	}
 	defer r.Close()
-	t := &sheet{path: path}
+	t := &sheet{path: path, header: slices.Clone(r.Header())}
 	for i, c := range columns {
-		if c.optional && !s.has("columns") && !r.Has(names[i]) {
+		name := names[i]
+		if k := slices.IndexFunc(c.aliases, r.Has); k >= 0 && !renamed && !r.Has(name) {
+			name = c.aliases[k]
+		}
+		if c.optional && (!renamed || c.unlisted) && !r.Has(name) {
 			continue
 		}
-		c.index, err = r.Column(names[i])
+		c.indices = make([]int, 1)
+		if c.role == "t" && !renamed {
+			c.indices, err = TimeColumns(r)
+		} else {
+			c.indices[0], err = r.Column(name)
+		}
 		if err != nil {
 			s.check("file", err)
 			return nil
 		}
-		c.header, c.values = r.Header()[c.index], make([]float64, 0, r.SizeHint())
+		c.header, c.values = r.Header()[c.indices[0]], make([]float64, 0, r.SizeHint())
 		t.columns = append(t.columns, c)
 	}
-	s.check("file", t.fill(r, missing))
+	s.check("file", t.fill(r, missing, f.Calendar()))
 	if t.rows == 0 {
-		s.fail("file", "%s: a header and no rows; add rows of %s", path, table.List(names))
+		s.fail("file", "%s: a header and no rows; add rows of %s", path, table.List(roles(t.columns)))
 	}
 	if s.doc.err != nil {
 		return nil
 	}
 	s.doc.notices = append(s.doc.notices, r.Notices()...)
-	s.check("file", t.convert(scales, f.Problem.Domain))
+	s.check("file", t.convert(scales, f.Problem.Domain, f.Calendar().dated()))
 	if s.doc.err != nil {
 		return nil
 	}
@@ -109,39 +130,48 @@ func tablePath(s *section) string {
 
 func roles(columns []*column) (names []string) {
 	for _, c := range columns {
-		names = append(names, c.role)
+		if !slices.Contains(names, c.role) {
+			names = append(names, c.role)
+		}
 	}
 	return names
 }
 
-// columnNames returns the columns' roles, unless s gives other names.
-func columnNames(s *section, columns []*column) []string {
-	if !s.has("columns") {
-		return roles(columns)
-	}
-	own := s.texts("columns")
+// columnNames returns the columns' labels, unless s gives other names.
+func columnNames(s *section, columns []*column) (names []string) {
+	own, listed := s.texts("columns"), slices.DeleteFunc(slices.Clone(columns), func(c *column) bool {
+		return c.unlisted
+	})
 	distinct := map[string]bool{}
 	for _, name := range own {
 		distinct[table.Fold(name)] = true
 	}
-	if len(own) != len(columns) || len(distinct) != len(columns) || slices.Contains(own, "") {
+	if s.has("columns") && (len(own) != len(listed) || len(distinct) != len(listed) || slices.Contains(own, "")) {
 		s.fail("columns", "these are not %d different columns; list those that hold %s, in that order",
-			len(columns), strings.Join(roles(columns), ", "))
+			len(listed), strings.Join(roles(listed), ", "))
 	}
-	return own
+	for _, c := range columns {
+		name := c.label()
+		if !c.unlisted && len(own) > 0 {
+			name, own = own[0], own[1:]
+		}
+		names = append(names, name)
+	}
+	return names
 }
 
 var numeral = regexp.MustCompile(`^[-+−]?[\d.,]*\d([eE][-+]?\d+)?$`)
 
-func (t *sheet) fill(r *table.Reader, missing gaps) error {
+func (t *sheet) fill(r *table.Reader, missing gaps, calendar Calendar) error {
 	// The other columns, until a cell shows what each one holds.
 	var unseen []int
 	for i, header := range r.Header() {
-		if header != "" && !slices.ContainsFunc(t.columns, func(c *column) bool { return c.index == i }) {
-			unseen = append(unseen, i)
+		if header != "" && !slices.ContainsFunc(t.columns,
+			func(c *column) bool { return slices.Contains(c.indices, i) }) {
+			unseen, t.unused = append(unseen, i), append(t.unused, header)
 		}
 	}
-	filled := func(c *column) bool { return r.Text(c.index) != "" }
+	filled := func(c *column) bool { return r.Text(c.indices[0]) != "" }
 	for r.Next() {
 		unseen = slices.DeleteFunc(unseen, func(i int) bool {
 			if numeral.MatchString(r.Text(i)) {
@@ -153,17 +183,35 @@ func (t *sheet) fill(r *table.Reader, missing gaps) error {
 			continue // Other columns are longer.
 		}
 		for _, c := range t.columns {
-			value, err := r.Float(c.index)
+			value, err := c.read(r, calendar)
 			if err != nil {
 				return err
 			}
 			if missing == gapsRefused && math.IsNaN(value) {
-				return r.Errorf(c.index, "%s is no value, and a condition needs one; fill it in or delete the row",
-					table.Quote(r.Text(c.index)))
+				return r.Errorf(c.indices[0], "%s is no value, and a condition needs one; fill it in or delete the row",
+					table.Quote(r.Text(c.indices[0])))
 			}
 			c.values = append(c.values, value)
 		}
-		t.rows++
+		t.rows, t.lines = t.rows+1, append(t.lines, int32(r.Line()))
 	}
 	return r.Err()
+}
+
+// read returns the column's value in the current row.
+func (c *column) read(r *table.Reader, calendar Calendar) (float64, error) {
+	index := c.indices[0]
+	switch {
+	case c.role == "t":
+		return calendar.Read(r, c.indices, false)
+	case c.places == nil:
+		return r.Float(index)
+	case r.Text(index) == "":
+		return math.NaN(), nil
+	}
+	x, ok := c.places[table.Fold(r.Text(index))]
+	if !ok {
+		return 0, r.Errorf(index, "%s is not among the gauges; give its position there", table.Quote(r.Text(index)))
+	}
+	return x, nil
 }

@@ -54,9 +54,9 @@ func (f *File) readTruths(doc *document) {
 	if !doc.root.has("truth") {
 		return
 	}
-	s, names := doc.section("truth"), f.Components()
+	s, names := doc.section("truth"), f.Quantities()
 	f.Truths = map[string]*Truth{}
-	if f.Scalar || s.has("file") {
+	if f.Scalar && !slices.ContainsFunc(names, s.has) || s.has("file") {
 		f.readTruth(s, names)
 		return
 	}
@@ -73,7 +73,7 @@ func (f *File) readTruths(doc *document) {
 }
 
 func (f *File) readTruth(s *section, components []string) {
-	s.allow(append([]string{"formula", "component"}, tableKeys...)...)
+	s.allow(append([]string{"formula", "component", "x", "gauges"}, tableKeys...)...)
 	remedy := `no answer is given; ` +
 		`add formula = "..." in t and x, or file = "..." with columns t, x and ` + components[0]
 	form := s.oneOf(remedy, "formula", "file")

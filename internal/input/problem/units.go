@@ -64,7 +64,7 @@ func readScales(s *section, columns []*column) map[string]float64 {
 
 // convert multiplies the columns by their scales. It reports one that has none, and
 // whose unit may not be the problem's. The coordinates must come first.
-func (t *sheet) convert(scales map[string]float64, d law.Domain) error {
+func (t *sheet) convert(scales map[string]float64, d law.Domain, dated bool) error {
 	spans := map[string]law.Interval{"t": d.T, "x": d.X}
 	base := map[string]float64{"t": 1, "x": 1} // the problem's units: SI, unless the table shows others
 	var doubts, factors []string
@@ -74,6 +74,8 @@ func (t *sheet) convert(scales map[string]float64, d law.Domain) error {
 		scale, scaled := scales[c.role]
 		size, isCoordinate := unitsOf[c.role][unit]
 		switch {
+		case c.role == "t" && dated, c.places != nil:
+			continue
 		case scaled:
 			floats.Scale(scale, c.values)
 		case isCoordinate:
@@ -85,7 +87,7 @@ func (t *sheet) convert(scales map[string]float64, d law.Domain) error {
 			}
 		case unitsOf[c.role] == nil && !madeOf(unit, base):
 			doubts = append(doubts, table.Quote(c.header)+" is not in the units of t and x")
-			factors = append(factors, c.role+" = FACTOR")
+			factors = slices.Compact(append(factors, c.role+" = FACTOR"))
 		}
 		if isCoordinate {
 			base[c.role] = size / scale

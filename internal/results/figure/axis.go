@@ -21,6 +21,10 @@ type Axis struct {
 	// at round times and read 07:30.
 	Clock bool
 
+	// Epoch, unless zero, says that values are seconds since that date. Ticks then stand at round times, and name the
+	// day.
+	Epoch time.Time
+
 	// Format, if not nil, gives the text of each tick.
 	Format func(float64) string
 }
@@ -98,6 +102,8 @@ func (a Axis) ticks() []plot.Tick {
 		ticks = decades(a.Min, a.Max)
 	case a.Log && a.Max >= 5*a.Min:
 		ticks = roundValues(a.Min, a.Max)
+	case !a.Epoch.IsZero():
+		ticks = a.dates()
 	case a.Clock:
 		ticks = multiples(a.Min, a.Max, clockStep(span), clockText)
 	default:
@@ -167,6 +173,22 @@ func clockText(v, step float64) string {
 		layout = time.TimeOnly
 	}
 	return time.Unix(int64(v), 0).UTC().Format(layout)
+}
+
+func (a Axis) dates() []plot.Tick {
+	const room = 1.3 // for labels that are longer than numbers
+	_, offset := a.Epoch.Zone()
+	start := float64(a.Epoch.Unix()) + float64(offset)
+	ticks := multiples(start+a.Min, start+a.Max, clockStep(room*(a.Max-a.Min)), func(v, step float64) string {
+		if math.Mod(v, day) == 0 {
+			return time.Unix(int64(v), 0).UTC().Format("2 Jan")
+		}
+		return clockText(v, step)
+	})
+	for i := range ticks {
+		ticks[i].Value -= start
+	}
+	return ticks
 }
 
 // decades returns ticks at powers of ten.

@@ -116,6 +116,13 @@ func (f *Folder) WriteCSV(name string, header []string, rows iter.Seq[[]string])
 // its position, and the value there of each named field. The fields share that grid.
 // Numbers need no quoting, so this skips the costly care that [Folder.WriteCSV] takes.
 func (f *Folder) WriteFields(name string, names []string, fields ...*field.Field) error {
+	return f.WriteDatedFields(name, Number, names, fields...)
+}
+
+// WriteDatedFields is WriteFields with a way to write the times, which must need no quoting.
+func (f *Folder) WriteDatedFields(
+	name string, date func(float64) string, names []string, fields ...*field.Field,
+) error {
 	return f.Write(name, func(w io.Writer) error {
 		header := []string{"t", "x"}
 		for _, name := range names {
@@ -130,7 +137,7 @@ func (f *Folder) WriteFields(name string, names []string, fields ...*field.Field
 		}
 		var text []byte
 		for i, t := range fields[0].T {
-			time := Number(t)
+			time := date(t)
 			text = text[:0]
 			for j, x := range positions {
 				text = append(append(text, time...), x...)

@@ -27,7 +27,7 @@ func newRows(count, length int) [][]float64 {
 func (m model) compile(texts []string, x []float64) (law.RowFunc, error) {
 	var all []*formula.Formula
 	for _, text := range texts {
-		f, err := formula.CompileSystem(text, m.names, nil)
+		f, err := formula.Library(nil).CompileSystem(text, m.names, nil)
 		if err != nil {
 			return nil, err
 		}
