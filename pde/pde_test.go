@@ -60,7 +60,7 @@ func TestAMarchInRealUnitsIsStoredWithTheSameBitsOnAnyThreads(t *testing.T) {
 	p, exact := rod()
 	var files [2]bytes.Buffer
 	for i := range files {
-		s := solve(t, p, Settings{Tolerance: 2e-3, Threads: 1 + 2*i})
+		s := solve(t, p, Settings{Tolerance: 1e-3, Threads: 1 + 2*i})
 		if miss := worstError(t, s, p.Domain, exact); !s.Converged || len(s.windows) < 2 || !(miss < 2e-3) {
 			t.Errorf("%d windows are %.2g K off; converged: %v", len(s.windows), miss, s.Converged)
 		}

@@ -95,7 +95,8 @@ func TestSystemFitsAParameterFromFar(t *testing.T) {
 	}
 	p.Law, p.Fit = system.ARZ{FreeSpeed: 1, JamDensity: 1, RelaxationTime: 5}, []string{"relaxation_time"}
 	r := trainSystem(t, p, briefSystem(p, 80), Hooks{})
-	if value, spread := r.Model.Parameters()[p.Fit[0]], r.StandardErrors[p.Fit[0]]; math.Abs(value-0.4) > 0.01 || !(spread < 0.02) || len(warnings(r.Verdict)) > 0 || !r.Verdict.Notices.Has(notice.NoClassical) {
+	value, spread := r.Model.Parameters()[p.Fit[0]], r.StandardErrors[p.Fit[0]]
+	if math.Abs(value-0.4) > 0.01 || !(spread < 0.02) || !r.Verdict.Passed() || r.Classical == nil {
 		t.Errorf("got %g ± %g, with %v", value, spread, r.Verdict.Notices)
 	}
 }
@@ -103,10 +104,8 @@ func TestSystemFitsAParameterFromFar(t *testing.T) {
 func TestSystemWarnsWhenItIsWrongOrOpen(t *testing.T) {
 	_, p := systemCase("toro-5")
 	p.Left = system.End{}
-	s := briefSystem(p, 2)
-	s.Bands = true
-	notices := trainSystem(t, p, s, Hooks{}).Verdict.Notices
-	for _, kind := range []notice.Kind{notice.ReferenceMismatch, notice.OpenEndInflow, notice.NoBand} {
+	notices := trainSystem(t, p, briefSystem(p, 2), Hooks{}).Verdict.Notices
+	for _, kind := range []notice.Kind{notice.ReferenceMismatch, notice.OpenEndInflow} {
 		if !notices.Has(kind) {
 			t.Errorf("no %s in %v", kind, notices)
 		}

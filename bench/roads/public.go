@@ -83,7 +83,7 @@ func readLayout(ctx context.Context, dir string, frame sensor.Frame) (*layout.Ro
 
 // scoreTrips sets Mobile Century's travel times against those of the vehicles that its probes leave out.
 func scoreTrips(ctx context.Context, w io.Writer, dir string, settings traffic.Settings) error {
-	const from, to = 400, 4650          // m
+	const from, to = 400, 4650           // m
 	const jamFrom, jamUntil = 2400, 4000 // s, of departure
 	dir = filepath.Join(dir, "mobile-century")
 	trips, err := readTrips(filepath.Join(dir, "trips.csv"))
