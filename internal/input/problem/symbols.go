@@ -80,8 +80,6 @@ func (y *symbols) define(p *system.Problem) {
 
 func (y *symbols) quantities() []string { return slices.Concat(y.components, y.derived) }
 
-func (y *symbols) isConstant(name string) bool { return slices.Contains(paramNames(y.constants), name) }
-
 // expression compiles a formula in the components, t and x.
 func (in scope) expression(text string) (expression, error) {
 	compiled, err := in.library.CompileSystem(text, in.components, paramNames(in.params))
