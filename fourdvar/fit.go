@@ -310,19 +310,29 @@ func (f *fit) linearize(ctx context.Context) error {
 func (u *unknown) probe() float64 { return cmp.Or(u.lastProbe, 1e-4) }
 
 // chooseProbes makes each such that the readings would just notice it. The scheme's small jumps would swamp a far
-// shorter one, and pass for information.
+// shorter one, and pass for information. But it must move no estimate far, since one within a front would not follow
+// in proportion.
 func (f *fit) chooseProbes(places []place, slopes []float64) {
-	const noticed, shortest, longest = 5, 1e-5, 2e-3 // standard deviations; units
-	squares, counts := make([]float64, len(f.unknowns)), make([]float64, len(f.unknowns))
+	const (
+		noticed           = 5          // standard deviations
+		proportional      = 0.005      // of a quantity's range
+		shortest, longest = 1e-5, 2e-3 // units
+	)
+	n := len(f.unknowns)
+	squares, counts, steepest := make([]float64, n), make([]float64, n), make([]float64, n)
 	for j, at := range places {
-		counts[at.unknown]++
+		k := at.unknown
+		counts[k]++
 		for i := range f.estimates {
-			squares[at.unknown] += f.weight(i, 0) * math.Pow(slopes[i*len(places)+j], 2)
+			slope := slopes[i*len(places)+j]
+			squares[k] += f.weight(i, 0) * slope * slope
+			steepest[k] = max(steepest[k], math.Abs(slope)/f.scales[f.readings[i].quantity])
 		}
 	}
 	for k, u := range f.unknowns {
 		if squares[k] > 0 {
-			u.lastProbe = min(max(noticed/math.Sqrt(squares[k]/counts[k])/u.unit, shortest), longest)
+			change := min(noticed/math.Sqrt(squares[k]/counts[k]), proportional/steepest[k])
+			u.lastProbe = min(max(change/u.unit, shortest), longest)
 		}
 	}
 }
