@@ -31,6 +31,8 @@ type Ensemble struct {
 	sound      int              // how many of the members, from the first, fit about as well as any
 	bestOfAll  []*field.Field   // by quantity
 	everything [][]*field.Field // the members, by quantity
+
+	errorsOfLaw []float64 // by quantity, which no member shows
 }
 
 // Ensemble returns one on a grid of times and positions in the domain.
@@ -48,7 +50,7 @@ func (a *Analysis) Ensemble(ctx context.Context, t, x []float64) (*Ensemble, err
 	if err != nil {
 		return nil, err
 	}
-	e := &Ensemble{Best: a, StandardErrors: a.StandardErrors, bestOfAll: best}
+	e := &Ensemble{Best: a, StandardErrors: a.StandardErrors, bestOfAll: best, errorsOfLaw: a.fit.errorsOfLaw()}
 	var members [][]*field.Field
 	if a.Jumps {
 		members, e.sound, err = a.drawFits(ctx, fields)
@@ -183,7 +185,7 @@ func (e *Ensemble) deviation(best float64, states []float64) float64 {
 		return stat.StdDev(states, nil)
 	}
 	floats.AddConst(-best, states)
-	return floats.Norm(states, 2) / math.Sqrt(float64(len(states)))
+	return math.Hypot(floats.Norm(states, 2)/math.Sqrt(float64(len(states))), e.errorsOfLaw[e.quantity])
 }
 
 // Quantile returns the value that the given share of the distribution lies below. It panics unless the share is

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/exp/stats"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
@@ -440,8 +441,8 @@ func (f *fit) inLaw(guess system.Function) bool {
 	return used.Load()
 }
 
-// sensitivity returns how far the readings move, as a share of their range, for each unit of a change in one
-// unknown's coefficients. It is zero if they hardly do.
+// sensitivity returns how far the readings or a component move, as a share of their range, for each unit of a change in
+// one unknown's coefficients. It is zero if they hardly do.
 func (f *fit) sensitivity(ctx context.Context, k int, change func(share float64) float64, size float64) float64 {
 	const tries, least, most = 4, 1e-8, 0.05
 	for range tries {
@@ -449,12 +450,7 @@ func (f *fit) sensitivity(ctx context.Context, k int, change func(share float64)
 		for i := range changed.values {
 			changed.values[i] += size * change(float64(i)/float64(max(len(changed.values)-1, 1)))
 		}
-		moves, err := f.response(ctx, k, changed)
-		f.spend(f.runWork())
-		for i := range moves {
-			moves[i] /= f.scales[f.readings[i].quantity]
-		}
-		switch moved := numeric.RootMeanSquare(moves); {
+		switch moved, err := f.effect(ctx, k, changed); {
 		case err != nil || !(moved < most):
 			size /= 100
 		case moved < least:
@@ -466,9 +462,31 @@ func (f *fit) sensitivity(ctx context.Context, k int, change func(share float64)
 	return 0
 }
 
+// effect returns the root mean square change of the readings, or of a component if that is more, when one unknown has
+// other values. It is a share of their range.
+func (f *fit) effect(ctx context.Context, k int, changed *unknown) (float64, error) {
+	f.spend(2 * f.runWork())
+	moves, err := f.response(ctx, k, changed)
+	if err != nil {
+		return 0, err
+	}
+	for i := range moves {
+		moves[i] /= f.scales[f.readings[i].quantity]
+	}
+	effect, unknowns, view := numeric.RootMeanSquare(moves), slices.Clone(f.unknowns), f.overview(ctx)
+	unknowns[k] = changed
+	p, _ := f.problemOf(unknowns) // It has just been solved.
+	moved, err := f.tape.Replay(ctx, p, f.lattice())
+	for c := 0; c < len(view) && err == nil; c++ {
+		floats.Sub(moved[c], view[c])
+		effect = max(effect, numeric.RootMeanSquare(moved[c])/f.units[c])
+	}
+	return effect, err
+}
+
 // measureUnits makes that of each constant and function, unless it is positive, the change that would move the
-// readings through their range. It also centres the constants' priors, and fixes the level of a function that has no
-// effect.
+// readings or the state through their range. It also centres the constants' priors, and fixes the level of a function
+// that has no effect.
 func (f *fit) measureUnits(ctx context.Context) {
 	const (
 		trial    = 1e-4 // of its size
@@ -557,7 +575,7 @@ func (f *fit) unsettle(ctx context.Context) error {
 // refined returns the fit on a grid of twice the cells.
 func (f *fit) refined(ctx context.Context) (*fit, error) {
 	finer := f.clone()
-	finer.cells, finer.damping, finer.correlated = min(2*f.cells, f.settings.Cells), min(f.damping, 1), true
+	finer.cells, finer.damping = min(2*f.cells, f.settings.Cells), min(f.damping, 1)
 	finer.findOutliers()
 	finer.reshape(ctx)
 	err := finer.run(ctx)

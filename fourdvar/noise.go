@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"golang.org/x/exp/stats"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
@@ -17,11 +18,10 @@ type noiseModel struct {
 	deviations []float64 // of each reading
 	// counts holds how many independent readings each is worth: less than one where its neighbours' errors are like
 	// its own, and none if it is left out.
-	counts     []float64
-	ofGrid     []float64 // the part of each deviation that the grid explains; or nil
-	outliers   []bool
-	joined     bool // whether the held-back readings count
-	correlated bool // whether the counts heed the neighbours
+	counts   []float64
+	ofGrid   []float64 // the part of each deviation that the grid explains; or nil
+	outliers []bool
+	joined   bool // whether the held-back readings count
 }
 
 func (e noiseModel) clone() noiseModel {
@@ -78,6 +78,9 @@ func (f *fit) misses(g *gauge) (misses []float64, members []int) {
 
 // learnErrors takes each gauge's from its misses, allowing for the part that the fit has absorbed. It returns
 // about how many standard errors the change is worth.
+//
+// The law's own errors are alike at all gauges of a quantity. So none counts as better than is usual, and all share
+// the longest correlation in time. Otherwise one that the unknowns can follow would gain weight until it ruled the fit.
 func (f *fit) learnErrors() (change float64) {
 	const borrowed = 5 // readings' worth of the variance that is usual for the quantity
 	type kindOfGauge struct {
@@ -86,7 +89,7 @@ func (f *fit) learnErrors() (change float64) {
 	}
 	leverages := f.leverages()
 	squares, freedoms := make([]float64, len(f.gauges)), make([]float64, len(f.gauges))
-	variances := map[kindOfGauge][]float64{}
+	variances, times := map[kindOfGauge][]float64{}, map[int]float64{}
 	for k, g := range f.gauges {
 		misses, members := f.misses(g)
 		if len(misses) == 0 {
@@ -106,6 +109,9 @@ func (f *fit) learnErrors() (change float64) {
 			lacking = 0
 		}
 		variances[kind] = append(variances[kind], (squares[k]+lacking*assumed*assumed)/(freedoms[k]+lacking))
+		if g.series {
+			times[g.quantity] = max(times[g.quantity], correlationTime(misses))
+		}
 	}
 	for k, g := range f.gauges {
 		if freedoms[k] == 0 {
@@ -116,11 +122,11 @@ func (f *fit) learnErrors() (change float64) {
 		if g.stated {
 			noise = 1
 		}
-		variance, floor, count := max(own, noise), smoothError, 1.0
+		variance, floor, count := max(own, noise, usual), smoothError, 1.0
 		if f.jumps {
 			variance, floor = noise, jumpError
-		} else if misses, _ := f.misses(g); f.correlated && g.series {
-			count = 1 / correlationTime(misses)
+		} else if g.series {
+			count = 1 / max(times[g.quantity], 1)
 		}
 		for _, i := range g.members {
 			deviation := math.Hypot(math.Sqrt(variance)*f.readings[i].unit(), floor*f.scales[g.quantity])
@@ -175,6 +181,36 @@ func correlationTime(misses []float64) float64 {
 		time += 2 * sum / square
 	}
 	return time
+}
+
+// errorsOfLaw returns for each quantity the part of the misses that lasts from one reading to the next, at the worst
+// gauge. That is no noise, but what the law leaves out. A quantity that is not read takes the same share of its range
+// as that of the longest series.
+func (f *fit) errorsOfLaw() []float64 {
+	errs, read, longest := make([]float64, len(f.scales)), make([]bool, len(f.scales)), f.gauges[0]
+	for _, g := range f.gauges {
+		if len(g.members) > len(longest.members) {
+			longest = g
+		}
+		misses, members := f.misses(g)
+		if !g.series || len(misses) == 0 {
+			continue
+		}
+		read[g.quantity] = true
+		if correlationTime(misses) > 1 {
+			for k, i := range members {
+				misses[k] *= f.readings[i].unit()
+			}
+			lasting := floats.Dot(misses[1:], misses[:len(misses)-1]) / float64(len(misses))
+			errs[g.quantity] = max(errs[g.quantity], math.Sqrt(max(lasting, 0)))
+		}
+	}
+	for q, scale := range f.scales {
+		if !read[q] {
+			errs[q] = scale * errs[longest.quantity] / f.scales[longest.quantity]
+		}
+	}
+	return errs
 }
 
 // leverages estimates the share of each reading's error that the fit absorbs, from draws of the unknowns.

@@ -202,7 +202,7 @@ func (a *assimilation) measureData() error {
 		}
 	}
 	unknownEnd := slices.ContainsFunc(a.Ends(), func(e system.Side) bool { return !e.Known() })
-	a.jumps = (len(a.Initial) == 0 || unknownEnd) && slices.ContainsFunc(a.gauges, a.showsJump)
+	a.jumps = (len(a.Initial) == 0 || unknownEnd) && a.showJumps()
 	return nil
 }
 
@@ -252,27 +252,47 @@ func (a *assimilation) givenValues(name string) (values []float64) {
 	return values
 }
 
-// showsJump reports whether a series changes by much within two steps, and by little for some on either side.
-func (a *assimilation) showsJump(g *gauge) bool {
-	const much, side, quiet, noises = 0.15, 3, 0.25, 8
-	if !g.series {
-		return false
+// much is the share of its range from which the change of a series counts.
+const much = 0.15
+
+// showJumps reports whether the series make a good part of their changes in jumps. A tide with one bore does not.
+func (a *assimilation) showJumps() bool {
+	const share = 0.1
+	var jumped, moved float64
+	for _, g := range a.gauges {
+		if !g.series {
+			continue
+		}
+		unit := a.units[a.readings[g.members[0]].component]
+		values := a.along(g, func(i int) float64 { return a.readings[i].converted / unit })
+		jumped += sumOfJumps(a.along(g, func(i int) float64 { return a.readings[i].T }), values)
+		last := values[0]
+		for _, value := range runningMedian(values, 1) {
+			if change := math.Abs(value - last); change > much {
+				moved, last = moved+change, value
+			}
+		}
 	}
-	first := a.readings[g.members[0]]
-	values := runningMedian(a.along(g, func(i int) float64 { return a.readings[i].converted }), 1)
-	times := a.along(g, func(i int) float64 { return a.readings[i].T })
+	return jumped > share*moved
+}
+
+// sumOfJumps adds up the changes of a series that are much within two steps, and little for some on either side.
+func sumOfJumps(times, values []float64) (sum float64) {
+	const side, quiet, noises = 3, 0.25, 8
 	steps := make([]float64, len(values)-1)
 	for k := range steps {
-		steps[k] = math.Abs(a.readings[g.members[k+1]].converted - a.readings[g.members[k]].converted)
+		steps[k] = math.Abs(values[k+1] - values[k])
 	}
-	least := max(much*a.units[first.component], noises*stats.Median(steps))
+	least := max(much, noises*stats.Median(steps))
+	values = runningMedian(values, 1)
 	for k := side; k+2+side < len(values); k++ {
 		jump := math.Abs(values[k+2] - values[k])
 		beside := max(math.Abs(values[k]-values[k-side]), math.Abs(values[k+2+side]-values[k+2]))
 		gap := times[k+2]-times[k] > times[k]-times[k-side]
 		if jump > least && beside < quiet*jump && !gap {
-			return true
+			sum += jump
+			k++
 		}
 	}
-	return false
+	return sum
 }
