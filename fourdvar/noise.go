@@ -142,7 +142,16 @@ func (f *fit) learnErrors() (change float64) {
 			}
 		}
 	}
+	for _, u := range f.unknowns {
+		if u.isState() && !f.jumps {
+			u.discount = 1 - 1/max(times[f.longestGauge().quantity], 1)
+		}
+	}
 	return change
+}
+
+func (a *assimilation) longestGauge() *gauge {
+	return slices.MaxFunc(a.gauges, func(g, h *gauge) int { return len(g.members) - len(h.members) })
 }
 
 // clipSpikes limits the misses to a few times their usual size, and returns the sum of their squares.
@@ -187,11 +196,8 @@ func correlationTime(misses []float64) float64 {
 // gauge. That is no noise, but what the law leaves out. A quantity that is not read takes the same share of its range
 // as that of the longest series.
 func (f *fit) errorsOfLaw() []float64 {
-	errs, read, longest := make([]float64, len(f.scales)), make([]bool, len(f.scales)), f.gauges[0]
+	errs, read, longest := make([]float64, len(f.scales)), make([]bool, len(f.scales)), f.longestGauge()
 	for _, g := range f.gauges {
-		if len(g.members) > len(longest.members) {
-			longest = g
-		}
 		misses, members := f.misses(g)
 		if !g.series || len(misses) == 0 {
 			continue

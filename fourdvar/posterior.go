@@ -96,8 +96,12 @@ func (f *fit) newPosterior(ctx context.Context) (*posterior, error) {
 			return nil, err
 		}
 	}
-	e := f.withPriors(f.dataEquations())
-	p, shifted := &posterior{factor: e.matrix.Clone()}, f.clone()
+	shifted := f.clone()
+	for _, u := range shifted.unknowns { // Where no reading tells, the prior holds in full.
+		u.discount = 0
+	}
+	e := shifted.withPriors(f.dataEquations())
+	p := &posterior{factor: e.matrix.Clone()}
 	shifted.damping = 1e-3
 	for try := 0; !p.factor.Factorize(); try++ { // Rounding can swamp what only a vague prior holds.
 		if try == mostTries {

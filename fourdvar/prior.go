@@ -17,6 +17,9 @@ type prior struct {
 	smoothing
 	usual     smoothing // where the readings say nothing
 	variation float64   // unless zero, the weight of the total variation, in place of the smoothing
+	// discount is the share of its weight that the prior gives up. That of a state gives up as much as the readings do
+	// for being correlated, or it would smooth away what they clearly show.
+	discount float64
 }
 
 // smoothing gives a departure the spectrum drift²/(k² (1 + length² k²)²), with the span as the unit of length.
@@ -83,12 +86,13 @@ func (u *unknown) eachTerm(visit func(first int, sum []float64, value, cost, wei
 
 func (u *unknown) priorCost() (total float64) {
 	u.eachTerm(func(_ int, _ []float64, _, cost, _ float64) { total += cost })
-	return total
+	return (1 - u.discount) * total
 }
 
 // addPrior adds to normal equations, and to a gradient unless that is nil. Columns places the coefficients in both.
 func (u *unknown) addPrior(matrix skyline.Matrix, gradient []float64, columns []int) {
 	u.eachTerm(func(first int, sum []float64, value, _, weight float64) {
+		weight *= 1 - u.discount
 		for i, a := range sum {
 			if gradient != nil {
 				gradient[columns[first+i]] += weight * value * a
@@ -125,7 +129,7 @@ func (e evidence) score(u unknown, s smoothing) float64 {
 	pull := append([]float64(nil), e.pull...)
 	after.Whiten(pull)
 	unusual := math.Hypot(math.Log(s.drift/u.usual.drift), math.Log(s.length/u.usual.length)) / hyperSpread
-	return (before.LogDet() - after.LogDet() + floats.Dot(pull, pull) - unusual*unusual) / 2
+	return (before.LogDet() - after.LogDet() + floats.Dot(pull, pull)/(1-u.discount) - unusual*unusual) / 2
 }
 
 // chooseSmoothing climbs toward the likeliest for at most so many moves, and returns by how much the score rose.
