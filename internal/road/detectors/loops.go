@@ -25,8 +25,8 @@ import (
 const (
 	// AssumedFreeSpeed, in km/h, calibrates single loops on a road without any speed.
 	AssumedFreeSpeed = 105
-	// calibrationReadings is the fewest readings in free flow that calibrate a loop.
-	calibrationReadings = 8
+	// lightOccupancy, in %, is that below which a freeway flows freely.
+	lightOccupancy = 15
 	// usualScatter is that at which a loop's occupancy and its speeds are trusted equally.
 	usualScatter = 0.08
 	// mostRatio is the most that a time-mean speed is over the space-mean one.
@@ -37,8 +37,14 @@ const (
 type loop struct {
 	readings []*sensor.Reading // those with a flow and an occupancy
 	single   bool              // whether it gives no speeds
+	interval float64           // of its readings, in s
 	factor   float64           // veh/km for each % of occupancy; 0 if unknown
 	scatter  float64           // of the logarithm of the two speeds' ratio, in free flow
+}
+
+// calibratedBy reports whether so many readings in free flow are enough: eight, or three that last a quarter of an hour.
+func (l *loop) calibratedBy(readings int) bool {
+	return readings >= 8 || readings >= 3 && float64(readings)*l.interval >= 900
 }
 
 // WithOccupancy returns the readings with the densities and space-mean speeds that
@@ -59,7 +65,7 @@ func withOccupancy(set *sensor.Set, road *layout.Road, vehicleLength float64) Sc
 	for i := range set.Readings {
 		if r := &set.Readings[i]; r.Occupancy > 0 && r.Flow >= 0 && math.IsNaN(r.Density) {
 			if loops[r.Position] == nil {
-				loops[r.Position] = &loop{single: true}
+				loops[r.Position] = &loop{single: true, interval: set.Interval}
 			}
 			l := loops[r.Position]
 			l.readings, l.single = append(l.readings, r), l.single && math.IsNaN(r.Speed)
@@ -153,7 +159,6 @@ func nearestFactor(fitted map[float64]float64, places []float64, x float64, road
 // A single loop is taken to see the free speed whenever its flow over occupancy
 // is near the highest (Coifman, 2001).
 func (l *loop) fit(free float64) {
-	const lightOccupancy = 15 // %, below which a freeway flows freely
 	speedOf := func(r *sensor.Reading) float64 { return r.Speed }
 	if l.single {
 		var ratios []float64
@@ -162,7 +167,7 @@ func (l *loop) fit(free float64) {
 				ratios = append(ratios, r.Flow/r.Occupancy)
 			}
 		}
-		if len(ratios) < calibrationReadings {
+		if !l.calibratedBy(len(ratios)) {
 			return
 		}
 		usual := series.Quantile(0.5, ratios)
@@ -181,7 +186,7 @@ func (l *loop) fit(free float64) {
 			logs = append(logs, math.Log(r.Flow/v/r.Occupancy))
 		}
 	}
-	if len(logs) >= calibrationReadings {
+	if l.calibratedBy(len(logs)) {
 		l.factor = densities / occupancies
 		_, l.scatter = series.MedianAndDeviation(logs)
 	}
@@ -244,16 +249,21 @@ func (l *loop) giveSpeeds(free float64) {
 // is no better in a jam.
 func (l *loop) toSpaceMean(free float64) (corrected bool) {
 	trust := 1 / (1 + math.Pow(l.scatter/usualScatter, 4))
+	// A long interval may hold both a queue and free flow. Its time-mean speed is then high, and the other tells.
+	mixed := l.interval >= series.WavelessInterval
 	var before, after float64
 	for _, r := range l.readings {
 		switch density := l.factor * r.Occupancy; {
 		case math.IsNaN(r.Speed) && r.Flow/density < series.JamShare*free && r.Occupancy > 30:
 			r.Speed, r.Density = r.Flow/density, density
-		case r.Speed < series.JamLimit*free:
-			ratio := min(max(r.Flow/density/r.Speed, 1/mostRatio), 1)
+		case r.Speed < series.JamLimit*free || mixed && r.Speed > 0 && r.Occupancy > lightOccupancy:
+			ratio, telling := math.Pow(min(max(r.Flow/density/r.Speed, 1/mostRatio), 1), trust), r.Speed
+			if mixed {
+				telling *= ratio
+			}
 			before += r.Speed
 			if r.Speed > 0 {
-				r.Speed *= math.Pow(ratio, trust*queuedShare(r.Speed, free))
+				r.Speed *= math.Pow(ratio, queuedShare(telling, free))
 			}
 			after += r.Speed
 			if r.Speed < series.Crawl {

@@ -22,3 +22,18 @@ func TestALoneTruckIsNoJam(t *testing.T) {
 		CheckClose(t, "speed", r.Speed, AssumedFreeSpeed, 5)
 	}
 }
+
+// Half of the last interval is free, at 100 km/h and 20 veh/km, and half is queued, at 10 km/h and 100 veh/km.
+func TestALongIntervalThatIsPartlyQueuedGetsItsSpaceMeanSpeed(t *testing.T) {
+	const flow, timeMean, spaceMean = 1500, 70, 1500.0 / 60
+	set := &sensor.Set{Interval: 300}
+	for i := range 10 {
+		r := SpeedReading(float64(i/2*300), float64(i%2*500), 100)
+		r.Flow, r.Occupancy = 2000, 10
+		if i >= 8 {
+			r.Speed, r.Flow, r.Occupancy = timeMean, flow, 30
+		}
+		set.Readings = append(set.Readings, r)
+	}
+	CheckClose(t, "speed", WithOccupancy(set, nil, 0).Readings[9].Speed, spaceMean, 4)
+}
