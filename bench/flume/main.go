@@ -53,7 +53,8 @@ func readGauges(data string) ([]gauge, error) {
 	gauges := []gauge{{name: "G4", x: 19.5}, {name: "G10", x: 25.5}, {name: "G13", x: 28.5}, {name: "G20", x: 35.5}}
 	for i := range gauges {
 		g := &gauges[i]
-		columns, _, err := table.ReadFloats(context.Background(), filepath.Join(data, "flume", g.name+".csv"), table.Options{}, "X", "Y")
+		path := filepath.Join(data, "flume", g.name+".csv")
+		columns, _, err := table.ReadFloats(context.Background(), path, table.Options{}, "X", "Y")
 		if err != nil {
 			return nil, err
 		}
@@ -84,14 +85,22 @@ func predict(ctx context.Context, hidden gauge, all []gauge) error {
 			p.Readings = append(p.Readings, system.Reading{T: g.points[i].T, X: g.x, Component: "h", Value: g.depths[i]})
 		}
 	}
-	start := time.Now()
-	r, err := pinn.SolveSystem(ctx, p)
+	start, settings := time.Now(), pinn.SharpSystem(p)
+	network, err := pinn.TrainSystem(ctx, p, settings, pinn.Hooks{})
 	if err != nil {
 		return err
 	}
-	depths := slices.Clone(hidden.depths)
-	r.Model.Predict(depths, hidden.points)
-	fmt.Printf("%s,%.0f,%.4f,%.4f,%.4f", hidden.name, time.Since(start).Seconds(), r.Model.Parameters()["manning"], r.StandardErrors["manning"], field.RMSE(depths, hidden.depths))
+	r, err := pinn.Choose(ctx, p, settings, network)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s,%.0f,%s,%.4f,%.4f", hidden.name, time.Since(start).Seconds(), r.Model.Method(),
+		r.Model.Parameters()["manning"], r.StandardErrors["manning"])
+	for _, model := range []*pinn.Model{r.Model, network.Model} {
+		depths := slices.Clone(hidden.depths)
+		model.Predict(depths, hidden.points)
+		fmt.Printf(",%.4f", field.RMSE(depths, hidden.depths))
+	}
 	p.Values = r.Model.Parameters()
 	for i, problem := range []system.Problem{flume(), flume(), p.Problem} {
 		miss, err := hidden.simulated(ctx, problem, min(i+1, 2))
@@ -111,7 +120,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("gauge,seconds,n,its standard error,network [m],first order [m],second order [m],second order with that n [m],warnings")
+	fmt.Println("gauge,seconds,method,n,its standard error,delivered [m],network [m]," +
+		"first order [m],second order [m],second order with that n [m],warnings")
 	for _, g := range gauges {
 		if *only == "" || *only == g.name {
 			if err := predict(context.Background(), g, gauges); err != nil {
