@@ -36,7 +36,15 @@ func (m matrix) setTranspose(a matrix) {
 func (m matrix) addProduct(a, b matrix) { m.setProduct(m.general(), a, b) }
 
 func (m matrix) setProduct(start kernel.Rows, a, b matrix) {
-	kernel.Gemm(m.general(), start, kernel.Strided{Data: a.data, Row: a.stride, Column: 1}, b.general(), m.rows, m.stride, a.cols)
+	kernel.Gemm(
+		m.general(),
+		start,
+		kernel.Strided{Data: a.data, Row: a.stride, Column: 1},
+		b.general(),
+		m.rows,
+		m.stride,
+		a.cols,
+	)
 }
 
 // workspace is scratch memory for matrices up to some size.

@@ -38,7 +38,16 @@ func NewSOAP(shapes []Shape) *SOAP {
 	s := &SOAP{Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-12, params: Len(shapes)}
 	size, widest := 1, 1
 	for _, shape := range shapes {
-		size += 2*matrixLen(shape.Rows, shape.Cols) + 3*matrixLen(shape.Rows, shape.Rows) + 3*matrixLen(shape.Cols, shape.Cols)
+		size += 2*matrixLen(
+			shape.Rows,
+			shape.Cols,
+		) + 3*matrixLen(
+			shape.Rows,
+			shape.Rows,
+		) + 3*matrixLen(
+			shape.Cols,
+			shape.Cols,
+		)
 		widest = max(widest, shape.Rows, shape.Cols)
 	}
 	s.state, s.work = kernel.Aligned(size), newWorkspace(widest)

@@ -16,7 +16,9 @@ import (
 )
 
 // ErrChanged is the error of a checkpoint that belongs to another run.
-var ErrChanged = errors.New("the problem or the settings have changed since the checkpoint; restore them, or start afresh")
+var ErrChanged = errors.New(
+	"the problem or the settings have changed since the checkpoint; restore them, or start afresh",
+)
 
 var checkpointKind = stored.Kind{Name: "checkpoint", Newest: 2}
 

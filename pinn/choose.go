@@ -148,8 +148,12 @@ func simulate(ctx context.Context, survey *plan.Survey, s Settings, wanted float
 	v.Notices = slices.DeleteFunc(reference.Notices, func(n notice.Notice) bool { return n.Kind == notice.GridTooCoarse })
 	v.Notices = append(judged.CheckReadings(), v.Notices...)
 	if !(r.ofVariation <= tolerable) {
-		v.Notices.Warnf(notice.GridTooCoarse, "the finite volumes are about %.2g %% off on the finest grid that can be afforded "+
-			"and stored; solve a shorter time", 100*r.ofVariation)
+		v.Notices.Warnf(
+			notice.GridTooCoarse,
+			"the finite volumes are about %.2g %% off on the finest grid that can be afforded "+
+				"and stored; solve a shorter time",
+			100*r.ofVariation,
+		)
 	}
 	if s.Bands {
 		err = r.bandOfReference(ctx, task)

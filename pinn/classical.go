@@ -206,7 +206,13 @@ func (c *classicalStart) apply(ctx context.Context, survey *plan.Survey) (*plan.
 
 // addClassical tells a network's result how a classical fit did, and adds what an ensemble of them or the finite
 // volumes give. Enclosed says that the data fix the state. Its only error is the context's.
-func (r *Result) addClassical(ctx context.Context, survey *plan.Survey, s Settings, fit *classicalFit, started, enclosed bool) error {
+func (r *Result) addClassical(
+	ctx context.Context,
+	survey *plan.Survey,
+	s Settings,
+	fit *classicalFit,
+	started, enclosed bool,
+) error {
 	const slightNoise = 0.005 // of the range, below which readings along every edge fix the state
 	v := &r.Verdict
 	switch {

@@ -148,7 +148,9 @@ func (w modelWindow) file() modelFile {
 	}
 	if w.Outputs > 0 || !slices.Equal(w.Components, scalarComponents) {
 		f.System = &systemFile{
-			Law: system.Name(w.Law), Components: w.Components, Centres: w.Centres, Units: w.Units, Floor: w.Floor, Steady: w.Steady,
+			Law: system.Name(
+				w.Law,
+			), Components: w.Components, Centres: w.Centres, Units: w.Units, Floor: w.Floor, Steady: w.Steady,
 		}
 	}
 	return f
@@ -222,7 +224,10 @@ func (f modelFile) model() (*Model, error) {
 }
 
 func (f modelFile) window() (modelWindow, error) {
-	s := cmp.Or(f.System, &systemFile{Components: scalarComponents, Centres: []float64{f.Centre}, Units: []float64{f.Unit}})
+	s := cmp.Or(
+		f.System,
+		&systemFile{Components: scalarComponents, Centres: []float64{f.Centre}, Units: []float64{f.Unit}},
+	)
 	n := &network.Network{
 		Shape:   f.Shape,
 		Scaling: network.Scaling{Domain: f.Domain, Centres: s.Centres, Units: s.Units, Steady: s.Steady},

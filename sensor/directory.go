@@ -46,7 +46,12 @@ type listing struct {
 }
 
 // readDirectory reads the station table, less the stations that meet a condition. It gives the lanes unless lane is "".
-func (b *batch) readDirectory(ctx context.Context, conditions []*condition, lane string, set *Set) (_ *directory, err error) {
+func (b *batch) readDirectory(
+	ctx context.Context,
+	conditions []*condition,
+	lane string,
+	set *Set,
+) (_ *directory, err error) {
 	f := b.format
 	options := f.tableOptions()
 	options.Sheet = "" // that of the readings

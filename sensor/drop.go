@@ -32,7 +32,13 @@ func parseConditions(texts []string) ([]*condition, error) {
 			return nil, advice.Errorf("{drop} %s is not a condition; "+
 				"write COLUMN=VALUE, or compare with !=, <, <=, > or >=", table.Quote(text))
 		}
-		c := &condition{text: text, name: match[1], comparison: match[2], value: strings.TrimSpace(match[3]), number: math.NaN()}
+		c := &condition{
+			text:       text,
+			name:       match[1],
+			comparison: match[2],
+			value:      strings.TrimSpace(match[3]),
+			number:     math.NaN(),
+		}
 		if number, err := strconv.ParseFloat(strings.TrimRight(c.value, " %"), 64); err == nil {
 			c.number = number
 		}

@@ -34,7 +34,8 @@ func merge(sheets []*sheet, paths []string) (*sheet, error) {
 	if all.setColumns(columns); all.tooMany(rows) {
 		return nil, fmt.Errorf("the files have %w", errTooMany)
 	}
-	if len(sensors) > 0 && slices.ContainsFunc(sheets, func(s *sheet) bool { return len(s.rows) > 0 && len(s.set.Sensors) == 0 }) {
+	if len(sensors) > 0 &&
+		slices.ContainsFunc(sheets, func(s *sheet) bool { return len(s.rows) > 0 && len(s.set.Sensors) == 0 }) {
 		sensors = append(sensors, "")
 	}
 	slices.Sort(sensors)

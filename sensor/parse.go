@@ -193,7 +193,8 @@ func readValue(r *table.Reader, c column) (float64, error) {
 		return math.NaN(), nil // a stand-in
 	}
 	v, err := c.read(r)
-	if err != nil && slices.Contains([]string{"inf", "infinity"}, strings.ToLower(strings.TrimLeft(r.Text(c.index), "+-"))) {
+	if err != nil &&
+		slices.Contains([]string{"inf", "infinity"}, strings.ToLower(strings.TrimLeft(r.Text(c.index), "+-"))) {
 		return math.Inf(1), nil
 	}
 	return v, err

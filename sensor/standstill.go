@@ -83,10 +83,17 @@ func (s *sheet) trulyIdle(detectors []detector, d detector, from, to, cell int) 
 	}
 	// passing reports whether vehicles pass a station in that time, as often as asked.
 	passing := func(station int32, often func(detector, func(int32) bool) bool) bool {
-		i, _ := slices.BinarySearchFunc(detectors, station, func(d detector, station int32) int { return cmp.Compare(s.rows[d[0]].station, station) })
+		i, _ := slices.BinarySearchFunc(
+			detectors,
+			station,
+			func(d detector, station int32) int { return cmp.Compare(s.rows[d[0]].station, station) },
+		)
 		for ; i < len(detectors) && s.rows[detectors[i][0]].station == station; i++ {
 			for lane := range n {
-				if often(s.between(detectors[i], first.t, last.t), func(i int32) bool { return s.laneOf(s.rows[i], lane, n).moving() }) {
+				if often(
+					s.between(detectors[i], first.t, last.t),
+					func(i int32) bool { return s.laneOf(s.rows[i], lane, n).moving() },
+				) {
 					return true
 				}
 			}

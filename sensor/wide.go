@@ -68,7 +68,10 @@ func (p *parser) findWide(item string, f Format) error {
 		length.Size *= f.sign()
 		p.set.Frame.Position = length
 		p.set.Source.addColumn(positionMeasure.name, "header", length.Name)
-		p.set.Columns = append(p.set.Columns, Column{Role: positionMeasure.name, Names: []string{"the headers"}, Unit: length.Name})
+		p.set.Columns = append(
+			p.set.Columns,
+			Column{Role: positionMeasure.name, Names: []string{"the headers"}, Unit: length.Name},
+		)
 	}
 	var names, unused []string
 	for index, header := range p.in.Header() {

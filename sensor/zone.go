@@ -51,9 +51,15 @@ func (s *Set) doubtZone(zone *time.Location, first, last float64) {
 	const step = 30 * day // shorter than any summer
 	for t := first; t < last+step; t += step {
 		if at := min(t, last); offsetIn(region, at) != offsetIn(zone, at) {
-			s.warnf(notice.FixedZone, "%v is a fixed offset from UTC, but on %s the clocks of %s show %s; "+
-				"unless the road's keep %[1]v all year, {zone=%[3]s}",
-				zone, time.Unix(int64(at), 0).In(region).Format(time.DateOnly), name, time.Unix(int64(at), 0).In(region).Format("MST"))
+			s.warnf(
+				notice.FixedZone,
+				"%v is a fixed offset from UTC, but on %s the clocks of %s show %s; "+
+					"unless the road's keep %[1]v all year, {zone=%[3]s}",
+				zone,
+				time.Unix(int64(at), 0).In(region).Format(time.DateOnly),
+				name,
+				time.Unix(int64(at), 0).In(region).Format("MST"),
+			)
 			return
 		}
 	}

@@ -129,7 +129,11 @@ func openFolder(ctx context.Context, dir, program string, seed uint64, options o
 	if err != nil {
 		return nil, err
 	}
-	run := output.Run{Command: "accuracy", Fingerprint: fmt.Sprintf("%x-%d", sha256.Sum256(code), seed), Files: []string{"runs/*/*.json"}}
+	run := output.Run{
+		Command:     "accuracy",
+		Fingerprint: fmt.Sprintf("%x-%d", sha256.Sum256(code), seed),
+		Files:       []string{"runs/*/*.json"},
+	}
 	folder, err := output.Open(ctx, dir, run, options)
 	if err != nil {
 		return nil, fmt.Errorf("%w (scores are kept for one seed and one build of the code)", err)

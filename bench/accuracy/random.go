@@ -24,7 +24,9 @@ func randomTasks(first, last uint64) (tasks []task) {
 		p := randomproblem.New(first + i)
 		prepare := func(ctx context.Context) (pinn.Problem, scorer, error) {
 			truth, _, err := p.Truth(ctx, 101, 400)
-			return pinn.Problem{Problem: p.Problem}, func(r *pinn.Result) float64 { return field.RelativeL1(estimate(r, truth), truth.U) }, err
+			return pinn.Problem{
+				Problem: p.Problem,
+			}, func(r *pinn.Result) float64 { return field.RelativeL1(estimate(r, truth), truth.U) }, err
 		}
 		tasks = append(tasks, task{group: "random", name: fmt.Sprint(first + i), measure: p.Description, prepare: prepare})
 	}

@@ -23,7 +23,11 @@ import (
 )
 
 var (
-	pattern   = flag.String("bench", "^Benchmark(TrainStep|Optimizer|Predict|Godunov)$", "the benchmarks to run, as for go test")
+	pattern = flag.String(
+		"bench",
+		"^Benchmark(TrainStep|Optimizer|Predict|Godunov)$",
+		"the benchmarks to run, as for go test",
+	)
 	rounds    = flag.Int("rounds", 10, "runs of each side")
 	each      = flag.Duration("benchtime", 300*time.Millisecond, "time of one benchmark in one round")
 	tolerance = flag.Float64("tolerance", 5, "the slowdown to allow, in `percent`")

@@ -37,7 +37,10 @@ func slowdowns(oldOutput, newOutput []byte, tolerance float64) ([]string, error)
 	var slower []string
 	thresholds := &benchmath.Thresholds{CompareAlpha: alpha}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
-		test := benchmath.AssumeNothing.Compare(benchmath.NewSample(before[name], thresholds), benchmath.NewSample(after[name], thresholds))
+		test := benchmath.AssumeNothing.Compare(
+			benchmath.NewSample(before[name], thresholds),
+			benchmath.NewSample(after[name], thresholds),
+		)
 		if rise := stats.Median(after[name])/stats.Median(before[name]) - 1; test.P < alpha && rise > tolerance {
 			slower = append(slower, fmt.Sprintf("%s by %.0f %%", name, 100*rise))
 		}

@@ -47,7 +47,11 @@ var tests = map[string]test{
 }
 
 func main() {
-	name := flag.String("test", "states", "`states` from eight sensors, noisy for those with noise, or speed for an unknown free speed")
+	name := flag.String(
+		"test",
+		"states",
+		"`states` from eight sensors, noisy for those with noise, or speed for an unknown free speed",
+	)
 	first := flag.Uint64("first", 301, "the `seed` of the first random road")
 	last := flag.Uint64("last", 312, "the `seed` of the last random road")
 	builtIn := flag.Bool("built-in", false, "take the four built-in roads instead")
@@ -93,7 +97,10 @@ const stateColumns = "error/interpolation's,4D-Var's,coverage,interval score/con
 
 func states(noise float64) func(context.Context, law.Problem, *field.Field, uint64) ([]float64, error) {
 	return func(ctx context.Context, road law.Problem, truth *field.Field, seed uint64) ([]float64, error) {
-		p := pinn.Problem{Problem: roads.WithoutConditions(road), Readings: roads.Noisy(roads.Sensors(truth, sensors), noise, seed)}
+		p := pinn.Problem{
+			Problem:  roads.WithoutConditions(road),
+			Readings: roads.Noisy(roads.Sensors(truth, sensors), noise, seed),
+		}
 		s := pinn.Sharp(p)
 		s.Bands = true
 		r, err := solve(ctx, p, s)
@@ -107,7 +114,15 @@ func states(noise float64) func(context.Context, law.Problem, *field.Field, uint
 		u, low, high := r.Model.Field(r.Model.Stages()-1, truth.T, truth.X).U, slices.Clone(truth.U),
 			slices.Clone(truth.U)
 		r.Model.Band(low, high, truth.Points())
-		band, plain := interval.Judge(low, high, u, truth.U), field.RMSE(roads.Interpolated(p.Readings, sensors, truth.X), truth.U)
+		band, plain := interval.Judge(
+			low,
+			high,
+			u,
+			truth.U,
+		), field.RMSE(
+			roads.Interpolated(p.Readings, sensors, truth.X),
+			truth.U,
+		)
 		return []float64{
 			field.RMSE(u, truth.U) / plain, field.RMSE(rival.Field(truth.T, truth.X).U, truth.U) / plain,
 			band.Coverage, band.Own / band.Constant, count(r.Verdict.HeldBackMisfit < r.Classical.HeldBackMisfit),
@@ -118,7 +133,11 @@ func states(noise float64) func(context.Context, law.Problem, *field.Field, uint
 func speed(ctx context.Context, road law.Problem, truth *field.Field, seed uint64) ([]float64, error) {
 	const name = "free_speed"
 	actual := road.Flux.(lwr.Greenshields)
-	p := pinn.Problem{Problem: roads.WithoutConditions(road), Readings: roads.Noisy(roads.BoundaryAndSensors(truth, 3), noise, seed), Fit: []string{name}}
+	p := pinn.Problem{
+		Problem:  roads.WithoutConditions(road),
+		Readings: roads.Noisy(roads.BoundaryAndSensors(truth, 3), noise, seed),
+		Fit:      []string{name},
+	}
 	p.Flux = lwr.Greenshields{FreeSpeed: 1, JamDensity: actual.JamDensity}
 	r, err := solve(ctx, p, pinn.Sharp(p))
 	if err != nil {

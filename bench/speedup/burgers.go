@@ -123,7 +123,10 @@ func (b *bench) inverse(ctx context.Context, noise float64, draws int, convectio
 		rng := rand.New(rand.NewPCG(uint64(seed), 0))
 		var readings []law.Reading
 		for _, i := range rng.Perm(len(t.truth))[:count] {
-			readings = append(readings, law.Reading{T: t.points[i].T, X: t.points[i].X, U: t.truth[i] + deviation*rng.NormFloat64()})
+			readings = append(
+				readings,
+				law.Reading{T: t.points[i].T, X: t.points[i].X, U: t.truth[i] + deviation*rng.NormFloat64()},
+			)
 		}
 		if t.path, err = b.pose("inverse", keys, law.Domain{T: law.Interval{Max: 1}, X: law.Interval{Min: -1, Max: 1}}, readings); err != nil {
 			return err
@@ -137,7 +140,12 @@ func (b *bench) inverse(ctx context.Context, noise float64, draws int, convectio
 		convection = append(convection, 100*math.Abs(fitted["c"]-1))
 		viscosity = append(viscosity, 100*math.Abs(fitted["viscosity"]/(0.01/math.Pi)-1))
 	}
-	b.row(fmt.Sprintf("inverse Burgers, %g %% noise: error of the convection", 100*noise), "%.2g %%", convection, convectionGoal)
+	b.row(
+		fmt.Sprintf("inverse Burgers, %g %% noise: error of the convection", 100*noise),
+		"%.2g %%",
+		convection,
+		convectionGoal,
+	)
 	b.row("  error of the viscosity", "%.2g %%", viscosity, viscosityGoal)
 	b.row("  training", "%.1f s", r.seconds, "")
 	return nil
@@ -150,7 +158,11 @@ func (b *bench) plot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	chart := figure.Chart{Title: "Viscous Burgers", X: figure.Axis{Label: "seconds", Log: true}, Y: figure.Axis{Label: "relative L2 error", Log: true}}
+	chart := figure.Chart{
+		Title: "Viscous Burgers",
+		X:     figure.Axis{Label: "seconds", Log: true},
+		Y:     figure.Axis{Label: "relative L2 error", Log: true},
+	}
 	for _, line := range []struct {
 		name    string
 		preset  func(pinn.Problem) pinn.Settings

@@ -42,7 +42,13 @@ func (b *bench) roads(ctx context.Context) error {
 			}
 		}
 		for i := range binaries {
-			seconds[i], percent[i] = append(seconds[i], stat.Mean(round[i].seconds, nil)), append(percent[i], 100*stat.Mean(round[i].errors, nil))
+			seconds[i], percent[i] = append(
+				seconds[i],
+				stat.Mean(round[i].seconds, nil),
+			), append(
+				percent[i],
+				100*stat.Mean(round[i].errors, nil),
+			)
 		}
 	}
 	b.row("roads: mean relative L2", "%.2f %%", percent[0], "2.5 %")

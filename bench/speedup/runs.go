@@ -38,7 +38,12 @@ func (t task) score(m *pinn.Model) float64 {
 }
 
 // train adds a call of pinn.Train to r. Like the script's, its time has no files or pictures in it.
-func (t task) train(ctx context.Context, r *runs, preset func(pinn.Problem) pinn.Settings, seed int) (*pinn.Model, error) {
+func (t task) train(
+	ctx context.Context,
+	r *runs,
+	preset func(pinn.Problem) pinn.Settings,
+	seed int,
+) (*pinn.Model, error) {
 	file, err := problemfile.Load(ctx, t.path)
 	if err != nil {
 		return nil, err
@@ -87,6 +92,15 @@ func (b *bench) pose(name, lawKeys string, d law.Domain, readings []law.Reading)
 	if err := os.WriteFile(path+".csv", table, 0o644); err != nil {
 		return "", err
 	}
-	text := fmt.Appendf(nil, "[law]\n%s\n[domain]\nt = [%v, %v]\nx = [%v, %v]\n[readings]\nfile = %q\n", lawKeys, d.T.Min, d.T.Max, d.X.Min, d.X.Max, name+".csv")
+	text := fmt.Appendf(
+		nil,
+		"[law]\n%s\n[domain]\nt = [%v, %v]\nx = [%v, %v]\n[readings]\nfile = %q\n",
+		lawKeys,
+		d.T.Min,
+		d.T.Max,
+		d.X.Min,
+		d.X.Max,
+		name+".csv",
+	)
 	return path + ".toml", os.WriteFile(path+".toml", text, 0o644)
 }

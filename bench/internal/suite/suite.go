@@ -45,7 +45,15 @@ func Build(ctx context.Context, root, dir, name string) (Binary, error) {
 
 // Run runs the benchmarks that match pattern, each for about the given time.
 func (b Binary) Run(ctx context.Context, pattern string, threads int, each time.Duration) ([]byte, error) {
-	return Output(ctx, "", string(b), "-test.run=^$", "-test.bench="+pattern, fmt.Sprint("-test.cpu=", threads), "-test.benchtime="+each.String())
+	return Output(
+		ctx,
+		"",
+		string(b),
+		"-test.run=^$",
+		"-test.bench="+pattern,
+		fmt.Sprint("-test.cpu=", threads),
+		"-test.benchtime="+each.String(),
+	)
 }
 
 // Values returns, by benchmark, the measurements in a unit such as "sec/op".

@@ -16,7 +16,12 @@ import (
 var ErrFailedChecks = errors.New("the result is written, but it failed its checks; see the warnings")
 
 // NewSummary returns the part of summary.json that all commands share.
-func NewSummary(cmd *cobra.Command, parameters map[string]float64, resumedFrom int, notices notice.List) output.Summary {
+func NewSummary(
+	cmd *cobra.Command,
+	parameters map[string]float64,
+	resumedFrom int,
+	notices notice.List,
+) output.Summary {
 	if parameters == nil {
 		parameters = map[string]float64{}
 	}
@@ -32,7 +37,13 @@ func NewSummary(cmd *cobra.Command, parameters map[string]float64, resumedFrom i
 // Finish ends a run. It writes the report, headed by the summary's notices, then
 // the summary, whose presence marks the results complete. It prints the notices,
 // but for those already told, and the report's path.
-func Finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summary interface{ Shared() output.Summary }, told ...notice.Notice) error {
+func Finish(
+	cmd *cobra.Command,
+	folder *output.Folder,
+	page report.Report,
+	summary interface{ Shared() output.Summary },
+	told ...notice.Notice,
+) error {
 	shared := summary.Shared()
 	page.Warnings, page.Notes = shared.Warnings, shared.Notes
 	page.Footer = fmt.Sprintf("Made by %s, version %s.", cmd.CommandPath(), Version())
@@ -42,7 +53,10 @@ func Finish(cmd *cobra.Command, folder *output.Folder, page report.Report, summa
 	if err := folder.WriteJSON(SummaryFile, summary); err != nil {
 		return err
 	}
-	Tell(cmd, slices.DeleteFunc(slices.Clone(shared.Notices), func(n notice.Notice) bool { return slices.Contains(told, n) }))
+	Tell(
+		cmd,
+		slices.DeleteFunc(slices.Clone(shared.Notices), func(n notice.Notice) bool { return slices.Contains(told, n) }),
+	)
 	cmd.PrintErrln("report:", folder.Path(ReportFile))
 	return nil
 }

@@ -88,12 +88,20 @@ func (f *ColumnFlags) Read(cmd *cobra.Command, paths ...string) (*sensor.Set, er
 }
 
 // ReadTruth reads a file of truth that goes with readings from source.
-func (f *ColumnFlags) ReadTruth(cmd *cobra.Command, path string, source sensor.Source) ([]sensor.Reading, notice.List, error) {
+func (f *ColumnFlags) ReadTruth(
+	cmd *cobra.Command,
+	path string,
+	source sensor.Source,
+) ([]sensor.Reading, notice.List, error) {
 	return readCompanion(cmd.Context(), path, f.Format(), source, sensor.ReadTruth)
 }
 
 // ReadCounts reads a file of ramp counts that goes with readings from source.
-func (f *ColumnFlags) ReadCounts(cmd *cobra.Command, path string, source sensor.Source) (map[string]*sensor.Set, notice.List, error) {
+func (f *ColumnFlags) ReadCounts(
+	cmd *cobra.Command,
+	path string,
+	source sensor.Source,
+) (map[string]*sensor.Set, notice.List, error) {
 	return readCompanion(cmd.Context(), path, f.Format(), source, sensor.ReadCounts)
 }
 

@@ -91,7 +91,10 @@ func stationsTable(set *sensor.Set) report.Table {
 			"rows", "kept", "dropped", "repeated", "blank", "negative", "impossible", "stuck", "no vehicles"},
 	}
 	for _, station := range set.Stations {
-		row, c := []string{milepost(set.Frame, station.Position), strings.Join(strings.Fields(station.Name), " ")}, station.Tally
+		row, c := []string{
+			milepost(set.Frame, station.Position),
+			strings.Join(strings.Fields(station.Name), " "),
+		}, station.Tally
 		for _, n := range []int{c.Rows, c.Kept, c.Dropped, c.Repeated, c.Blank, c.Negative, c.Impossible, c.Stuck, c.NoVehicles} {
 			row = append(row, strconv.Itoa(n))
 		}

@@ -61,7 +61,10 @@ func (e *experiment) share(shard output.Shard) []*trial {
 
 // find returns the trials of one network under one protocol, by scenario and then seed.
 func (e *experiment) find(protocol repro.Protocol, method repro.Method, blocks int) []*trial {
-	return only(e.trials, func(t *trial) bool { return t.Protocol == protocol && t.Method == method && t.Blocks == blocks })
+	return only(
+		e.trials,
+		func(t *trial) bool { return t.Protocol == protocol && t.Method == method && t.Blocks == blocks },
+	)
 }
 
 // shown returns the trials that the figures show for a stack: its first seed on each scenario.

@@ -32,7 +32,11 @@ func (e *experiment) pictureFiles() []string {
 }
 
 func (e *experiment) depthPicture() command.Picture {
-	chart := figure.Chart{Title: "Table I", X: figure.Axis{Label: "blocks n"}, Y: figure.Axis{Label: "relative L2 error [%]"}}
+	chart := figure.Chart{
+		Title: "Table I",
+		X:     figure.Axis{Label: "blocks n"},
+		Y:     figure.Axis{Label: "relative L2 error [%]"},
+	}
 	add := func(name string, style figure.Style, errorOf func(blocks int) float64) {
 		series := figure.Series{Name: name, Style: style}
 		for _, blocks := range e.depths {
@@ -45,14 +49,21 @@ func (e *experiment) depthPicture() command.Picture {
 	}
 	add("the paper", figure.Reference, paperError)
 	for _, protocol := range e.protocols {
-		add(string(protocol), figure.Line, func(blocks int) float64 { return meanError(e.find(protocol, repro.StackedResidual, blocks)) })
+		add(
+			string(protocol),
+			figure.Line,
+			func(blocks int) float64 { return meanError(e.find(protocol, repro.StackedResidual, blocks)) },
+		)
 	}
 	return command.Picture{Name: depthPNG, Caption: "The mean error of each protocol, beside the paper's.", Figure: chart}
 }
 
 // comparisonPicture is Figure 4.
 func (e *experiment) comparisonPicture(protocol repro.Protocol) command.Picture {
-	plot := figure.BoxPlot{Title: fmt.Sprintf("Figure 4, %s protocol", protocol), Y: figure.Axis{Label: "|estimate − truth|", Log: true}}
+	plot := figure.BoxPlot{
+		Title: fmt.Sprintf("Figure 4, %s protocol", protocol),
+		Y:     figure.Axis{Label: "|estimate − truth|", Log: true},
+	}
 	for _, c := range contenders {
 		box := figure.Box{Name: c.label}
 		trials := e.find(protocol, c.method, c.blocks)
@@ -66,17 +77,23 @@ func (e *experiment) comparisonPicture(protocol repro.Protocol) command.Picture 
 		plot.Boxes = append(plot.Boxes, box)
 	}
 	return command.Picture{Name: comparisonPNG(protocol), Caption: fmt.Sprintf(
-		"Point-wise error under the %s protocol, over all scenarios and seeds. Boxes span the quartiles, and whiskers the 5th to the 95th percentile.", protocol), Figure: plot}
+		"Point-wise error under the %s protocol, over all scenarios and seeds. Boxes span the quartiles, and whiskers the 5th to the 95th percentile.",
+		protocol,
+	), Figure: plot}
 }
 
 // fieldPicture is Figure 5.
 func (t *trial) fieldPicture() command.Picture {
 	truth, estimate, scale := t.Scenario.Truth, t.estimate(), &figure.Scale{Label: "u"}
-	return command.Picture{Name: t.figurePNG(5), Caption: fmt.Sprintf("%s: the error is %s.", t.title(), command.Percent(t.relativeL2())), Figure: solution.DomainMaps(t.model.Domain(),
-		figure.Panel{Title: "Truth", Field: truth, Scale: scale},
-		figure.Panel{Title: fmt.Sprintf("Estimate, n = %d", t.Blocks), Field: estimate, Scale: scale},
-		solution.SignedPanel("Difference", "estimate − truth", solution.Minus(estimate, truth)),
-	)}
+	return command.Picture{
+		Name:    t.figurePNG(5),
+		Caption: fmt.Sprintf("%s: the error is %s.", t.title(), command.Percent(t.relativeL2())),
+		Figure: solution.DomainMaps(t.model.Domain(),
+			figure.Panel{Title: "Truth", Field: truth, Scale: scale},
+			figure.Panel{Title: fmt.Sprintf("Estimate, n = %d", t.Blocks), Field: estimate, Scale: scale},
+			solution.SignedPanel("Difference", "estimate − truth", solution.Minus(estimate, truth)),
+		),
+	}
 }
 
 // blocksPicture is Figure 6. The panels take the widest of their scales, so that an idle block looks idle.
@@ -85,14 +102,22 @@ func (t *trial) blocksPicture() command.Picture {
 	widest, before := new(figure.Scale), t.Scenario.Estimate(t.model, 0)
 	for i, alpha := range t.model.Alphas() {
 		after := t.Scenario.Estimate(t.model, i+1)
-		panel := solution.SignedPanel(fmt.Sprintf("Block %d, α = %.2g", i+1, alpha), "correction", solution.Minus(after, before))
+		panel := solution.SignedPanel(
+			fmt.Sprintf("Block %d, α = %.2g", i+1, alpha),
+			"correction",
+			solution.Minus(after, before),
+		)
 		if panel.Scale.Max >= widest.Max {
 			*widest = *panel.Scale
 		}
 		panel.Scale = widest
 		panels, before = append(panels, panel), after
 	}
-	return command.Picture{Name: t.figurePNG(6), Caption: t.title() + ".", Figure: solution.DomainMaps(t.model.Domain(), panels...)}
+	return command.Picture{
+		Name:    t.figurePNG(6),
+		Caption: t.title() + ".",
+		Figure:  solution.DomainMaps(t.model.Domain(), panels...),
+	}
 }
 
 func (t *trial) title() string {
@@ -108,5 +133,9 @@ func (e *experiment) lossesPicture(protocol repro.Protocol) command.Picture {
 			panel.Series = append(panel.Series, solution.LossCurve(fmt.Sprintf("n = %d", blocks), t.score.History))
 		}
 	}
-	return command.Picture{Name: lossesPNG(protocol), Caption: fmt.Sprintf("The loss under the %s protocol, for seed 1.", protocol), Figure: charts}
+	return command.Picture{
+		Name:    lossesPNG(protocol),
+		Caption: fmt.Sprintf("The loss under the %s protocol, for seed 1.", protocol),
+		Figure:  charts,
+	}
 }

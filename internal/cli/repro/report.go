@@ -38,9 +38,11 @@ func (e *experiment) report(ctx context.Context, folder *output.Folder) (page re
 		draw(e.depthPicture())
 	}
 	if e.plan.Compare {
-		begin("Figure 4: three methods",
+		begin(
+			"Figure 4: three methods",
 			"The networks have about as many weights, and the same data, steps and settings. The two stacks have three blocks and the same viscosities.",
-			e.comparisonTable())
+			e.comparisonTable(),
+		)
 		for _, protocol := range e.protocols {
 			draw(e.comparisonPicture(protocol))
 		}
@@ -64,6 +66,10 @@ func (e *experiment) report(ctx context.Context, folder *output.Folder) (page re
 	for _, protocol := range e.protocols {
 		draw(e.lossesPicture(protocol))
 	}
-	begin("The runs", "Each run's model is in a folder that predict accepts. "+command.SummaryFile+" lists them.", e.runTable())
+	begin(
+		"The runs",
+		"Each run's model is in a folder that predict accepts. "+command.SummaryFile+" lists them.",
+		e.runTable(),
+	)
 	return page, err
 }

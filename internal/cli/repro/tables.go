@@ -51,14 +51,24 @@ func (e *experiment) depthTable() report.Table {
 	for _, protocol := range e.protocols {
 		for _, scenario := range e.plan.Scenarios {
 			add(string(protocol), scenario.Name, func(blocks int) float64 {
-				return meanError(only(e.find(protocol, repro.StackedResidual, blocks), func(t *trial) bool { return t.Scenario == scenario }))
+				return meanError(
+					only(e.find(protocol, repro.StackedResidual, blocks), func(t *trial) bool { return t.Scenario == scenario }),
+				)
 			})
 		}
 		if len(e.plan.Scenarios) > 1 {
-			add(string(protocol), "mean", func(blocks int) float64 { return meanError(e.find(protocol, repro.StackedResidual, blocks)) })
+			add(
+				string(protocol),
+				"mean",
+				func(blocks int) float64 { return meanError(e.find(protocol, repro.StackedResidual, blocks)) },
+			)
 		}
 		if e.plan.NoPhysics {
-			add(string(protocol), "mean with λ = 0", func(blocks int) float64 { return meanError(e.find(protocol, repro.NoPhysics, blocks)) })
+			add(
+				string(protocol),
+				"mean with λ = 0",
+				func(blocks int) float64 { return meanError(e.find(protocol, repro.NoPhysics, blocks)) },
+			)
 		}
 	}
 	return table
@@ -80,7 +90,10 @@ func (e *experiment) seedTable() report.Table {
 
 // comparisonTable goes with Figure 4. It is empty unless the plan compares.
 func (e *experiment) comparisonTable() report.Table {
-	table := report.Table{Caption: "Relative L2 error of each method by seed, as the mean over the scenarios", Header: e.seedHeader("method")}
+	table := report.Table{
+		Caption: "Relative L2 error of each method by seed, as the mean over the scenarios",
+		Header:  e.seedHeader("method"),
+	}
 	if !e.plan.Compare {
 		return table
 	}
@@ -112,7 +125,10 @@ func (e *experiment) seedRow(network string, trials []*trial) []string {
 
 // constantTable gives the error to beat without any network.
 func (e *experiment) constantTable() report.Table {
-	table := report.Table{Caption: "For scale: the error of the best constant", Header: []string{"scenario", "relative L2"}}
+	table := report.Table{
+		Caption: "For scale: the error of the best constant",
+		Header:  []string{"scenario", "relative L2"},
+	}
 	for _, s := range e.plan.Scenarios {
 		constant := slices.Repeat([]float64{stat.Mean(s.Truth.U, nil)}, len(s.Truth.U))
 		table.Add(s.Name, command.Percent(field.RelativeL2(constant, s.Truth.U)))
@@ -123,7 +139,16 @@ func (e *experiment) constantTable() report.Table {
 func (e *experiment) settingsTable() report.Table {
 	table := report.Table{
 		Caption: "The protocols",
-		Header:  []string{"protocol", "readings", "penalty", "λ", "points a step: physics, data", "Adam's rate", "first α", "first layer widened"},
+		Header: []string{
+			"protocol",
+			"readings",
+			"penalty",
+			"λ",
+			"points a step: physics, data",
+			"Adam's rate",
+			"first α",
+			"first layer widened",
+		},
 	}
 	for _, protocol := range e.protocols {
 		run := e.shown(protocol, e.featured)[0]
@@ -131,8 +156,16 @@ func (e *experiment) settingsTable() report.Table {
 		if protocol == repro.Interior {
 			readings, penalty, widened = "100 × 99 grid inside", "mean α⁴", fmt.Sprintf("%g times", s.Start.Widen)
 		}
-		table.Add(string(protocol), readings, penalty, fmt.Sprint(s.Lambda), fmt.Sprintf("%d, %d", s.PhysicsPoints, s.DataPoints),
-			fmt.Sprintf("%g to %g", s.Rate, s.FinalRate), fmt.Sprint(s.Start.Alpha), widened)
+		table.Add(
+			string(protocol),
+			readings,
+			penalty,
+			fmt.Sprint(s.Lambda),
+			fmt.Sprintf("%d, %d", s.PhysicsPoints, s.DataPoints),
+			fmt.Sprintf("%g to %g", s.Rate, s.FinalRate),
+			fmt.Sprint(s.Start.Alpha),
+			widened,
+		)
 	}
 	return table
 }
@@ -140,7 +173,16 @@ func (e *experiment) settingsTable() report.Table {
 func (e *experiment) runTable() report.Table {
 	table := report.Table{
 		Caption: "Every run. A block with α near zero adds nothing.",
-		Header:  []string{"protocol", "method", "n", "scenario", "seed", "relative L2", "each stage's, in %", "each block's α"},
+		Header: []string{
+			"protocol",
+			"method",
+			"n",
+			"scenario",
+			"seed",
+			"relative L2",
+			"each stage's, in %",
+			"each block's α",
+		},
 	}
 	list := func(format string, factor float64, values []float64) string {
 		var cells []string

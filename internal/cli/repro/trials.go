@@ -130,7 +130,12 @@ func (t *trial) load(folder *output.Folder) error {
 }
 
 // train continues from the trial's checkpoint, if any, and returns that one's step.
-func (t *trial) train(ctx context.Context, folder *output.Folder, threads int, tally *tally) (resumedFrom int, err error) {
+func (t *trial) train(
+	ctx context.Context,
+	folder *output.Folder,
+	threads int,
+	tally *tally,
+) (resumedFrom int, err error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}

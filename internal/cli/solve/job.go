@@ -96,7 +96,14 @@ func newJob(cmd *cobra.Command, args []string, flags *solveFlags) (*job, error) 
 		}
 	}
 	// This is what the user gave. What the preset adds is for the checkpoint to keep.
-	j.fingerprint = output.Fingerprint(j.file.Fingerprint, j.method, j.preset, flags.precision, flags.Steps, j.settings.Seed)
+	j.fingerprint = output.Fingerprint(
+		j.file.Fingerprint,
+		j.method,
+		j.preset,
+		flags.precision,
+		flags.Steps,
+		j.settings.Seed,
+	)
 	return j, nil
 }
 

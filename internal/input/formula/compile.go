@@ -99,7 +99,10 @@ func (c *compiler) name(node ast.Node, name string, depth int) program {
 	if value, ok := constants[name]; ok {
 		return constant(value)
 	}
-	variables := slices.SortedFunc(maps.Keys(c.variables), func(a, b string) int { return cmp.Compare(c.variables[a], c.variables[b]) })
+	variables := slices.SortedFunc(
+		maps.Keys(c.variables),
+		func(a, b string) int { return cmp.Compare(c.variables[a], c.variables[b]) },
+	)
 	known := slices.Concat(variables, c.params, slices.Sorted(maps.Keys(c.library)), []string{"pi", "e"})
 	c.fail(node, "unknown name %q; the names here are %s", name, strings.Join(known, ", "))
 	return nil
@@ -186,5 +189,11 @@ func apply(operator instruction, operands ...program) program {
 }
 
 func choose(test, then, otherwise program) program {
-	return slices.Concat(test, program{{op: skipUnless, n: len(then) + 1}}, then, program{{op: skip, n: len(otherwise)}}, otherwise)
+	return slices.Concat(
+		test,
+		program{{op: skipUnless, n: len(then) + 1}},
+		then,
+		program{{op: skip, n: len(otherwise)}},
+		otherwise,
+	)
 }

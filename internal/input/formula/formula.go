@@ -117,7 +117,10 @@ var identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
 // CheckName reports a name that a formula in variable cannot have as a parameter.
 func CheckName(name, variable string) error {
 	if name == variable || !identifier.MatchString(name) {
-		return fmt.Errorf("this cannot name a parameter; use letters, digits and _, start with a letter, and avoid %s", variable)
+		return fmt.Errorf(
+			"this cannot name a parameter; use letters, digits and _, start with a letter, and avoid %s",
+			variable,
+		)
 	}
 	return nil
 }

@@ -31,17 +31,29 @@ func newTrainKey[T any](name string, convert func(any) (T, error), set func(*pin
 // trainKeys are applied in this order, so that a key overrides what an earlier one implies.
 var trainKeys = []trainKey{
 	newTrainKey("form", toChoice(pinn.Potential, pinn.Strong), func(s *pinn.Settings, form pinn.Form) { s.Form = form }),
-	newTrainKey("viscosities", toList(toNumber), func(s *pinn.Settings, v []float64) { s.Viscosities, s.Blocks = slices.Clone(v), len(v)-1 }),
+	newTrainKey(
+		"viscosities",
+		toList(toNumber),
+		func(s *pinn.Settings, v []float64) { s.Viscosities, s.Blocks = slices.Clone(v), len(v)-1 },
+	),
 	newTrainKey("blocks", toCount, func(s *pinn.Settings, n int) { s.Blocks = n }),
-	newTrainKey("widths", toWidths, func(s *pinn.Settings, w []int) { s.BaseWidths, s.BlockWidths = slices.Clone(w), slices.Clone(w) }),
+	newTrainKey(
+		"widths",
+		toWidths,
+		func(s *pinn.Settings, w []int) { s.BaseWidths, s.BlockWidths = slices.Clone(w), slices.Clone(w) },
+	),
 	newTrainKey("block_widths", toWidths, func(s *pinn.Settings, w []int) { s.BlockWidths = slices.Clone(w) }),
 	newTrainKey("kinks", toCount, func(s *pinn.Settings, n int) { s.Kinks = n }),
 	newTrainKey("lambda", toNumber, func(s *pinn.Settings, lambda float64) { s.Lambda = lambda }),
-	newTrainKey("optimizer", toChoice(pinn.SOAP, pinn.Adam, pinn.LevenbergMarquardt, pinn.Auto), func(s *pinn.Settings, o pinn.Optimizer) {
-		if s.Optimizer = o; o == pinn.LevenbergMarquardt || o == pinn.Auto {
-			gaussNewton(s)
-		}
-	}),
+	newTrainKey(
+		"optimizer",
+		toChoice(pinn.SOAP, pinn.Adam, pinn.LevenbergMarquardt, pinn.Auto),
+		func(s *pinn.Settings, o pinn.Optimizer) {
+			if s.Optimizer = o; o == pinn.LevenbergMarquardt || o == pinn.Auto {
+				gaussNewton(s)
+			}
+		},
+	),
 	newTrainKey("iterations", toCount, func(s *pinn.Settings, n int) {
 		if s.Optimizer != pinn.SOAP && s.Optimizer != pinn.Adam {
 			gaussNewton(s).Iterations = n
@@ -54,7 +66,11 @@ var trainKeys = []trainKey{
 		g := gaussNewton(s)
 		g.FirstPoints, g.Points = max(n*g.FirstPoints/g.Points, 1), n
 	}),
-	newTrainKey("rate", toNumber, func(s *pinn.Settings, rate float64) { descend(s).Rate, s.FinalRate = rate, rate*(s.FinalRate/s.Rate) }),
+	newTrainKey(
+		"rate",
+		toNumber,
+		func(s *pinn.Settings, rate float64) { descend(s).Rate, s.FinalRate = rate, rate*(s.FinalRate/s.Rate) },
+	),
 	newTrainKey("final_rate", toNumber, func(s *pinn.Settings, rate float64) { descend(s).FinalRate = rate }),
 	newTrainKey("steps", toCount, func(s *pinn.Settings, n int) { s.Steps = n }),
 	newTrainKey("stop_early", toFlag, func(s *pinn.Settings, stop bool) { s.StopEarly = stop }),

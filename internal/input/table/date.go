@@ -151,5 +151,6 @@ func dateOf(year, month, day string) (time.Time, bool) {
 		layout = strings.Replace(layout, "2006", "06", 1)
 	}
 	date, err := time.Parse(layout, month[:min(3, len(month))]+" "+day+" "+year)
-	return date, err == nil && isDigits(year) && (isDigits(month) || strings.HasPrefix(strings.ToLower(date.Month().String()), month))
+	return date, err == nil && isDigits(year) &&
+		(isDigits(month) || strings.HasPrefix(strings.ToLower(date.Month().String()), month))
 }

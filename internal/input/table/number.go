@@ -65,7 +65,9 @@ type number struct {
 }
 
 // grouped matches digits in groups of three, with a sign and any fraction.
-var grouped = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+))([.,]\d+)?$`)
+var grouped = regexp.MustCompile(
+	`^([-+]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?:[ '’\x{a0}\x{202f}\x{2009}]\d{3})+))([.,]\d+)?$`,
+)
 
 // parseNumber reads a finite decimal number. decimal is "point", "comma", or
 // empty to let the text decide.
@@ -135,7 +137,12 @@ func allows(decimal string, mark byte) bool {
 // ReadFloats reads whole columns of numbers, in the order named. It
 // leaves out, and counts, the rows in which any of them is missing. A table
 // with no complete row is an error.
-func ReadFloats(ctx context.Context, path string, options Options, names ...string) (columns [][]float64, skipped int, err error) {
+func ReadFloats(
+	ctx context.Context,
+	path string,
+	options Options,
+	names ...string,
+) (columns [][]float64, skipped int, err error) {
 	r, err := Open(ctx, path, options, names...)
 	if err != nil {
 		return nil, 0, err

@@ -161,7 +161,10 @@ func parseClock(text string) (Time, bool) {
 		}
 		hour, suffix = half.Hour(), strings.TrimSpace(suffix[2:])
 	}
-	t, ok := Time{Kind: Clock, Value: float64(3600*hour+60*past.Minute()+past.Second()) + float64(past.Nanosecond())/1e9}, true
+	t, ok := Time{
+		Kind:  Clock,
+		Value: float64(3600*hour+60*past.Minute()+past.Second()) + float64(past.Nanosecond())/1e9,
+	}, true
 	if suffix != "" {
 		t.Kind = Zoned
 		t.Offset, ok = parseOffset(suffix)

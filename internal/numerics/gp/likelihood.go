@@ -54,7 +54,10 @@ type Fit struct {
 // Maximize returns the maximum a posteriori hyperparameters.
 func (l *Likelihood) Maximize(ctx context.Context) (Fit, error) {
 	problem := minimize.Problem(ctx, l.evaluate)
-	settings := optimize.Settings{FuncEvaluations: 45, Converger: &optimize.FunctionConverge{Absolute: 2e-4, Iterations: 3}}
+	settings := optimize.Settings{
+		FuncEvaluations: 45,
+		Converger:       &optimize.FunctionConverge{Absolute: 2e-4, Iterations: 3},
+	}
 	// A line search that stalls near the optimum still leaves the best point.
 	result, _ := optimize.Minimize(problem, make([]float64, noiseAt+1), &settings, &optimize.LBFGS{})
 	switch {

@@ -78,6 +78,14 @@ func addStrip(c kernel.Rows, start []float64, a, b *packed, from, to int, upper 
 			end = min(to, j+step)
 		}
 		at := from*c.Stride + j
-		kernel.Update(kernel.Rows{Data: c.Data[at:], Stride: c.Stride}, start[at:], a.data[from*a.depth:], b.data[j*b.depth:], end-from, min(step, b.cols-j), a.depth)
+		kernel.Update(
+			kernel.Rows{Data: c.Data[at:], Stride: c.Stride},
+			start[at:],
+			a.data[from*a.depth:],
+			b.data[j*b.depth:],
+			end-from,
+			min(step, b.cols-j),
+			a.depth,
+		)
 	}
 }

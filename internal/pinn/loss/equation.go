@@ -92,8 +92,11 @@ func newEquation(s *plan.Survey, settings Settings, span float64) (*equation, er
 	e.carrying = e.carryingSpeed()
 	e.junctions = e.findJunctions(span)
 	if len(e.junctions) > network.MostFolds {
-		return nil, fmt.Errorf("the flux jumps at %d places, past the limit of %d; make it continuous in x, or use finite volumes",
-			len(e.junctions), network.MostFolds)
+		return nil, fmt.Errorf(
+			"the flux jumps at %d places, past the limit of %d; make it continuous in x, or use finite volumes",
+			len(e.junctions),
+			network.MostFolds,
+		)
 	}
 	return e, nil
 }

@@ -31,7 +31,12 @@ type riemannEnd struct {
 // addEnd adds an end without viscosity.
 func (s *single) addEnd(side system.Side) {
 	e := &riemannEnd{single: s, kind: side.Kind, first: math.NaN()}
-	e.track = track{overTime: true, at: -side.Inward, knots: field.Nodes(-1, 1, endKnots), states: make([]float64, endKnots)}
+	e.track = track{
+		overTime: true,
+		at:       -side.Inward,
+		knots:    field.Nodes(-1, 1, endKnots),
+		states:   make([]float64, endKnots),
+	}
 	if s.initial != nil {
 		e.first = s.survey.InitialState()(e.at * (1 - 2*network.Hair))[0] * s.tuning.span / 2
 	}

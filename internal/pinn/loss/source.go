@@ -80,7 +80,11 @@ func (e *equation) dependences() []dependence {
 					found[k].rate += rate / samples
 				}
 			}
-			compare(field.Point{T: -1, X: at.X}, w, func(d *dependence, a, b dual.Number) { d.time = d.time || a.Real != b.Real })
+			compare(
+				field.Point{T: -1, X: at.X},
+				w,
+				func(d *dependence, a, b dual.Number) { d.time = d.time || a.Real != b.Real },
+			)
 			compare(field.Point{T: t, X: -1}, w, func(d *dependence, a, b dual.Number) { d.place = d.place || a.Real != b.Real })
 			for _, p := range e.fitted {
 				compare(at, e.workFor(p), func(d *dependence, _, b dual.Number) { d.state = d.state || b.E2 != 0 })

@@ -44,7 +44,11 @@ func (u *unknown) current() float64 {
 }
 
 // newTerm returns a term, with no points yet, whose samples hold every unknown in its slot.
-func (list unknowns) newTerm(name string, reads mlp.Channels, f func([]dual.Number, *stack.Sample)) *stack.ResidualTerm {
+func (list unknowns) newTerm(
+	name string,
+	reads mlp.Channels,
+	f func([]dual.Number, *stack.Sample),
+) *stack.ResidualTerm {
 	t := stack.NewResidualTerm(name, nil, reads, f)
 	for _, u := range list {
 		t.Unknowns = append(t.Unknowns, fmt.Sprintf("%d, %s", u.slot, u.name)) // A law's names may be any.

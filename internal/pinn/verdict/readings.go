@@ -49,8 +49,13 @@ func (c Case) CheckReadings() (notices notice.List) {
 func CheckHeldBack(test training.HeldBackTest) (notices notice.List) {
 	const tolerable, overfitted = 0.15, 3
 	if test.HeldBack > max(tolerable, overfitted*test.Trained) {
-		notices.Warnf(notice.HeldBackMisfit, "poor fit: the model missed the held-back readings by %.0f %% of the data's range, "+
-			"and the others by %.0f %%; it needs more readings", 100*test.HeldBack, 100*test.Trained)
+		notices.Warnf(
+			notice.HeldBackMisfit,
+			"poor fit: the model missed the held-back readings by %.0f %% of the data's range, "+
+				"and the others by %.0f %%; it needs more readings",
+			100*test.HeldBack,
+			100*test.Trained,
+		)
 	}
 	return notices
 }
@@ -81,8 +86,15 @@ func (c Case) checkStrays() (notices notice.List) {
 		whole := law.Interval{Min: min(usual.Min, values[0]), Max: max(usual.Max, values[last])}
 		// Beside a constant, a brief wave cannot be told from an outlier.
 		if usual.Length() > 0 && whole.Length() > stretch*usual.Length() {
-			notices.Warnf(notice.StrayReadings, "a few readings stretch the data's range from [%.4g, %.4g] to [%.4g, %.4g], which "+
-				"hides the model's errors on the others; leave them out if they are faulty", usual.Min, usual.Max, whole.Min, whole.Max)
+			notices.Warnf(
+				notice.StrayReadings,
+				"a few readings stretch the data's range from [%.4g, %.4g] to [%.4g, %.4g], which "+
+					"hides the model's errors on the others; leave them out if they are faulty",
+				usual.Min,
+				usual.Max,
+				whole.Min,
+				whole.Max,
+			)
 		}
 	}
 	return notices

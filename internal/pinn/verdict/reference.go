@@ -106,8 +106,11 @@ func (c Comparison) ofStated() (notices notice.List) {
 		notices.Warnf(notice.ReferenceMismatch, "the network misses %.0f %% of what stands out from the background in a "+
 			"finite-volume solution; train for more steps", 100*c.OfVariation)
 	case c.Distance > Right || c.Distance+c.Uncertainty > wrong || c.notices.Has(notice.UnresolvedDetail):
-		notices.Warnf(notice.Unconfirmed, "the network is %.2g %% from a finite-volume solution that is too coarse to confirm it",
-			100*c.Distance)
+		notices.Warnf(
+			notice.Unconfirmed,
+			"the network is %.2g %% from a finite-volume solution that is too coarse to confirm it",
+			100*c.Distance,
+		)
 	}
 	for _, n := range c.notices {
 		if n.Kind != notice.GridTooCoarse && n.Kind != notice.UnresolvedDetail {
@@ -122,8 +125,12 @@ func (c Comparison) ofStated() (notices notice.List) {
 func (c Comparison) ofCompleted() (notices notice.List) {
 	const lawless = 2 * wrong
 	if !(c.Distance <= lawless+c.Uncertainty) {
-		notices.Warnf(notice.ReferenceMismatch, "the model is %.3g %% from the finite-volume solution that starts from its own "+
-			"edges, so it does not obey the law; train for longer, or give more readings", 100*c.Distance)
+		notices.Warnf(
+			notice.ReferenceMismatch,
+			"the model is %.3g %% from the finite-volume solution that starts from its own "+
+				"edges, so it does not obey the law; train for longer, or give more readings",
+			100*c.Distance,
+		)
 	}
 	return notices
 }

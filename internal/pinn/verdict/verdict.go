@@ -52,7 +52,11 @@ func (c Case) Judge(ctx context.Context) (Report, error) {
 	found, err := c.compare(ctx, p)
 	switch {
 	case err != nil:
-		r.Notices.Warnf(notice.Unconfirmed, "the model could not be checked, since finite volumes fail on this problem: %v", err)
+		r.Notices.Warnf(
+			notice.Unconfirmed,
+			"the model could not be checked, since finite volumes fail on this problem: %v",
+			err,
+		)
 		return r, ctx.Err()
 	case c.Conditioned():
 		r.Comparison = found

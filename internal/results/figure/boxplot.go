@@ -48,7 +48,14 @@ func (b BoxPlot) WritePNG(w io.Writer) error {
 		line := draw.LineStyle{Color: colour, Width: 1}
 		colour.A = 0x40
 		width := min(80, pageWidth/vg.Length(2*len(levels)))
-		box := &plotter.BoxPlot{Width: width, CapWidth: width / 3, FillColor: colour, BoxStyle: line, WhiskerStyle: line, MedianStyle: line}
+		box := &plotter.BoxPlot{
+			Width:        width,
+			CapWidth:     width / 3,
+			FillColor:    colour,
+			BoxStyle:     line,
+			WhiskerStyle: line,
+			MedianStyle:  line,
+		}
 		box.Location, box.MedianStyle.Width = float64(i), 2.2
 		at := func(k int) float64 { return min(max(level[k], y.Min), y.Max) }
 		box.AdjLow, box.Quartile1, box.Median, box.Quartile3, box.AdjHigh = at(0), at(1), at(2), at(3), at(4)

@@ -68,15 +68,26 @@ func (c Charts) WritePNG(w io.Writer) error {
 	for i, chart := range c.Panels {
 		plots[i] = chart.plot(key)
 	}
-	tiles := draw.Tiles{Rows: rows, Cols: columns, PadTop: titleHeight, PadY: titleHeight, PadX: 10, PadBottom: key.height()}
+	tiles := draw.Tiles{
+		Rows:      rows,
+		Cols:      columns,
+		PadTop:    titleHeight,
+		PadY:      titleHeight,
+		PadX:      10,
+		PadBottom: key.height(),
+	}
 
-	return render(w, vg.Length(rows)*(titleHeight+panelHeight(columns)+axisRoom)+key.height()+2*margin, func(page draw.Canvas) {
-		cells := slices.Concat(plot.Align(slices.Collect(slices.Chunk(plots, columns)), tiles, page)...)
-		for i, chart := range c.Panels {
-			drawTitled(plots[i], cells[i], chart.Title)
-		}
-		key.draw(region(page, plots[0].DataCanvas(cells[0]).Min.X, page.Min.Y+key.height(), legendWidth, key.height()))
-	})
+	return render(
+		w,
+		vg.Length(rows)*(titleHeight+panelHeight(columns)+axisRoom)+key.height()+2*margin,
+		func(page draw.Canvas) {
+			cells := slices.Concat(plot.Align(slices.Collect(slices.Chunk(plots, columns)), tiles, page)...)
+			for i, chart := range c.Panels {
+				drawTitled(plots[i], cells[i], chart.Title)
+			}
+			key.draw(region(page, plots[0].DataCanvas(cells[0]).Min.X, page.Min.Y+key.height(), legendWidth, key.height()))
+		},
+	)
 }
 
 func (c Chart) plot(key *legend) *plot.Plot {

@@ -13,7 +13,9 @@ import (
 
 // What the first release wrote. These never change.
 var (
-	format1Names = regexp.MustCompile(`^([^/]+|windows/(fold-\d+-)?\d+\.json|runs/(interior|boundary)-[^/]+-n\d+-[^/]*-seed\d+/\w+\.json)$`)
+	format1Names = regexp.MustCompile(
+		`^([^/]+|windows/(fold-\d+-)?\d+\.json|runs/(interior|boundary)-[^/]+-n\d+-[^/]*-seed\d+/\w+\.json)$`,
+	)
 
 	format1Envelope = regexp.MustCompile(`^\s*\{\s*"format":\s*"stackpinn-`)
 	format1Summary  = regexp.MustCompile(`^\{\s*"command": "\w+",\s*"version": "[^"]*",\s*"parameters"`)
@@ -51,7 +53,10 @@ func (f *Folder) writtenInFormat1(owner record) []string {
 		return trained && strings.HasPrefix(head, format1Picture) &&
 			(!hasReport || strings.Contains(page, base64.StdEncoding.EncodeToString([]byte(f.head(name, 1<<30)))))
 	}
-	return slices.DeleteFunc(f.find(owner.Files...), func(name string) bool { return !format1Names.MatchString(name) || !isOurs(name) })
+	return slices.DeleteFunc(
+		f.find(owner.Files...),
+		func(name string) bool { return !format1Names.MatchString(name) || !isOurs(name) },
+	)
 }
 
 // head returns up to n bytes from the start of a plain file.

@@ -42,7 +42,7 @@ type loop struct {
 	scatter  float64           // of the logarithm of the two speeds' ratio, in free flow
 }
 
-// calibratedBy reports whether so many readings in free flow are enough: eight, or three that last a quarter of an hour.
+// calibratedBy reports whether so many readings in free flow are enough: eight, or three that last 15 minutes.
 func (l *loop) calibratedBy(readings int) bool {
 	return readings >= 8 || readings >= 3 && float64(readings)*l.interval >= 900
 }

@@ -80,8 +80,24 @@ func Forward() []Case {
 		return Case{Name: name, Problem: jump(f, d, left, right, at), Exact: movingJump(left, right, at, speed)}
 	}
 	return []Case{
-		shock("metres-and-seconds", lwr.Greenshields{FreeSpeed: 30, JamDensity: 0.12}, domain(0, 5000, 200), 0.024, 0.108, 3000, -3),
-		shock("kilometres-and-hours", lwr.Greenshields{FreeSpeed: 108, JamDensity: 120}, domain(0, 5, 200.0/3600), 24, 108, 3, -10.8),
+		shock(
+			"metres-and-seconds",
+			lwr.Greenshields{FreeSpeed: 30, JamDensity: 0.12},
+			domain(0, 5000, 200),
+			0.024,
+			0.108,
+			3000,
+			-3,
+		),
+		shock(
+			"kilometres-and-hours",
+			lwr.Greenshields{FreeSpeed: 108, JamDensity: 120},
+			domain(0, 5, 200.0/3600),
+			24,
+			108,
+			3,
+			-10.8,
+		),
 		shock("tiny-values", burgers, domain(0, 10, 1000), 0.005, 0.001, 5, 0.003),
 		shock("shock-speed", burgers, domain(-1, 1, 1), 1, 0, -0.5, 0.5),
 		shock("shock-upstream", traffic, unit, 0.2, 0.9, 0.5, -0.1),
@@ -202,4 +218,5 @@ func FarGuess(guess float64) Case {
 type advection float64
 
 func (advection) Eval(u dual.Number, params []dual.Number) dual.Number { return dual.Mul(params[0], u) }
-func (b advection) Params() []law.Param                                { return []law.Param{{Name: "b", Value: float64(b)}} }
+
+func (b advection) Params() []law.Param { return []law.Param{{Name: "b", Value: float64(b)}} }

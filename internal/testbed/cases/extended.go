@@ -69,8 +69,15 @@ func trafficLight(name string, cycles int) Case {
 // it lies where the fan ahead holds all the mass.
 func narrowPulse() Case {
 	const from, to = 0.1, 0.11
-	flux := law.FluxFunc(func(u dual.Number) dual.Number { return dual.Div(dual.Scale(3, u), dual.Shift(1, dual.Scale(2, u))) })
-	p := law.Problem{Flux: flux, Domain: domain(0, 4, 1), Left: law.Constant(0), Initial: law.Piecewise{Breaks: []float64{from, to}, Values: []float64{0, 1, 0}}}
+	flux := law.FluxFunc(
+		func(u dual.Number) dual.Number { return dual.Div(dual.Scale(3, u), dual.Shift(1, dual.Scale(2, u))) },
+	)
+	p := law.Problem{
+		Flux:    flux,
+		Domain:  domain(0, 4, 1),
+		Left:    law.Constant(0),
+		Initial: law.Piecewise{Breaks: []float64{from, to}, Values: []float64{0, 1, 0}},
+	}
 	return Case{Name: "pulse", Tolerance: 0.08, Problem: p, Exact: func(t, x float64) float64 {
 		const width = to - from
 		shock := from + t
@@ -126,7 +133,14 @@ func openOutlet(name string, speed, viscosity float64) Case {
 		roots[k] = bisect((float64(k)+0.25)*math.Pi, float64(k+1)*math.Pi, func(b float64) bool { return b/math.Tan(b) > -h })
 	}
 	return Case{Name: name, Tolerance: usualTolerance,
-		Problem: law.Problem{Flux: linear(speed), Viscosity: viscosity, Domain: domain(0, 1, 1), Initial: law.Constant(0), Left: law.Constant(1), RightKind: law.Open},
+		Problem: law.Problem{
+			Flux:      linear(speed),
+			Viscosity: viscosity,
+			Domain:    domain(0, 1, 1),
+			Initial:   law.Constant(0),
+			Left:      law.Constant(1),
+			RightKind: law.Open,
+		},
 		Exact: func(t, x float64) float64 {
 			if t == 0 {
 				return 0
@@ -157,7 +171,13 @@ func settling() Case {
 	speed := func(u float64) float64 { return flux(dual.Var(u)).E1 }
 	tangent := bisect(0.4, 1, func(u float64) bool { return speed(u)*(u-start) > f(u)-f(start) })
 	return Case{Name: "kynch", Tolerance: 0.03,
-		Problem: law.Problem{Flux: flux, Domain: domain(0, 1, 4), Initial: law.Constant(start), LeftKind: law.Wall, RightKind: law.Wall},
+		Problem: law.Problem{
+			Flux:      flux,
+			Domain:    domain(0, 1, 4),
+			Initial:   law.Constant(start),
+			LeftKind:  law.Wall,
+			RightKind: law.Wall,
+		},
 		Exact: func(t, x float64) float64 {
 			if x >= speed(tangent)*t {
 				if x < 1+f(start)/start*t {
@@ -223,7 +243,13 @@ func onRamp() Case {
 		return x + speed*on - rate*on*on + (1-2*u)*(t-on), u
 	}
 	return Case{Name: "on-ramp", Tolerance: usualTolerance,
-		Problem: law.Problem{Flux: law.FluxFunc(parabola), Source: source, Domain: domain(0, 1, 3), Initial: law.Constant(start), Left: law.Constant(start)},
+		Problem: law.Problem{
+			Flux:    law.FluxFunc(parabola),
+			Source:  source,
+			Domain:  domain(0, 1, 3),
+			Initial: law.Constant(start),
+			Left:    law.Constant(start),
+		},
 		Exact: func(t, x float64) float64 {
 			_, u := follow(bisect(x-t, x, func(foot float64) bool { at, _ := follow(foot, t); return at < x }), t)
 			return u

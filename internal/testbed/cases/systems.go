@@ -47,7 +47,14 @@ var (
 // Systems returns the cases. The numbered ones are from Toro, Riemann Solvers and
 // Numerical Methods for Fluid Dynamics, section 4.3.3.
 func Systems() []System {
-	gas, water, traffic := system.Euler{Gamma: 1.4}, system.ShallowWater{Gravity: 1}, system.ARZ{FreeSpeed: 1, JamDensity: 1}
+	gas, water, traffic := system.Euler{
+		Gamma: 1.4,
+	}, system.ShallowWater{
+		Gravity: 1,
+	}, system.ARZ{
+		FreeSpeed:  1,
+		JamDensity: 1,
+	}
 	toro := func(name string, left, right []float64, end float64) System {
 		c := riemann(name, gas, left, right, end, usualTolerance)
 		c.MayWarn = true
@@ -95,7 +102,10 @@ func gauges(name string, noise float64, tolerances ...float64) System {
 	random, w := rand.New(rand.NewPCG(1, 1)), make([]float64, 2)
 	for _, at := range field.New(field.Nodes(0, 0.45, 101), field.Nodes(0.02, 0.98, 8)).Points() {
 		c.Exact(w, at.T, at.X)
-		c.Readings = append(c.Readings, system.Reading{T: at.T, X: at.X, Component: "h", Value: w[0] + noise*random.NormFloat64()})
+		c.Readings = append(
+			c.Readings,
+			system.Reading{T: at.T, X: at.X, Component: "h", Value: w[0] + noise*random.NormFloat64()},
+		)
 	}
 	return c
 }
@@ -119,10 +129,14 @@ func acoustics() System {
 	c := System{Name: "acoustics", Tolerances: []float64{1e-3, 1e-3}, Exact: func(w []float64, t, x float64) {
 		w[0], w[1] = (hump(x-2*t)+hump(x+2*t))/2, (hump(x-2*t)-hump(x+2*t))/4
 	}}
-	c.Problem = system.Problem{Domain: domain(0, 1, 0.5), Initial: system.State{"p": law.ConditionFunc(hump), "v": law.Constant(0)}, Law: &system.Custom{
-		Variables: []system.Component{{Name: "p"}, {Name: "v", Odd: true}},
-		F:         func(f, u []dual.Number, _, _ dual.Number, _ []dual.Number) { f[0], f[1] = dual.Scale(4, u[1]), u[0] },
-	}}
+	c.Problem = system.Problem{
+		Domain:  domain(0, 1, 0.5),
+		Initial: system.State{"p": law.ConditionFunc(hump), "v": law.Constant(0)},
+		Law: &system.Custom{
+			Variables: []system.Component{{Name: "p"}, {Name: "v", Odd: true}},
+			F:         func(f, u []dual.Number, _, _ dual.Number, _ []dual.Number) { f[0], f[1] = dual.Scale(4, u[1]), u[0] },
+		},
+	}
 	c.Problem.Domain.Periodic = true
 	return c
 }

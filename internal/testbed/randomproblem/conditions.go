@@ -77,7 +77,13 @@ func (d *draft) drawInitial(uniform bool) {
 func (d *draft) steps(n int, length float64, value func() float64) law.Piecewise {
 	p := law.Piecewise{Values: []float64{value()}}
 	for i := 1; i < n; i++ {
-		p.Breaks, p.Values = append(p.Breaks, length*(float64(i)+d.between(-0.35, 0.35))/float64(n)), append(p.Values, value())
+		p.Breaks, p.Values = append(
+			p.Breaks,
+			length*(float64(i)+d.between(-0.35, 0.35))/float64(n),
+		), append(
+			p.Values,
+			value(),
+		)
 	}
 	return p
 }
@@ -96,7 +102,10 @@ func (d *draft) signal(a, b float64) (law.Condition, string) {
 		return d.sine(a, b, d.duration/d.between(1, 6)), "as a sine"
 	case 2:
 		start := d.duration * d.between(0.05, 0.4)
-		return law.Piecewise{Breaks: []float64{start, start + d.duration*d.logBetween(0.04, 0.3)}, Values: []float64{a, b, a}}, "as a pulse"
+		return law.Piecewise{
+			Breaks: []float64{start, start + d.duration*d.logBetween(0.04, 0.3)},
+			Values: []float64{a, b, a},
+		}, "as a pulse"
 	case 3:
 		cycles := 2 + d.IntN(4)
 		p := law.Piecewise{Values: slices.Repeat([]float64{b, a}, cycles)}

@@ -35,7 +35,11 @@ func (d *draft) drawFlux() {
 		f = family{flux: law.Bind(lwr.Greenshields{FreeSpeed: 1, JamDensity: 1}), closed: true, full: true}
 	case 2:
 		d.say("triangular traffic")
-		f = family{flux: law.Bind(lwr.Triangular{FreeSpeed: 1, WaveSpeed: d.between(0.2, 0.6), JamDensity: 1}), closed: true, full: true}
+		f = family{
+			flux:   law.Bind(lwr.Triangular{FreeSpeed: 1, WaveSpeed: d.between(0.2, 0.6), JamDensity: 1}),
+			closed: true,
+			full:   true,
+		}
 	case 3, 4:
 		d.say("Burgers")
 		f = family{flux: law.Bind(law.Burgers{}), lowest: -float64(d.IntN(2))}
@@ -57,7 +61,11 @@ func (d *draft) drawFlux() {
 	case 9:
 		d.say("settling")
 		power := float64(2 + d.IntN(2))
-		f = family{flux: func(u dual.Number) dual.Number { return dual.Mul(u, dual.PowReal(rest(u), power)) }, closed: true, full: true}
+		f = family{
+			flux:   func(u dual.Number) dual.Number { return dual.Mul(u, dual.PowReal(rest(u), power)) },
+			closed: true,
+			full:   true,
+		}
 	default:
 		d.say("no flux")
 		f = family{flux: func(dual.Number) dual.Number { return dual.Const(0) }}

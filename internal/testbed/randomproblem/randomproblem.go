@@ -28,7 +28,17 @@ type Problem struct {
 func New(seed uint64) Problem {
 	d := newDraft(rand.New(rand.NewPCG(seed, 0x5eed)))
 	p := d.inUnits(d.drawUnits())
-	return Problem{p, fmt.Sprintf("%s; t in [%.6g, %.6g], x in [%.6g, %.6g]", strings.Join(d.words, "; "), p.Domain.T.Min, p.Domain.T.Max, p.Domain.X.Min, p.Domain.X.Max)}
+	return Problem{
+		p,
+		fmt.Sprintf(
+			"%s; t in [%.6g, %.6g], x in [%.6g, %.6g]",
+			strings.Join(d.words, "; "),
+			p.Domain.T.Min,
+			p.Domain.T.Max,
+			p.Domain.X.Min,
+			p.Domain.X.Max,
+		),
+	}
 }
 
 // Truth returns a converged finite-volume solution at evenly spaced times and at

@@ -52,7 +52,9 @@ func (d *draft) inUnits(u units) law.Problem {
 		Initial:   condition(d.initial, u.x, u.state),
 	}
 	flux := d.family.flux
-	p.Flux = law.FluxFunc(func(state dual.Number) dual.Number { return dual.Scale(flow, flux(dual.Scale(1/u.state, state))) })
+	p.Flux = law.FluxFunc(
+		func(state dual.Number) dual.Number { return dual.Scale(flow, flux(dual.Scale(1/u.state, state))) },
+	)
 	if factor := d.factor; factor != nil {
 		varying := *factor
 		varying.at = func(u, t, x dual.Number) dual.Number { return dual.Mul(factor.at(u, t, x), flux(u)) }

@@ -88,7 +88,10 @@ func parseFormat(code string) (f format) {
 			// Otherwise the first token decides: ss.00 is a time, and 0 m is not.
 			case nfp.TokenTypeDateTimes, nfp.TokenTypeElapsedDateTimes:
 				s.class = cmp.Or(s.class, days)
-			case nfp.TokenTypeGeneral, nfp.TokenTypeZeroPlaceHolder, nfp.TokenTypeHashPlaceHolder, nfp.TokenTypeDigitalPlaceHolder:
+			case nfp.TokenTypeGeneral,
+				nfp.TokenTypeZeroPlaceHolder,
+				nfp.TokenTypeHashPlaceHolder,
+				nfp.TokenTypeDigitalPlaceHolder:
 				s.class = cmp.Or(s.class, plain)
 			}
 		}

@@ -61,7 +61,8 @@ func Open(ctx context.Context, content io.ReaderAt, size int64) (*File, error) {
 		}
 		f.parts[key] = part
 	}
-	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return isWorkbookPart(part.Name) }) && len(archive.File) > 0 {
+	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return isWorkbookPart(part.Name) }) &&
+		len(archive.File) > 0 {
 		return nil, fmt.Errorf("this is a zip archive that holds %q, and no xlsx workbook; "+
 			"unpack it, or save an ods sheet or NumPy's npz as CSV", archive.File[0].Name)
 	}

@@ -40,7 +40,11 @@ func main() {
 		s.eitherFormat("tanh", "func(x *byte, n int, constants *byte, size int)", isa.tanh)
 		s.eitherFormat("chain", "func(jets *byte, n, channels, size int)", isa.chain)
 		s.eitherFormat("chainBack", "func(adjoints, jets *byte, n, channels, size int)", isa.chainBack)
-		s.eitherFormat("foldBack", "func(adjoints, jets, weights *byte, rows, width, stride, channels, size int)", isa.foldBack)
+		s.eitherFormat(
+			"foldBack",
+			"func(adjoints, jets, weights *byte, rows, width, stride, channels, size int)",
+			isa.foldBack,
+		)
 		s.eitherFormat("addProduct", "func(dst, start, scale *byte, factors **byte, count, n, size int)", isa.addProduct)
 		s.eitherFormat("sincos", "func(sin, cos, x, constants *byte, n, size int)", isa.sincos)
 		s.pack()
