@@ -37,7 +37,7 @@ type document struct {
 	tables     table.Options
 	tablePaths []string
 	root       *section
-	lines      map[[2]string]int // by section and key as written; "" is the top level
+	lines      map[keyPlace]int
 
 	notices notice.List
 	err     error
@@ -127,11 +127,18 @@ func explain(cause, line string) string {
 		`then lines like name = "text" or x = [0.5, 2], with decimal points`
 }
 
+// A keyPlace is a key and its section as written, where "" is the top level. Item counts the sections of an array.
+type keyPlace struct {
+	section, key string
+	item         int
+}
+
 // keyLines finds where the sections and keys of a valid document first appear,
 // which the decoder does not tell.
-func keyLines(text []byte) map[[2]string]int {
+func keyLines(text []byte) map[keyPlace]int {
 	var (
-		lines        = map[[2]string]int{}
+		lines        = map[keyPlace]int{}
+		arrays       = map[string]int{} // the sections of each so far
 		header       []string
 		line, offset = 1, uint32(0)
 		parser       unstable.Parser
@@ -150,8 +157,12 @@ func keyLines(text []byte) map[[2]string]int {
 		if expression.Kind != unstable.KeyValue {
 			header = path
 		}
+		if expression.Kind == unstable.ArrayTable && len(path) == 1 {
+			arrays[path[0]]++
+		}
 		for i, key := range path[:min(len(path), 3)] {
-			for _, at := range [][2]string{{strings.Join(path[:i], "."), key}, {"", strings.Join(path[:i+1], ".")}} {
+			outer, whole, item := strings.Join(path[:i], "."), strings.Join(path[:i+1], "."), max(arrays[path[0]]-1, 0)
+			for _, at := range []keyPlace{{outer, key, item}, {"", whole, item}} {
 				lines[at] = cmp.Or(lines[at], line)
 			}
 		}
@@ -177,9 +188,9 @@ func (d *document) sections(name string) []*section {
 		return []*section{d.section(name)}
 	}
 	var all []*section
-	for _, item := range items {
+	for i, item := range items {
 		values, _ := item.(map[string]any)
-		all = append(all, &section{doc: d, name: written, values: values})
+		all = append(all, &section{doc: d, name: written, item: i, values: values})
 	}
 	return all
 }

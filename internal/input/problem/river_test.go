@@ -35,6 +35,10 @@ func TestMistakesInFunctionsAndGauges(t *testing.T) {
 		{water + domain + readings, "t,x,level,level_sd\n1,2,3,0", "data.csv: line 2", "above zero"},
 		{water + domain + readings + gauges, "t,Bridge,Old Weir\n1,2,3", "[readings] gauges", "component ="},
 		{water + domain + readings + gauges, "t,gauge,level\n1,Mill,3", "line 2", "Mill"},
+		{
+			water + domain + "[[readings]]\nfile = 'data.csv'\n[[readings]]\nfile = 'absent.csv'\n", "t,x,h\n1,2,3",
+			"line 10, [readings] file", "absent.csv",
+		},
 	} {
 		_, err := load(t, c.text, c.data, table.Options{})
 		if got := fmt.Sprint(err); !strings.Contains(got, c.place) || !strings.Contains(got, c.want) {

@@ -16,6 +16,7 @@ import (
 type section struct {
 	doc    *document
 	name   string // as written; empty for the top level
+	item   int    // its place in an array of sections
 	values map[string]any
 }
 
@@ -66,7 +67,7 @@ func (s *section) isList(key string) bool {
 // inner returns the section of a component. A bare number stands for its value, and a text for its formula.
 func (s *section) inner(name string) *section {
 	value, written := s.find(name)
-	inner := &section{doc: s.doc, name: s.name + "." + written}
+	inner := &section{doc: s.doc, name: s.name + "." + written, item: s.item}
 	switch value := value.(type) {
 	case map[string]any:
 		inner.values = value
@@ -115,7 +116,8 @@ func (s *section) oneOf(remedy string, keys ...string) string {
 
 // line returns the line of a key as written, or failing that, of the section.
 func (s *section) line(key string) int {
-	return cmp.Or(s.doc.lines[[2]string{s.name, key}], s.doc.lines[[2]string{"", s.name}])
+	lines := s.doc.lines
+	return cmp.Or(lines[keyPlace{s.name, key, s.item}], lines[keyPlace{"", s.name, s.item}], lines[keyPlace{key: s.name}])
 }
 
 // place names a key, or the section itself if key is empty.
