@@ -14,7 +14,7 @@ import (
 // searches an early part of the time, which then grows.
 func (f *fit) search(ctx context.Context) (*fit, error) {
 	const early, growth, fewestReadings, briefly = 32, 3, 50, 4 // crossings; factor; readings; steps
-	constants := len(slices.DeleteFunc(slices.Clone(f.unknowns), func(u *unknown) bool { return u.kind != constant }))
+	constants := f.constants()
 	if !f.settings.Search || constants == 0 {
 		return f, nil
 	}

@@ -34,10 +34,11 @@ type unknown struct {
 	start     law.Condition   // for an initial state that is a departure from the steady one, where that is sought from
 	floating  bool            // whether a constant added to it has no effect
 
-	values    []float64
-	columns   []int   // of those, in the normal equations
-	unit      float64 // a large change of them
-	lastProbe float64 // see probe
+	values  []float64
+	columns []int   // of those, in the normal equations
+	unit    float64 // a large change of them
+
+	lastProbe, leastProbe float64 // see chooseProbes and slopesIn
 	prior
 }
 

@@ -152,10 +152,11 @@ func (c *classicalFit) heldBackMisfit() float64 {
 	return numeric.RootMeanSquare(misses)
 }
 
-// fitsWell reports whether the analysis misses the readings by little more than their noise.
+// fitsWell reports whether the analysis misses the readings by little more than their noise, and what a grid or a law
+// leaves out of a real flow.
 func (c *classicalFit) fitsWell() bool {
 	span := c.survey.Ranges[0]
-	noise, scheme := 1.5*min(c.Noise, 0.1*span), 0.06*span
+	noise, scheme := 1.5*min(c.Noise, 0.1*span), 0.1*span
 	return c.Misfit*c.Misfit <= noise*noise+scheme*scheme
 }
 

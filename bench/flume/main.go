@@ -78,13 +78,19 @@ func (g gauge) simulated(ctx context.Context, p system.Problem, order int) (floa
 	return field.RMSE(r.Values[0], g.depths), nil
 }
 
-func predict(ctx context.Context, hidden gauge, all []gauge) error {
+// without returns the problem whose readings are those of the other gauges.
+func without(hidden gauge, all []gauge) pinn.SystemProblem {
 	p := pinn.SystemProblem{Problem: flume(), Fit: []string{"manning"}}
 	for _, g := range all {
 		for i := 0; i < len(g.points) && g.name != hidden.name; i++ {
 			p.Readings = append(p.Readings, system.Reading{T: g.points[i].T, X: g.x, Component: "h", Value: g.depths[i]})
 		}
 	}
+	return p
+}
+
+func predict(ctx context.Context, hidden gauge, all []gauge) error {
+	p := without(hidden, all)
 	start, settings := time.Now(), pinn.SharpSystem(p)
 	network, err := pinn.TrainSystem(ctx, p, settings, pinn.Hooks{})
 	if err != nil {
