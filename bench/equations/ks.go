@@ -26,7 +26,7 @@ func kuramotoSivashinsky() benchmark {
 		tolerance: 1e-7,
 		outputs:   []string{"u"},
 		answer: spectral{
-			domain: domain, initial: initial, modes: 512, steps: 800,
+			domain: domain, initial: initial, modes: 512, steps: 1600,
 			linear: func(d complex128) complex128 { return -b*d*d - c*d*d*d*d },
 			outer:  func(d complex128) complex128 { return -a * d },
 			f:      func(u float64) float64 { return u * u / 2 },
