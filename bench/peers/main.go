@@ -200,8 +200,11 @@ func (p *plan) peer(name, script string, args ...string) *measurement {
 func (p *plan) benchmark(name, benchmark string, threads int, unit string) *measurement {
 	pattern := "^Benchmark" + strings.ReplaceAll(benchmark, "/", "$/^") + "$"
 	reported, scale := unit, 1.0
-	if unit == "ms" {
+	switch unit { // The reader turns every time into seconds.
+	case "ms":
 		reported, scale = "sec/op", 1000
+	case "ns/cell-step":
+		reported, scale = "sec/cell-step", 1e9
 	}
 	return p.add(name, unit, func(ctx context.Context) (float64, error) {
 		out, err := p.binary.Run(ctx, pattern, threads, time.Second)
