@@ -148,9 +148,8 @@ func (w modelWindow) file() modelFile {
 	}
 	if w.Outputs > 0 || !slices.Equal(w.Components, scalarComponents) {
 		f.System = &systemFile{
-			Law: system.Name(
-				w.Law,
-			), Components: w.Components, Centres: w.Centres, Units: w.Units, Floor: w.Floor, Steady: w.Steady,
+			Law: system.Name(w.Law), Components: w.Components,
+			Centres: w.Centres, Units: w.Units, Floor: w.Floor, Steady: w.Steady,
 		}
 	}
 	return f

@@ -16,6 +16,7 @@ import (
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/godunov"
+	"github.com/stackpinn/stackpinn/internal/numerics/interval"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/notice"
 	"github.com/stackpinn/stackpinn/pinn"
@@ -198,16 +199,19 @@ func random(ctx context.Context, _ *regexp.Regexp) error {
 			return fmt.Errorf("seed %d: %w", seed, err)
 		}
 		held, low, high := 0.0, make([]float64, len(points)), make([]float64, len(points))
+		estimates := make([]float64, len(points))
 		for k, values := range truth {
 			r.Model.Component(k).Band(low, high, points)
-			held += coverage(low, high, values[:len(points)]) / float64(len(truth))
+			r.Model.Component(k).Predict(estimates, points)
+			held += interval.Judge(low, high, estimates, values[:len(points)]).Coverage / float64(len(truth))
 		}
 		f := r.Model.Functions()[0]
 		var actual, guessed []float64
 		for _, at := range f.Knots {
 			actual, guessed = append(actual, w.truth.Functions[0].Curve.At(at)), append(guessed, w.guess.At(at))
 		}
-		ofStates, ofFunctions = append(ofStates, held), append(ofFunctions, coverage(f.Low, f.High, actual))
+		ofStates = append(ofStates, held)
+		ofFunctions = append(ofFunctions, interval.Judge(f.Low, f.High, f.Values, actual).Coverage)
 		fmt.Printf("%d,%s,%.2f,%.2f,%.3f,%.0f,%d\n", seed, w.name, held, ofFunctions[len(ofFunctions)-1],
 			floats.Distance(f.Values, actual, 2)/floats.Distance(guessed, actual, 2), seconds,
 			len(r.Verdict.Notices.Texts(notice.Warning)))

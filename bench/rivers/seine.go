@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/numerics/interval"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/problemfile"
 	"github.com/stackpinn/stackpinn/system"
@@ -62,7 +63,7 @@ func seine(ctx context.Context, pattern *regexp.Regexp) error {
 			discharge = fmt.Sprintf("%.3f", field.RelativeL2(estimates, values))
 		}
 		fmt.Printf("%s,%.3f,%.3f,%.2f,%s,%.0f\n", gauge.name, field.RMSE(estimates, levels), field.RMSE(lines, levels),
-			coverage(low, high, levels), discharge, seconds)
+			interval.Judge(low, high, estimates, levels).Coverage, discharge, seconds)
 	}
 	return nil
 }
@@ -95,13 +96,4 @@ func levelsBetween(readings []system.Reading) func(field.Point) float64 {
 		}
 		return line.At(at.X)
 	}
-}
-
-func coverage(low, high, truth []float64) (share float64) {
-	for i, v := range truth {
-		if low[i] <= v && v <= high[i] {
-			share += 1 / float64(len(truth))
-		}
-	}
-	return share
 }

@@ -131,29 +131,12 @@ func chainBack[T Float](adjoints, jets []T, n, channels int) {
 }
 
 func foldBack[T Float](adjoints, jets, weights []T, rows, width, stride, channels int) {
+	a, j, w := address(&adjoints[0]), address(&jets[0]), address(&weights[0])
 	switch active {
 	case AVX512:
-		foldBackAVX512(
-			address(&adjoints[0]),
-			address(&jets[0]),
-			address(&weights[0]),
-			rows,
-			width,
-			stride,
-			channels,
-			sizeOf[T](),
-		)
+		foldBackAVX512(a, j, w, rows, width, stride, channels, sizeOf[T]())
 	case AVX2:
-		foldBackAVX2(
-			address(&adjoints[0]),
-			address(&jets[0]),
-			address(&weights[0]),
-			rows,
-			width,
-			stride,
-			channels,
-			sizeOf[T](),
-		)
+		foldBackAVX2(a, j, w, rows, width, stride, channels, sizeOf[T]())
 	default:
 		foldBackPortable(adjoints, jets, weights, rows, width, stride, channels)
 	}

@@ -71,16 +71,8 @@ func chainBack[T Float](adjoints, jets []T, n, channels int) {
 
 func foldBack[T Float](adjoints, jets, weights []T, rows, width, stride, channels int) {
 	if active == NEON {
-		foldBackNEON(
-			address(&adjoints[0]),
-			address(&jets[0]),
-			address(&weights[0]),
-			rows,
-			width,
-			stride,
-			channels,
-			sizeOf[T](),
-		)
+		a, j, w := address(&adjoints[0]), address(&jets[0]), address(&weights[0])
+		foldBackNEON(a, j, w, rows, width, stride, channels, sizeOf[T]())
 	} else {
 		foldBackPortable(adjoints, jets, weights, rows, width, stride, channels)
 	}
