@@ -1,10 +1,3 @@
-// Package fourdvar reconstructs the solution of a conservation law, or of a system of them, from readings by
-// variational data assimilation (4D-Var: Le Dimet and Talagrand, 1986).
-//
-// Whatever is unknown is a set of coefficients with a prior: a constant, a function, the initial state, or the
-// history of an end. Gauss–Newton steps find those whose finite-volume solution best fits the readings. The same
-// normal equations give the smoothing, the standard errors, the bands, and what the readings cannot tell.
-// docs/sparse-readings.md describes the method.
 package fourdvar
 
 import (

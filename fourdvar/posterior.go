@@ -166,9 +166,9 @@ func (u *unknown) title() string {
 	case initial:
 		return "the initial " + u.name
 	case left:
-		return u.name + " at the left end"
+		return u.name + " at the left boundary"
 	case right:
-		return u.name + " at the right end"
+		return u.name + " at the right boundary"
 	}
 	return u.name
 }

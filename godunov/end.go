@@ -164,21 +164,21 @@ func (e *end) notices(mass float64) (list notice.List) {
 	overloaded := e.uncarried > noticeable*mass
 	switch {
 	case !e.Known() && e.scheme.problem.Viscosity > 0:
-		list.Warnf(notice.Underdetermined, "with viscosity the solution depends on the %s end, of which "+
-			"nothing is given; it was taken to be open, so say that it is, or prescribe it", e.Name)
+		list.Warnf(notice.Underdetermined, "with viscosity the solution needs a %s boundary condition; "+
+			"the boundary was taken to be open, so say that it is, or give a condition", e.Name)
 	case !e.Known() && e.entered:
-		list.Notef(notice.OpenEndInflow, "waves enter through the open %s end, where the last cell's state was "+
-			"assumed to continue; prescribe that end if it is known", e.Name)
+		list.Notef(notice.OpenEndInflow, "waves enter through the open %s boundary, where the last cell's state "+
+			"was assumed to continue; give a boundary condition if you know one", e.Name)
 	case e.Known() && e.ignored && !e.entered:
 		list.Notef(notice.IdleEnd, "the %s state (%g) had no effect: no wave carries it into the domain", e.Name,
 			e.example)
 	case overloaded && e.closed():
 		list.Warnf(notice.FlowNotCarried, "no state stops the flow at the %s wall, so a mass of %.3g piled up in the "+
-			"last cell, or was drawn from it; add viscosity, or open that end", e.Name, e.uncarried)
+			"last cell, or was drawn from it; add viscosity, or open that boundary", e.Name, e.uncarried)
 	case overloaded:
-		list.Warnf(notice.FlowNotCarried, "the law cannot carry the flux given at the %s end, so the nearest possible "+
-			"flow was used, which differs by a mass of %.3g in all; check its size, and that it is positive toward "+
-			"greater x", e.Name, e.uncarried)
+		list.Warnf(notice.FlowNotCarried, "the law cannot carry the flux given at the %s boundary, so the nearest "+
+			"possible flow was used, which differs by a mass of %.3g in all; check its size, and that it is positive "+
+			"toward greater x", e.Name, e.uncarried)
 	}
 	return list
 }

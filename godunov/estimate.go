@@ -123,7 +123,7 @@ func (l *level) unresolved() (detail string) {
 	weigh(v.initial, l.dx, 1, inX, "the initial state")
 	crossing := min(l.dx/l.topSpeed, l.domain.T.Length()/float64(l.n)) // the time that a wave takes for a cell
 	for i, e := range l.ends {
-		switch subject := "the " + e.Name + " end"; {
+		switch subject := "the " + e.Name + " boundary condition"; {
 		case e.Kind == law.GivenState && e.entered:
 			weigh(v.ends[i], crossing, 1, inT, subject)
 		case e.Kind == law.GivenFlux && l.direct:

@@ -82,7 +82,7 @@ func TestDetailBetweenTheCells(t *testing.T) {
 		"initial state has a feature in u near x = 0.5": func(p *law.Problem) {
 			p.Initial = law.Piecewise{Breaks: []float64{0.5, 0.5 + 1e-9}, Values: []float64{1, 9, 1}}
 		},
-		"left end has a feature": func(p *law.Problem) {
+		"left boundary condition has a feature": func(p *law.Problem) {
 			p.Left = law.ConditionFunc(func(t float64) float64 { return 1 + math.Sin(2000*math.Pi*t) })
 		},
 		"flux has a feature near x = 0.301": func(p *law.Problem) {

@@ -1,12 +1,3 @@
-// Package godunov solves a hyperbolic system of balance laws by finite volumes, and estimates
-// the error of the result. A scalar law is a system of one component.
-//
-// [Refine] chooses the grid, [AssessSystem] judges a given one, and [SolveSystem] only solves.
-// [Solve] and [Reference] are views of those for a scalar law. A [Tape] differentiates a run.
-//
-// The scheme is conservative, and of first or second order. Waves are explicit, and set the time
-// step. Viscosity and the source are implicit, so neither a fine grid nor a fast decay shortens it.
-// docs/finite-volumes.md describes the method.
 package godunov
 
 import (

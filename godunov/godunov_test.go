@@ -93,7 +93,7 @@ func TestNotes(t *testing.T) {
 	p.Right = nil
 	want("open outflow", p, "")
 	p.Left = nil
-	want("open inflow", p, "waves enter through the open left end")
+	want("open inflow", p, "waves enter through the open left boundary")
 
 	p = cases.Named("shock-upstream").Problem
 	p.Domain.T.Max = 10

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-var errNoSteadyState = errors.New("no steady state was found for the first values of the ends; check that they " +
+var errNoSteadyState = errors.New("no steady state was found for the first boundary values; check that they " +
 	"allow one, as an inflow that equals the outflow does, or give the initial state")
 
 // An equilibrium is a state that a step keeps as it is, or all but.

@@ -46,7 +46,7 @@ func TestFaultySourcesAndEnds(t *testing.T) {
 		"takes no value":                func(p *law.Problem) { p.Left, p.LeftKind = law.Constant(0), law.Wall },
 		"needs a value":                 func(p *law.Problem) { p.RightKind = law.GivenGradient },
 		"unknown kind":                  func(p *law.Problem) { p.RightKind = 9 },
-		"has no ends":                   func(p *law.Problem) { p.Domain.Periodic, p.LeftKind = true, law.Open },
+		"takes no boundary":             func(p *law.Problem) { p.Domain.Periodic, p.LeftKind = true, law.Open },
 	} {
 		p := reacting()
 		spoil(&p)

@@ -79,16 +79,16 @@ func (p Problem) Validate() error {
 		return err
 	}
 	if p.Domain.Periodic && (p.Left != nil || p.Right != nil || p.LeftKind != GivenState || p.RightKind != GivenState) {
-		return errors.New("a periodic domain has no ends; remove the left and right states")
+		return errors.New("a periodic domain takes no boundary condition; remove the left and right states")
 	}
 	for _, e := range p.edges() {
 		switch needsNone := e.kind == Open || e.kind == Wall; {
 		case e.kind < GivenState || e.kind > GivenGradient:
-			return fmt.Errorf("the %s end has the unknown kind %d; use one of the constants", e.name, e.kind)
+			return fmt.Errorf("the %s boundary has the unknown kind %d; use one of the constants", e.name, e.kind)
 		case needsNone && e.Condition != nil:
-			return fmt.Errorf("the %s end is of kind %q, which takes no value; remove one of them", e.name, e.kind)
+			return fmt.Errorf("the %s boundary is of kind %q, which takes no value; remove one of them", e.name, e.kind)
 		case !needsNone && e.kind != GivenState && e.Condition == nil:
-			return fmt.Errorf("the %s end is of kind %q, which needs a value; give one", e.name, e.kind)
+			return fmt.Errorf("the %s boundary is of kind %q, which needs a value; give one", e.name, e.kind)
 		}
 		if err := validate(e.Condition); err != nil {
 			return fmt.Errorf("%s %v: %w", e.name, e.kind, err)

@@ -80,7 +80,7 @@ func TestValidate(t *testing.T) {
 		"domain t: [0, 0] is empty":    func(p *law.Problem) { p.Domain.T.Max = 0 },
 		"domain x: [2, 1] is reversed": func(p *law.Problem) { p.Domain.X.Min = 2 },
 		"domain x: [NaN, 1] is not":    func(p *law.Problem) { p.Domain.X.Min = nan },
-		"periodic domain has no ends":  func(p *law.Problem) { p.Domain.Periodic = true },
+		"takes no boundary condition":  func(p *law.Problem) { p.Domain.Periodic = true },
 		"right state: value 1 is NaN":  func(p *law.Problem) { p.Right = law.Constant(nan) },
 		"one more value than breaks":   func(p *law.Problem) { p.Initial = law.Piecewise{} },
 		"break 2 (1) is not above": func(p *law.Problem) {

@@ -78,11 +78,8 @@ func decode(path string) (map[string]any, error) {
 				table.Quote(strings.TrimSpace(strings.Split(string(text), "\n")[line-1])))
 		}
 		cause := strconv.Quote(strings.TrimPrefix(err.Error(), "toml: ")) // It may hold a control character.
-		return nil, fmt.Errorf(
-			`%s: %s; a layout is TOML: [[lanes]] or [[ramps]] above each entry, then lines like at = 1.9 or kind = "on", with decimal points and straight quotes`,
-			path,
-			cause[1:len(cause)-1],
-		)
+		return nil, fmt.Errorf(`%s: %s; a layout is TOML: [[lanes]] or [[ramps]] above each entry, then lines `+
+			`like at = 1.9 or kind = "on", with decimal points and straight quotes`, path, cause[1:len(cause)-1])
 	}
 	return values, nil
 }

@@ -1,9 +1,3 @@
-// Package mlp is a multilayer perceptron that carries jets, so that one pass gives
-// its outputs and their derivatives: u_x, u_t and u_xx, or those of any [dual.Layout].
-//
-// A [Network] is only a shape: its parameters are a flat vector that the caller
-// owns. A [Pass] evaluates it on a [Tile] of points, and finds the gradient of
-// any function of the output jets by one reverse pass, without a tape.
 package mlp
 
 import (

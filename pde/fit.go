@@ -9,12 +9,13 @@ import (
 	"github.com/stackpinn/stackpinn/internal/training"
 )
 
-// widths are those that a network's layers go through. An iteration on the last takes about a second.
-var widths = []int{12, 16, 24, 32, 40}
+// widths are those that a network's layers go through. An iteration on the last takes about two seconds.
+var widths = []int{8, 12, 16, 20, 24, 32}
 
 const (
-	depth           = 3
-	roundIterations = 150
+	depth           = 4
+	roundIterations = 100
+	thinnestLayer   = 1e-4
 )
 
 // A fit is a trained network.
@@ -44,14 +45,26 @@ func (r *run) fit(ctx context.Context, n *network, conditions []Condition, allow
 			return f, ctx.Err()
 		}
 		foundNoise := trusted && r.trust < 1 // which was what held the residual up
-		next := slices.Index(widths, f.Hidden[0]) + 1
-		if next < len(widths) && gain*f.residual > before && !foundNoise {
-			wider := f.widened(widths[next], r.settings.Seed+r.rounds)
-			if r.newObjective(wider, conditions).cost()*roundIterations <= limit-r.spent {
-				f.network = wider
-			}
+		if f.Layer == 0 && o.needsLayer() {
+			f.Layer = thinnestLayer
+		}
+		if gain*f.residual > before && !foundNoise {
+			f.network = r.widen(f.network, conditions, limit-r.spent)
 		}
 	}
+}
+
+// widen returns the network with the next width, if the allowance pays for a round on that, and else as it is.
+func (r *run) widen(n *network, conditions []Condition, allowance time.Duration) *network {
+	next := slices.Index(widths, n.Hidden[0]) + 1
+	if next == len(widths) {
+		return n
+	}
+	wider := n.widened(widths[next], r.settings.Seed+r.rounds)
+	if r.newObjective(wider, conditions).cost()*roundIterations > allowance {
+		return n
+	}
+	return wider
 }
 
 // round takes at most so many iterations, and leaves the outcome in the objective's network.
@@ -60,10 +73,10 @@ func (r *run) round(ctx context.Context, o *objective, iterations int, damping *
 	inside, onEach := o.points()
 	s := training.Settings{
 		Method: training.LevenbergMarquardt, Steps: iterations, StopEarly: true, JudgeEvery: 10, Damping: *damping,
-		CollocationPoints: inside, DataPoints: onEach, Adaptive: true,
+		CollocationPoints: inside, DataPoints: onEach,
 		GaussNewton: training.GaussNewton{
 			Iterations: iterations, FirstPoints: inside, Points: inside, ConditionPoints: onEach,
-			RedrawEvery: 5, Focus: focus, Goal: r.settings.Tolerance,
+			RedrawEvery: 5, Goal: r.settings.Tolerance,
 		},
 		Seed: r.settings.Seed + r.rounds<<32, Threads: r.settings.Threads,
 	}

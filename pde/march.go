@@ -22,7 +22,7 @@ func (p *Problem) evolves() bool {
 // final state: the derivatives in time of each output below the given order.
 func (r *run) march(ctx context.Context, whole *objective, orders []int) (windows []fit, err error) {
 	// A window may take a usual share of the budget, and half of that is kept for each that is left.
-	const usualWindows, fewestRounds = 16, 3
+	const usualWindows, fewestRounds = 20, 6
 	budget, span := r.settings.Budget, r.problem.Domain.T
 	usual := min(max(budget/usualWindows, fewestRounds*roundIterations*whole.cost()), budget)
 	m := training.March{
@@ -43,6 +43,9 @@ func (r *run) march(ctx context.Context, whole *objective, orders []int) (window
 		n = window.network
 		if kept {
 			windows, conditions = append(windows, window), r.continuing(n, orders)
+		}
+		if !window.converged {
+			n = r.widen(n, conditions, usual/2)
 		}
 	}
 	return windows, nil

@@ -21,13 +21,16 @@ type network struct {
 	Hidden  []int     `json:"hidden"`
 	Blocks  int       `json:"blocks,omitempty"`
 	Tanh    bool      `json:"tanh,omitempty"`
+	// Layer is the thinnest that the inputs resolve at the end of an axis, as a share of its length.
+	// It is zero until one is needed, since it slows the fit of a smooth solution.
+	Layer float64 `json:"layer,omitempty"`
 	// Params holds the stack's, and then those of any unknowns.
 	Params []float64 `json:"params"`
 }
 
 // build returns the stack, with jets of the given layout.
 func (n *network) build(layout dual.Layout) *stack.Stack {
-	activation, in, outputs := mlp.Sine, inputs{n.Domain, layout}, len(n.Units)
+	activation, in, outputs := mlp.Sine, inputs{n.Domain, n.Layer, layout}, len(n.Units)
 	if n.Tanh {
 		activation = mlp.Tanh
 	}
@@ -64,14 +67,31 @@ func (n *network) predict(
 	return values
 }
 
-// start draws the first parameters. The outputs begin near their centres, where an equation is likely to be defined.
+// start draws the first parameters. The outputs begin near their centres, where an equation is likely to be
+// defined. The fine inputs begin unused.
 func (n *network) start(unknowns int, seed uint64) {
-	const widen, alpha, faint = 3, 0.1, 0.1
+	const widen, alpha, faint = 4, 0.1, 0.1
 	s := n.build(valueOnly)
 	n.Params = make([]float64, s.Len()+unknowns)
 	s.Init(n.Params, stack.Start{Alpha: alpha, Widen: widen, Silent: true}, seed)
 	hidden, outputs := s.Shapes()[:len(n.Hidden)], s.Shapes()[:len(n.Hidden)+1]
 	floats.Scale(faint, n.Params[optim.Len(hidden):optim.Len(outputs)])
+
+	n.silenceFineInputs(n.Params)
+	for before := *n; before.Blocks > 0; {
+		before.Blocks--
+		n.silenceFineInputs(n.Params[before.weights():])
+	}
+}
+
+// silenceFineInputs takes the parameters from a stage's first on.
+func (n *network) silenceFineInputs(params []float64) {
+	in, width := inputs{domain: n.Domain, layer: n.Layer}, n.Hidden[0]
+	for coordinate := range dual.Coordinates {
+		all, coarse := in.count(coordinate)
+		clear(params[coarse*width : all*width])
+		params = params[all*width:]
+	}
 }
 
 // widened returns the same function with more units in each layer. The new ones feed only each other.

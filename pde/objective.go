@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
@@ -14,12 +16,8 @@ import (
 	"github.com/stackpinn/stackpinn/stack"
 )
 
-const (
-	// conditionWeight stands beside the equations' 1. An error in a condition spreads over the whole domain.
-	conditionWeight = 30
-	// focus is how far the points that are drawn toward large residuals also count for more, from 0 to 1.
-	focus = 0.5
-)
+// conditionWeight stands beside the equations' 1. An error in a condition spreads over the whole domain.
+const conditionWeight = 3
 
 // objective is the loss of one network. It is a [training.Objective] and a [training.Region].
 type objective struct {
@@ -94,7 +92,9 @@ func (o *objective) Terms() (terms []*stack.ResidualTerm) {
 
 func (o *objective) Start() []float64 { return slices.Clone(o.Params) }
 
-func (o *objective) Fill(count int, rng *rand.Rand) []field.Point { return o.Domain.inside(count, rng) }
+func (o *objective) Collocate(count int, rng *rand.Rand) training.Points {
+	return o.terms[0].choose(count, rng)
+}
 
 func (o *objective) Residuals(params []float64, points []field.Point) []float64 {
 	return o.terms[0].misses(params, places{points: points})
@@ -106,14 +106,11 @@ func (o *objective) Renew(params []float64, _ float64) {
 	o.balance()
 }
 
-// Draw draws the points of the conditions toward their large residuals, as the trainer does the equations'.
 func (o *objective) Draw(b training.Batch, _ *training.Points, rng *rand.Rand) {
 	for _, t := range o.terms[1:] {
 		if t.readings != nil {
 			t.drawn = t.draw(b.Readings, rng)
-		} else if candidates := t.draw(training.CandidatesPerPoint*b.Data, rng); len(candidates.points) > 0 {
-			misses, kept := t.misses(o.Params, candidates), training.Evenly(candidates.points)
-			kept.Thin(b.Data, misses, focus, rng)
+		} else if kept := t.choose(b.Data, rng); len(kept.At) > 0 {
 			t.drawn, t.loss.Weights = t.at(kept.At), kept.Weights
 		}
 		t.loss.Points = t.drawn.points
@@ -125,20 +122,39 @@ func (o *objective) Reached(params []float64, goal float64) bool {
 	return max(residual, misfit) <= goal
 }
 
+const judgedPoints = 2048
+
 // judge returns the root mean square of the scaled residuals on points that training has not seen, in
 // the worst of the equations and conditions. It also returns that of the readings.
 func (o *objective) judge(params []float64) (residual, misfit float64) {
-	const points = 2048
 	rng := o.fixedRandom()
 	for _, t := range o.terms {
-		switch at := t.draw(points, rng); {
+		switch at := t.draw(judgedPoints, rng); {
 		case t.readings != nil:
 			misfit = max(misfit, numeric.RootMeanSquare(t.misses(params, at)))
 		case len(at.points) > 0:
-			residual = max(residual, numeric.RootMeanSquare(t.misses(params, at)))
+			residual = max(residual, t.Domain.rootMeanSquare(t.misses(params, at), at.points))
 		}
 	}
 	return residual, misfit
+}
+
+// needsLayer reports whether a residual has gathered in a small part of the domain, as at a corner. A
+// derivative above the second of a thin layer would swamp all others, so such equations never get one.
+func (o *objective) needsLayer() bool {
+	const gathered = 4 // times the mean size, which the root mean square is 1.25 times for noise
+	if slices.ContainsFunc(o.layout, func(d dual.Derivative) bool { return d.Order() > 2 }) {
+		return false
+	}
+	rng := o.fixedRandom()
+	return slices.ContainsFunc(o.terms, func(t *term) bool {
+		at := t.draw(judgedPoints, rng)
+		if t.readings != nil || len(at.points) == 0 {
+			return false
+		}
+		misses := t.misses(o.Params, at)
+		return t.Domain.rootMeanSquare(misses, at.points) > gathered*stat.Mean(misses, t.Domain.shares(at.points))
+	})
 }
 
 func (o *objective) fixedRandom() *rand.Rand { return rand.New(rand.NewPCG(o.settings.Seed, 0)) }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/training"
 )
@@ -12,9 +14,8 @@ import (
 const mostTries = 2000
 
 // gather returns count points that place accepts, and may move. They are fewer if it hardly ever does.
+// Like Chebyshev's nodes they crowd toward the box's faces, where a network's error is greatest.
 func (d Domain) gather(count int, rng *rand.Rand, place func(*vector) bool) []field.Point {
-	// overhang puts some points on the faces, where a network's error is greatest.
-	const overhang = 0.01
 	points, tries := make([]field.Point, 0, count), 0
 	for shares := range training.Spread(rng) {
 		if len(points) == count || tries > mostTries*(len(points)+10) {
@@ -22,7 +23,7 @@ func (d Domain) gather(count int, rng *rand.Rand, place func(*vector) bool) []fi
 		}
 		var v vector
 		for i, a := range d.axes() {
-			v[i] = min(max(a.Min+((1+2*overhang)*shares[i]-overhang)*a.length(), a.Min), a.Max)
+			v[i] = min(a.Min+(1-math.Cos(math.Pi*shares[i]))/2*a.length(), a.Max)
 		}
 		if place(&v) {
 			points = append(points, v.point())
@@ -32,9 +33,32 @@ func (d Domain) gather(count int, rng *rand.Rand, place func(*vector) bool) []fi
 	return points
 }
 
+// shares returns the share of the domain, or of its side, that each of the gathered points stands for.
+func (d Domain) shares(points []field.Point) []float64 {
+	shares := make([]float64, len(points))
+	for j, p := range points {
+		shares[j] = 1
+		for i, v := range vectorOf(p) {
+			if a := d.axes()[i]; a.Min < v && v < a.Max {
+				along := (v - a.Min) / a.length()
+				shares[j] *= math.Pi * math.Sqrt(along*(1-along))
+			}
+		}
+	}
+	floats.Scale(1/floats.Sum(shares), shares)
+	return shares
+}
+
+// rootMeanSquare returns that of a function, from its values at gathered points.
+func (d Domain) rootMeanSquare(values []float64, points []field.Point) (root float64) {
+	for i, share := range d.shares(points) {
+		root = math.Hypot(root, math.Sqrt(share)*values[i])
+	}
+	return root
+}
+
 func (d Domain) holds(v vector) bool { return d.Distance == nil || d.Distance(v.point()) <= 0 }
 
-// inside returns points spread evenly over the domain.
 func (d Domain) inside(count int, rng *rand.Rand) []field.Point {
 	return d.gather(count, rng, func(v *vector) bool { return d.holds(*v) })
 }

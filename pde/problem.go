@@ -1,12 +1,3 @@
-// Package pde solves a partial differential equation with a physics-informed network. The caller
-// states a [Problem], with its domain, equations and conditions, and calls [Solve].
-//
-// The network is fitted by Levenberg–Marquardt, on points that are drawn toward large residuals.
-// It starts small, and widens while the residual is above the tolerance. A problem that evolves from an
-// initial state is cut into windows of time, whose length follows the residual.
-//
-// Units do not matter. Each output is scaled by its variation, and each residual by the size of its terms.
-// The solution should be smooth: package pinn takes conservation laws with shocks.
 package pde
 
 import (

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/dual"
+	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/stack"
 )
@@ -143,6 +144,10 @@ func (o *objective) forced(output int, variations []float64) (most float64) {
 func (o *objective) balance() {
 	inside := o.terms[0].observe()
 	sizes, values := make([]float64, len(o.Units)*len(o.layout)), make([]float64, len(inside))
+	points := make([]field.Point, len(inside))
+	for j, s := range inside {
+		points[j] = s.Point
+	}
 	for i := range sizes {
 		k, p := i/len(o.layout), i%len(o.layout)
 		for j, s := range inside {
@@ -151,7 +156,7 @@ func (o *objective) balance() {
 		if p == 0 {
 			sizes[i] = max(stat.PopStdDev(values, nil), o.least[k]/o.Units[k])
 		} else {
-			sizes[i] = max(numeric.RootMeanSquare(values), sizes[i-p]*o.Domain.size(o.layout[p]))
+			sizes[i] = max(o.Domain.rootMeanSquare(values, points), sizes[i-p]*o.Domain.size(o.layout[p]))
 		}
 	}
 	for _, t := range o.terms {

@@ -116,7 +116,8 @@ func (n *network) consistent() bool {
 	if slices.Min(sizes) < 1 || slices.Max(sizes) > len(n.Params) || (n.Blocks+1)*len(n.Hidden) > len(n.Params) {
 		return false
 	}
-	return n.Domain.validate() == nil && len(n.Centres) == len(n.Units) && n.weights() == len(n.Params)
+	sized := len(n.Centres) == len(n.Units) && n.Layer >= 0 && n.Layer < 0.1
+	return sized && n.Domain.validate() == nil && n.weights() == len(n.Params)
 }
 
 // follows reports whether a window can come after another, which may be itself.

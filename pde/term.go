@@ -6,9 +6,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/stackpinn/stackpinn/dual"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
+	"github.com/stackpinn/stackpinn/internal/training"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/stack"
 )
@@ -42,7 +45,7 @@ func missOf(output int, d dual.Derivative) residualFunc {
 	return func(s *Sample) dual.Number { return dual.Shift(-s.target, s.D(output, d)) }
 }
 
-// draw returns about count of the term's points, spread evenly.
+// draw returns about count of the term's points.
 func (t *term) draw(count int, rng *rand.Rand) places {
 	switch {
 	case t.condition != nil:
@@ -58,6 +61,31 @@ func (t *term) draw(count int, rng *rand.Rand) places {
 		some.targets = append(some.targets, t.readings.targets[i])
 	}
 	return some
+}
+
+// choose returns about count points of the equations or a condition, drawn toward their large residuals.
+//
+// An equation's residual that is far above the mean counts by its size and not by its square. It marks a
+// singularity, which no network resolves, and whose square would spoil the fit everywhere else.
+func (t *term) choose(count int, rng *rand.Rand) training.Points {
+	const (
+		farAbove = 5   // times the mean
+		focus    = 0.5 // with which thinning takes the square root of each weight
+	)
+	at := t.draw(training.CandidatesPerPoint*count, rng)
+	if len(at.points) == 0 {
+		return training.Points{}
+	}
+	misses := t.misses(t.Params, at)
+	chosen := training.Points{At: at.points, Weights: t.Domain.shares(at.points)}
+	if mean := stat.Mean(misses, chosen.Weights); t.condition == nil && mean > 0 {
+		for i, miss := range misses {
+			weight := chosen.Weights[i] / math.Hypot(1, miss/mean/farAbove)
+			chosen.Weights[i] = weight * weight
+		}
+	}
+	chosen.Thin(count, misses, focus, rng)
+	return chosen
 }
 
 // at returns a condition's places at the given points.

@@ -41,7 +41,7 @@ func (r *Result) addEnsemble(ctx context.Context, s Settings, leans bool) error 
 	}
 	if leans {
 		m.lean, r.Classical.Leaned = c.newLean(m.windows[0].Network), true
-		notices.Notef(notice.Leaned, "where the readings leave the state open, the model leans on %d fits by 4D-Var",
+		notices.Notef(notice.Leaned, "where the readings leave the state open, the model is blended with %d fits by 4D-Var",
 			len(c.ensemble.Members))
 	}
 	if !s.Bands {

@@ -10,7 +10,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -94,11 +93,10 @@ func TestTheDocumentedNumPyCodeAgrees(t *testing.T) {
 	if exec.Command("python3", "-c", "import numpy").Run() != nil {
 		t.Skip("python3 with NumPy is not installed")
 	}
-	page, err := os.ReadFile("../docs/model-format.md")
+	code, err := os.ReadFile("../examples/numpy/model.py")
 	if err != nil {
 		t.Fatal(err)
 	}
-	code := regexp.MustCompile("(?s)```python(.*?)```").FindSubmatch(page)[1]
 	for _, name := range append(slices.Collect(maps.Keys(fixtures)), "version2/forced-ring.json", "version2/leaning.json") {
 		want := make([]float64, len(fixturePoints))
 		loadFixture(t, name).Predict(want, fixturePoints)

@@ -1,14 +1,3 @@
-// Package pinn takes a conservation law, or a system of them, with any mix of conditions and
-// readings to a trained stacked-residual network. [Solve] and [SolveSystem] do so in one call.
-// [Choose] then gives the network or a classical estimate, whichever the checks trust more.
-//
-// One equation is a system of one component, and every problem takes the same steps: it is
-// stated, scaled, cut into windows of time, trained, judged and stored. docs/method.md describes
-// them.
-//
-// The choice of units changes only the rounding. Training amplifies that: models in different units
-// are equally good, and differ as those of two seeds do. One seed gives the same bits on any number
-// of threads, and for any order of the readings.
 package pinn
 
 import (

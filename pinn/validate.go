@@ -66,7 +66,7 @@ func (s Settings) validateLoss() error {
 	case slices.ContainsFunc(s.Viscosities, negative):
 		return fmt.Errorf("the viscosities are %v; give zero or positive numbers", s.Viscosities)
 	case negative(s.EndShare) || s.EndShare > 1:
-		return fmt.Errorf("the ends' share of the points is %g; give from 0 to 1", s.EndShare)
+		return fmt.Errorf("the boundaries' share of the points is %g; give from 0 to 1", s.EndShare)
 	case negative(s.Penalty.Weight) || s.Penalty.Weight > 0 && negative(s.Penalty.Power-1):
 		return fmt.Errorf("the penalty has weight %g and power %g; give a weight of at least 0 and a power of at least 1",
 			s.Penalty.Weight, s.Penalty.Power)

@@ -157,9 +157,9 @@ func (p Problem) onComponents(state State, end *Side) (State, error) {
 		switch {
 		case err != nil:
 		case end == nil && responds:
-			err = fmt.Errorf("%s depends on the state, as only an end's condition may; give its value", name)
+			err = fmt.Errorf("%s depends on the state, as only a boundary condition may; give its value", name)
 		case end != nil && end.Kind != law.GivenState && quantity >= len(names):
-			err = fmt.Errorf("an end of kind %q takes no derived quantity; give each component", end.Kind)
+			err = fmt.Errorf("a boundary of kind %q takes no derived quantity; give each component", end.Kind)
 		}
 		if err != nil {
 			return nil, &StateError{edge, name, err}

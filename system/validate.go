@@ -60,10 +60,10 @@ func (p Problem) Validate() error {
 		return err
 	}
 	if p.Domain.Periodic && (p.Left.Known() || p.Right.Known()) {
-		return errors.New("a periodic domain has no ends; remove the left and right states")
+		return errors.New("a periodic domain takes no boundary condition; remove the left and right states")
 	}
 	if p.Domain.Periodic && p.Steady {
-		return errors.New("a periodic domain has no ends to hold a steady state; give the initial state")
+		return errors.New("a periodic domain has no boundaries to hold a steady state; give the initial state")
 	}
 	if err := p.validateCurves(); err != nil {
 		return err
@@ -175,13 +175,13 @@ func (s Side) validate(l Law) error {
 	fixed := func(w float64) bool { return !math.IsNaN(w) }
 	switch {
 	case s.Kind < law.GivenState || s.Kind > law.GivenGradient:
-		return fmt.Errorf("the %s end has the unknown kind %d; use one of the constants", s.Name, s.Kind)
+		return fmt.Errorf("the %s boundary has the unknown kind %d; use one of the constants", s.Name, s.Kind)
 	case takesNone && len(s.State) > 0:
-		return fmt.Errorf("the %s end is of kind %q, which takes no value; remove one of them", s.Name, s.Kind)
+		return fmt.Errorf("the %s boundary is of kind %q, which takes no value; remove one of them", s.Name, s.Kind)
 	case !takesNone && s.Kind != law.GivenState && len(s.State) == 0:
-		return fmt.Errorf("the %s end is of kind %q, which needs a value; give one", s.Name, s.Kind)
+		return fmt.Errorf("the %s boundary is of kind %q, which needs a value; give one", s.Name, s.Kind)
 	case s.Kind == law.Wall && len(l.Components()) > 1 && !slices.ContainsFunc(OnWall(l, s.Inward), fixed):
-		return fmt.Errorf("the %s end is a wall, but no component is known to change sign in one; "+
+		return fmt.Errorf("the %s boundary is a wall, but no component is known to change sign in one; "+
 			"give the component that is zero there instead", s.Name)
 	}
 	return nil

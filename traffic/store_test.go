@@ -27,7 +27,7 @@ func TestStoredModels(t *testing.T) {
 	for _, name := range []string{"testdata/road-model", "testdata/road-model-2"} {
 		data := Must(os.ReadFile(name + ".json"))
 		model := Must(Load(bytes.NewReader(data)))
-		// These values come from the NumPy code in docs/road-model-format.md.
+		// These values come from examples/numpy/road_model.py.
 		for _, want := range Must(sensor.ReadTruth(t.Context(), name+".csv", sensor.Format{})) {
 			got := Predict(model, field.Point{T: want.Time, X: want.Position})[0]
 			CheckClose(t, "speed", got.Speed, want.Speed, 1e-8)

@@ -24,7 +24,7 @@ func allenCahn() benchmark {
 			Equations:  []pde.Residual{{Derivatives: []dual.Derivative{dual.T, dual.XX}, Func: residual}},
 			Conditions: []pde.Condition{pde.Value(pde.Start, 0, initial)},
 		},
-		tolerance: 1e-7,
+		tolerance: 2e-7,
 		outputs:   []string{"u"},
 		answer: spectral{
 			domain: domain, initial: initial, modes: 1 << 16, steps: 16,

@@ -3,7 +3,7 @@
 //	go run ./bench/equations [-seed N] [-v] NAME [POINTS.csv]
 //
 // Given a table with a column for each coordinate, it prints that table with the outputs added, and
-// the error and time go to standard error.
+// the error and time go to standard error. With -python it races the same network in JAX.
 package main
 
 import (
@@ -45,6 +45,7 @@ func main() {
 	flag.DurationVar(&s.Budget, "budget", 0, "in place of the default")
 	flag.IntVar(&s.Blocks, "blocks", 0, "correction blocks to stack")
 	flag.BoolVar(&s.Tanh, "tanh", false, "take tanh for the units")
+	python := flag.String("python", "", "race JAX in this interpreter, on kdv or kovasznay")
 	verbose := flag.Bool("v", false, "print each round of iterations")
 	flag.Parse()
 	named, ok := benchmarks[flag.Arg(0)]
@@ -58,7 +59,13 @@ func main() {
 				time.Since(start).Seconds(), p.Spent.Seconds(), p.Window.Max, p.Weights, p.Iterations, p.Residual)
 		}
 	}
-	if err := run(context.Background(), named(), s, flag.Arg(1)); err != nil {
+	var err error
+	if *python != "" {
+		err = race(context.Background(), flag.Arg(0), s, *python)
+	} else {
+		err = run(context.Background(), named(), s, flag.Arg(1))
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -95,16 +102,28 @@ func run(ctx context.Context, b benchmark, s pde.Settings, path string) (err err
 // score returns the relative errors as text.
 func (b benchmark) score(solution *pde.Solution) (report string, err error) {
 	points, truths := b.answer()
-	for k, truth := range truths {
-		values, err := solution.Predict(k, points...)
-		if err != nil {
-			return "", err
-		}
-		report += fmt.Sprintf("relative L2 of %s %.2g, ", b.outputs[k], field.RelativeL2(values, truth))
+	errors, err := relativeErrors(solution, points, truths)
+	if err != nil {
+		return "", err
+	}
+	for k, name := range b.outputs {
+		report += fmt.Sprintf("relative L2 of %s %.2g, ", name, errors[k])
 	}
 	for name, truth := range b.unknowns {
 		found := solution.Unknowns[name]
 		report += fmt.Sprintf("%s %.9g (%.2g %% off), ", name, found, 100*(found/truth-1))
 	}
 	return report, nil
+}
+
+// relativeErrors returns each output's, in L2.
+func relativeErrors(solution *pde.Solution, points []field.Point, truths [][]float64) (errors []float64, err error) {
+	for k, truth := range truths {
+		values, err := solution.Predict(k, points...)
+		if err != nil {
+			return nil, err
+		}
+		errors = append(errors, field.RelativeL2(values, truth))
+	}
+	return errors, nil
 }

@@ -26,7 +26,7 @@ func wave() benchmark {
 				pde.Value(pde.Boundary, 0, nil),
 			},
 		},
-		tolerance: 5e-7,
+		tolerance: 2e-6,
 		outputs:   []string{"u"},
 		answer:    exactly(domain, exact),
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"github.com/stackpinn/stackpinn/bench/internal/suite"
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/input/table"
-	"github.com/stackpinn/stackpinn/internal/results/figure"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/pinn"
 )
@@ -63,7 +61,7 @@ func (b *bench) burgers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var trained, script, solved, released runs
+	var trained, script runs
 	for seed := 1; seed <= *rounds; seed++ {
 		if _, err := t.train(ctx, &trained, pinn.Sharp, seed); err != nil {
 			return err
@@ -76,21 +74,12 @@ func (b *bench) burgers(ctx context.Context) error {
 			last := len(curve.seconds) - 1
 			script.add("the script", curve.seconds[last], curve.errors[last])
 		}
-		if *release != "" {
-			if err := errors.Join(b.solve(ctx, &solved, b.binary, t, seed), b.solve(ctx, &released, *release, t, seed)); err != nil {
-				return err
-			}
-		}
 	}
-	b.row("Burgers: relative L2", "%.1e", trained.errors, "1e-5")
-	b.row("  training", "%.1f s", trained.seconds, "")
-	b.row("  the script, until it first reaches 1e-5", "%.1f s", script.seconds, "")
-	b.row("  its relative L2 then", "%.1e", script.errors, "")
-	b.ratio("  training over the script", trained.seconds, script.seconds, "0.5")
-	b.row("  a run of solve", "%.1f s", solved.seconds, "")
-	b.row("  the release's", "%.1f s", released.seconds, "")
-	b.row("  its relative L2", "%.1e", released.errors, "")
-	b.ratio("  solve over the release's", solved.seconds, released.seconds, "0.5")
+	b.row("Burgers: relative L2", "%.1e", trained.errors)
+	b.row("  training", "%.1f s", trained.seconds)
+	b.row("  the script, until it first reaches 1e-5", "%.1f s", script.seconds)
+	b.row("  its relative L2 then", "%.1e", script.errors)
+	b.ratio("  training over the script", trained.seconds, script.seconds)
 	return nil
 }
 
@@ -100,18 +89,15 @@ func (b *bench) precise(ctx context.Context) error {
 	for seed := 1; seed <= *rounds && err == nil; seed++ {
 		_, err = t.train(ctx, &r, pinn.Precise, seed)
 	}
-	b.row("Burgers, precise: relative L2", "%.1e", r.errors, "1e-7")
-	b.row("  training", "%.0f s", r.seconds, "300 s")
+	b.row("Burgers, precise: relative L2", "%.1e", r.errors)
+	b.row("  training", "%.0f s", r.seconds)
 	return err
 }
 
 // inverse fits both coefficients to scattered readings, as in Raissi, Perdikaris and
 // Karniadakis (2019). The noise is a share of the truth's standard deviation.
-func (b *bench) inverse(ctx context.Context, noise float64, draws int, convectionGoal, viscosityGoal string) error {
-	const (
-		count = 2000
-		keys  = "flux = 'c*u^2/2'\nc = 0.001\nviscosity = 'exp(-6)'\nfit = ['c', 'viscosity']"
-	)
+func (b *bench) inverse(ctx context.Context, noise float64) error {
+	const count = 2000
 	t, err := b.burgersTask()
 	if err != nil {
 		return err
@@ -119,16 +105,14 @@ func (b *bench) inverse(ctx context.Context, noise float64, draws int, convectio
 	var r runs
 	var convection, viscosity []float64
 	deviation := noise * stat.StdDev(t.truth, nil)
-	for seed := 1; seed <= draws; seed++ {
+	for seed := 1; seed <= *rounds; seed++ {
 		rng := rand.New(rand.NewPCG(uint64(seed), 0))
 		var readings []law.Reading
 		for _, i := range rng.Perm(len(t.truth))[:count] {
-			readings = append(
-				readings,
-				law.Reading{T: t.points[i].T, X: t.points[i].X, U: t.truth[i] + deviation*rng.NormFloat64()},
-			)
+			u := t.truth[i] + deviation*rng.NormFloat64()
+			readings = append(readings, law.Reading{T: t.points[i].T, X: t.points[i].X, U: u})
 		}
-		if t.path, err = b.pose("inverse", keys, law.Domain{T: law.Interval{Max: 1}, X: law.Interval{Min: -1, Max: 1}}, readings); err != nil {
+		if t.path, err = b.poseInverse(readings); err != nil {
 			return err
 		}
 		model, err := t.train(ctx, &r, pinn.Sharp, seed)
@@ -140,56 +124,33 @@ func (b *bench) inverse(ctx context.Context, noise float64, draws int, convectio
 		convection = append(convection, 100*math.Abs(fitted["c"]-1))
 		viscosity = append(viscosity, 100*math.Abs(fitted["viscosity"]/(0.01/math.Pi)-1))
 	}
-	b.row(
-		fmt.Sprintf("inverse Burgers, %g %% noise: error of the convection", 100*noise),
-		"%.2g %%",
-		convection,
-		convectionGoal,
-	)
-	b.row("  error of the viscosity", "%.2g %%", viscosity, viscosityGoal)
-	b.row("  training", "%.1f s", r.seconds, "")
+	b.row(fmt.Sprintf("inverse Burgers, %g %% noise: error of the convection", 100*noise), "%.2g %%", convection)
+	b.row("  error of the viscosity", "%.2g %%", viscosity)
+	b.row("  training", "%.1f s", r.seconds)
 	return nil
 }
 
-// plot draws error against time. Our schedules depend on a run's length, so each of our points is a whole run.
-func (b *bench) plot(ctx context.Context) error {
-	const seed, scriptSeconds = 1, 90
-	t, err := b.burgersTask()
-	if err != nil {
-		return err
+// poseInverse writes the problem with its readings, and returns its path.
+func (b *bench) poseInverse(readings []law.Reading) (string, error) {
+	const problem = `
+[law]
+flux = "c*u^2/2"
+c = 0.001
+viscosity = "exp(-6)"
+fit = ["c", "viscosity"]
+
+[domain]
+t = [0, 1]
+x = [-1, 1]
+
+[readings]
+file = "inverse.csv"
+`
+	table := []byte("t,x,u\n")
+	for _, r := range readings {
+		table = fmt.Appendf(table, "%v,%v,%v\n", r.T, r.X, r.U)
 	}
-	chart := figure.Chart{
-		Title: "Viscous Burgers",
-		X:     figure.Axis{Label: "seconds", Log: true},
-		Y:     figure.Axis{Label: "relative L2 error", Log: true},
-	}
-	for _, line := range []struct {
-		name    string
-		preset  func(pinn.Problem) pinn.Settings
-		lengths []float64 // as shares of the preset's iterations
-	}{{"sharp", pinn.Sharp, []float64{0.125, 0.25, 0.5, 0.75, 1, 2}}, {"precise", pinn.Precise, []float64{0.125, 0.375, 1.25}}} {
-		var r runs
-		for _, length := range line.lengths {
-			if _, err := t.train(ctx, &r, func(p pinn.Problem) pinn.Settings {
-				s := line.preset(p)
-				s.GaussNewton.Iterations = int(length * float64(s.GaussNewton.Iterations))
-				return s
-			}, seed); err != nil {
-				return err
-			}
-		}
-		chart.Series = append(chart.Series, figure.Series{Name: line.name, X: r.seconds, Y: r.errors})
-	}
-	if *python != "" {
-		curve, err := b.script(ctx, seed, scriptSeconds, 0)
-		if err != nil {
-			return err
-		}
-		chart.Series = append(chart.Series, figure.Series{Name: "NumPy script", X: curve.seconds, Y: curve.errors})
-	}
-	var picture bytes.Buffer
-	if err := chart.WritePNG(&picture); err != nil {
-		return err
-	}
-	return os.WriteFile(*plot, picture.Bytes(), 0o644)
+	path := filepath.Join(b.scratch, "inverse")
+	err := errors.Join(os.WriteFile(path+".csv", table, 0o644), os.WriteFile(path+".toml", []byte(problem), 0o644))
+	return path + ".toml", err
 }

@@ -1,8 +1,8 @@
-// Command speedup measures how soon solve reaches each accuracy, in turns with the
-// NumPy script bench/peers/gauss_newton.py and with an earlier release. Round n
-// uses seed n. It prints medians beside their goals, and never judges a time.
+// Command speedup measures how soon package pinn reaches each accuracy on viscous Burgers, in
+// turns with the NumPy script bench/peers/gauss_newton.py. Round n uses seed n. It prints
+// medians, and never judges a time.
 //
-//	STACKPINN_DATA=DIR go run ./bench/speedup -python DIR/bin/python -release DIR/stackpinn -plot docs/burgers.png
+//	STACKPINN_DATA=DIR go run ./bench/speedup -python DIR/bin/python
 package main
 
 import (
@@ -12,7 +12,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -22,26 +21,23 @@ import (
 )
 
 var (
-	only    = flag.String("only", "burgers,precise,inverse,noisy,roads", "the measurements to take")
-	rounds  = flag.Int("rounds", 3, "runs of each measurement; noisy always takes five draws")
-	python  = flag.String("python", "python3", "an interpreter that has numpy and scipy; empty leaves out the script")
-	release = flag.String("release", "", "the stackpinn binary to compare with; empty leaves it out")
-	plot    = flag.String("plot", "", "write error against time on viscous Burgers to this PNG file")
+	only   = flag.String("only", "burgers,precise,inverse,noisy", "the measurements to take")
+	rounds = flag.Int("rounds", 3, "runs of each measurement")
+	python = flag.String("python", "python3", "an interpreter that has numpy and scipy; empty leaves out the script")
+	plot   = flag.String("plot", "", "write error against time on viscous Burgers to this PNG file")
 )
 
 // bench holds what the measurements share.
 type bench struct {
 	root, scratch string
-	binary        string // of the working tree
 	table         *tabwriter.Writer
 }
 
 var measurements = map[string]func(*bench, context.Context) error{
 	"burgers": (*bench).burgers,
 	"precise": (*bench).precise,
-	"inverse": func(b *bench, ctx context.Context) error { return b.inverse(ctx, 0, *rounds, "0.02 %", "0.02 %") },
-	"noisy":   func(b *bench, ctx context.Context) error { return b.inverse(ctx, 0.01, 5, "0.15 %", "1 %") },
-	"roads":   (*bench).roads,
+	"inverse": func(b *bench, ctx context.Context) error { return b.inverse(ctx, 0) },
+	"noisy":   func(b *bench, ctx context.Context) error { return b.inverse(ctx, 0.01) },
 }
 
 func main() {
@@ -76,11 +72,7 @@ func run() (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	b.binary = filepath.Join(b.scratch, "stackpinn.exe")
-	if _, err := suite.Output(ctx, b.root, "go", "build", "-o", b.binary, "./cmd/stackpinn"); err != nil {
-		return err
-	}
-	fmt.Fprintln(b.table, "measure\tmedian\trange\tgoal")
+	fmt.Fprintln(b.table, "measure\tmedian\trange")
 	defer b.table.Flush()
 	for _, measure := range chosen {
 		if err := measure(b, ctx); err != nil {
@@ -91,16 +83,16 @@ func run() (err error) {
 }
 
 // row prints the median and the range of some values, if there are any.
-func (b *bench) row(name, format string, values []float64, goal string) {
+func (b *bench) row(name, format string, values []float64) {
 	if len(values) > 0 {
 		q := stats.Quantiles(values, 0.5, 0, 1)
-		fmt.Fprintf(b.table, "%s\t"+format+"\t"+format+" to "+format+"\t%s\n", name, q[0], q[1], q[2], goal)
+		fmt.Fprintf(b.table, "%s\t"+format+"\t"+format+" to "+format+"\n", name, q[0], q[1], q[2])
 	}
 }
 
 // ratio prints the quotient of two medians, if both were measured.
-func (b *bench) ratio(name string, over, under []float64, goal string) {
+func (b *bench) ratio(name string, over, under []float64) {
 	if len(over) > 0 && len(under) > 0 {
-		fmt.Fprintf(b.table, "%s\t%.2f\t\t%s\n", name, stats.Median(over)/stats.Median(under), goal)
+		fmt.Fprintf(b.table, "%s\t%.2f\t\n", name, stats.Median(over)/stats.Median(under))
 	}
 }

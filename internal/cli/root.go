@@ -29,8 +29,9 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stackpinn",
 		Short: "Reconstruct shock waves and road traffic from sparse readings",
-		Long: `Stackpinn reconstructs solutions of u_t + f(u)_x = 0, shocks included, from
-sparse readings, with a stacked-residual physics-informed neural network.`,
+		Long: `Stackpinn reconstructs the state of roads, rivers, pipes and other conservation laws
+from sparse readings. It uses a stacked-residual physics-informed neural network,
+finite volumes and 4D-Var.`,
 		Example: `  stackpinn solve                             train on the built-in road
   stackpinn solve problem.toml --out fit      train on your own problem
   stackpinn predict fit points.csv            evaluate the trained model

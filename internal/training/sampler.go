@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -30,11 +29,6 @@ type Points struct {
 func (p *Points) Add(at field.Point, weight float64) {
 	p.At = append(p.At, at)
 	p.Weights = append(p.Weights, weight)
-}
-
-// Evenly returns the points with equal weights.
-func Evenly(points []field.Point) Points {
-	return Points{points, slices.Repeat([]float64{1 / float64(len(points))}, len(points))}
 }
 
 // Spread yields points that cover the unit cube evenly, however many are taken, from a random start. It is the
@@ -107,7 +101,7 @@ func (s *sampler) adapt(states [][]float64) {
 func (s *sampler) draw(count int, rng *rand.Rand) {
 	s.At, s.Weights = s.At[:0], s.Weights[:0]
 	if s.region != nil {
-		s.Points = Evenly(s.region.Fill(count, rng))
+		s.Points = s.region.Collocate(count, rng)
 		return
 	}
 	if s.probabilities == nil {

@@ -39,8 +39,8 @@ type Objective interface {
 
 // Region is an [Objective] with a domain of its own.
 type Region interface {
-	// Fill returns points spread evenly over it.
-	Fill(count int, rng *rand.Rand) []field.Point
+	// Collocate returns about count points of it.
+	Collocate(count int, rng *rand.Rand) Points
 }
 
 // Fronted is an [Objective] on the square whose solution may have fronts.

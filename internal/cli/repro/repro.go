@@ -33,7 +33,7 @@ the network on the whole road. The paper's text and its authors' code disagree,
 so there are two protocols:
 
   interior   the code's: data on a 100 × 99 grid inside the road, penalty mean α⁴
-  boundary   the text's: data at the first time and both ends, penalty Σα²
+  boundary   the text's: initial and boundary values, penalty Σα²
 
 The default is 32 independent runs, about 25 minutes of processor time. They share
 all the processors, and each is saved as it ends.`,

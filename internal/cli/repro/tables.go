@@ -152,7 +152,7 @@ func (e *experiment) settingsTable() report.Table {
 	}
 	for _, protocol := range e.protocols {
 		run := e.shown(protocol, e.featured)[0]
-		s, readings, penalty, widened := run.Settings(), "first time and both ends", "Σα²", "no"
+		s, readings, penalty, widened := run.Settings(), "initial and boundary values", "Σα²", "no"
 		if protocol == repro.Interior {
 			readings, penalty, widened = "100 × 99 grid inside", "mean α⁴", fmt.Sprintf("%g times", s.Start.Widen)
 		}

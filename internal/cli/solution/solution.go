@@ -189,7 +189,7 @@ func ProblemTable(file *problem.File) report.Table {
 	}
 	for _, end := range p.Ends() {
 		if end.Kind != law.GivenState {
-			table.Add(end.Name+" end", end.Kind.String())
+			table.Add(end.Name+" boundary", end.Kind.String())
 		}
 	}
 	return table

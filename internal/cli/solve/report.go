@@ -102,7 +102,7 @@ const (
 	functionsText = "The readings choose how smooth each function is. Its band is wide where they say little of it."
 	checksText    = "The checks use no truth. A misfit is a root mean square error, in the units of the first " +
 		"component. The error in the mass balance is the largest change in ∫u dx that the source and the flow " +
-		"through the ends do not account for. Where the conditions fix the solution, the distance is the worst " +
+		"through the boundaries do not account for. Where the conditions fix the solution, the distance is the worst " +
 		"component's mean difference from finite volumes, as a share of its variation. If finite volumes are " +
 		"delivered, that is what their stored grid loses."
 	stagesText = "Each stage after the first adds a correction, scaled by its α, to the one before, and is trained " +

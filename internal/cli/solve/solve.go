@@ -27,18 +27,19 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve [PROBLEM.toml]",
 		Short: "Solve a conservation law or a system from its conditions and readings",
-		Long: `Solve trains a stacked-residual network on any mix of conditions and readings,
-fits unknown parameters and functions, and judges the result without the truth. A [truth]
-in the file scores the result, and never trains it.
+		Long: `Solve estimates a law's solution from an initial condition, boundary conditions
+and readings, in any mix. It also fits unknown parameters and functions.
 
-It weighs the network against the classical method: finite volumes where the
-conditions fix the solution, and 4D-Var where readings decide it. It delivers the
-estimate that its checks trust more, and says which. Where 4D-Var leaves a network
-nothing to gain, it trains none. It exits with 3, after writing its results, if
-the estimate fails its checks.
+It has two methods: a stacked-residual network, and a classical one. The classical
+one is finite volumes if the conditions fix the solution, and 4D-Var otherwise.
+Solve delivers the estimate that its checks trust more, and says which. It trains
+no network where 4D-Var leaves nothing to gain.
 
-With no file it simulates a built-in road, trains on the readings at the first
-time and the two ends, and scores each stage against the simulation.`,
+The checks need no truth. A [truth] in the file only scores the result. If the
+estimate fails the checks, solve writes its results and exits with 3.
+
+With no file it trains on the initial and boundary values of a built-in road, and
+scores each stage against a simulation.`,
 		Example: `  stackpinn solve
   stackpinn solve examples/sensors.toml --out fit
   stackpinn solve examples/sensors.toml --out fit --resume --bands

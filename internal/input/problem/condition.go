@@ -46,7 +46,7 @@ func (f *File) readConditions(doc *document) {
 		}
 		s := doc.section(e.name)
 		if p.Domain.Periodic && e.along == "t" {
-			s.fail("", "a periodic domain has no ends; remove this section, or set periodic = false")
+			s.fail("", "a periodic domain takes no boundary condition; remove this section, or set periodic = false")
 		}
 		f.readEdge(s, e)
 		if doc.err != nil {

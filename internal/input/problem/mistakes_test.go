@@ -83,7 +83,7 @@ var mistakes = []struct{ text, data, place, cause string }{
 		"a date or time is not a finite number"},
 	{inDomain("t = ['2024-03-01', '2025-01-01']"), "", "line 6, [domain] t", "not a finite number"},
 	{head + "periodic = 'yes'", "", "line 8, [domain] periodic", "neither true nor false"},
-	{head + "periodic = true\n[right]\nvalue = 0", "", "line 9, [right]", "a periodic domain has no ends"},
+	{head + "periodic = true\n[right]\nvalue = 0", "", "line 9, [right]", "a periodic domain takes no boundary condition"},
 
 	{inInitial(""), "", "line 8, [initial]", "no state is given"},
 	{inInitial("breaks = [2]"), "", "line 9, [initial] breaks", "this goes with values"},

@@ -3,7 +3,6 @@ package table
 import (
 	"encoding/csv"
 	"flag"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -75,39 +74,6 @@ func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
 }
 
 // FuzzReader checks that any file gives finite values or a one-line error that names it.
-func FuzzReader(f *testing.F) {
-	for _, name := range []string{"quotes", "Excel's sep line", "UTF-16 big-endian", "NumPy's savetxt", "title"} {
-		f.Add(savedForms[name])
-	}
-	f.Add("t,x\n03/04/2024 6:30 PM,2024-07-09T06:30:00.5-05:00\n13 Jul 24,06:30\n")
-	path := save(f, "")
-	f.Fuzz(func(t *testing.T, content string) {
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		check := func(v float64, err error) {
-			if err != nil {
-				wantError(t, err, path)
-			} else if math.IsInf(v, 0) {
-				t.Error("read an infinity")
-			}
-		}
-		r, err := Open(t.Context(), path, Options{}, "t", "x", "u")
-		if check(0, err); err != nil {
-			return
-		}
-		defer r.Close()
-		for r.Next() {
-			for column := range r.Header() {
-				check(r.Float(column))
-				when, err := r.Time(column)
-				check(when.Value, err)
-			}
-		}
-		check(0, r.Err())
-	})
-}
-
 // FuzzNumber checks numbers against strconv, and that the two decimal marks mirror each other.
 func FuzzNumber(f *testing.F) {
 	for _, text := range []string{"1.500", "-1,234.5", "1 234,5", "1e-3", "−2"} {

@@ -1,14 +1,3 @@
-// Package loss states a hyperbolic system and its data as residuals of a stack.
-//
-// The stack outputs either the scaled state w, for the strong form, or a potential N with
-// w = N_ξ. With the scaled flux g, source σ and viscosity γ, each conserved variable obeys
-//
-//	w_τ + g_ξ - γ w_ξξ = σ     or     N_τ + g - γ N_ξξ = M, where M_ξ = σ.
-//
-// The second is the law's Hamilton–Jacobi form, whose residual stays bounded at a shock.
-//
-// Each kind of term has a file. Those named single_ hold what only one equation has: an exact
-// Riemann solver at its ends, tracks along which readings give the potential, and a maximum principle.
 package loss
 
 import (

@@ -1,8 +1,3 @@
-// Package plan finds out what a network has to fit: how far the states range, whether
-// they stay smooth, and how the time is cut into windows.
-//
-// It learns that from a pilot run by finite volumes on a coarse grid. The pilot sets scales
-// and windows alone. None of its values is a target of the training.
 package plan
 
 import (

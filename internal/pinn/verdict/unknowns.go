@@ -89,13 +89,10 @@ func (p *probe) checkEnds(ctx context.Context) (warnings notice.List) {
 		r, ok := p.change(ctx, withEnd(p.problem, end, plan.Allowed(p.problem, times, states)), step)
 		reached := numeric.MeanSize(r.elsewhere)
 		if ok && reached > tolerable && floats.Norm(r.read, math.Inf(1)) < noticed {
-			warnings.Warnf(
-				notice.Underdetermined,
-				"the problem is underdetermined: about %.0f %% of the domain depends on the %s "+
-					"end, of which nothing is given; prescribe that end, say that it is open or a wall, or add readings near it",
-				100*min(reached, 1),
-				end.Name,
-			)
+			warnings.Warnf(notice.Underdetermined,
+				"the problem is underdetermined: about %.0f %% of the domain depends on the %s boundary, which has "+
+					"no condition; give it one, such as open or wall, or add readings near it",
+				100*min(reached, 1), end.Name)
 		}
 	}
 	return warnings

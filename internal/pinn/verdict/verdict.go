@@ -1,9 +1,3 @@
-// Package verdict judges an estimate without the truth, from its predictions alone.
-//
-// It asks two things. Does the estimate predict the readings, above all those that were held back?
-// And is it a solution, by finite volumes whose own error is known? What the problem leaves
-// unstated is taken from the estimate for that. Small changes to those unknowns then show which of
-// them the readings cannot tell.
 package verdict
 
 import (
