@@ -53,3 +53,7 @@ go run -mod=mod .
 # Importing the library must not bring in the command's dependencies.
 go list -deps -f '{{with .Module}}{{.Path}}{{end}}' . "$module/pde" |
 	sed -E "\#^(example.com/consumer|$module|gonum.org/v1/gonum|golang.org/x/.*)\$#d" | diff /dev/null -
+
+echo "the tutorial"
+cp ../installed/stackpinn .
+go test -C "$checkout" -count 1 ./docs -installed "$PWD"

@@ -1,6 +1,6 @@
 package notice
 
-// The warnings of a finite-volume solution. docs/problem-files.md gives their thresholds.
+// The warnings of a finite-volume solution. docs/solving.md gives their thresholds.
 const (
 	// GridTooCoarse: the estimated error is large.
 	GridTooCoarse Kind = "grid_too_coarse"

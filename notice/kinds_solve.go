@@ -1,6 +1,6 @@
 package notice
 
-// The warnings of a trained model's verdict. docs/method.md gives their thresholds.
+// The warnings of a trained model's verdict. docs/solving.md gives their thresholds.
 const (
 	// DataMisfit: the model misses the readings.
 	DataMisfit Kind = "data_misfit"

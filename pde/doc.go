@@ -5,7 +5,7 @@
 // # The method
 //
 // The network has four layers of sines. It is fitted by Levenberg–Marquardt, in rounds of 100 iterations. It
-// starts with 8 units in each layer, and widens after a round that gains less than a factor of four.
+// starts with 8 units in each layer, and widens after a round that gains less than a factor of two.
 //
 // The points are redrawn every five iterations. They crowd toward the faces of the box and toward large residuals.
 //

@@ -29,7 +29,7 @@ type fit struct {
 // fit trains in rounds, until the tolerance is met or the allowance spent. After a round that gains
 // little the network widens, if enough is left to train a wider one.
 func (r *run) fit(ctx context.Context, n *network, conditions []Condition, allowance time.Duration) (fit, error) {
-	const fewestIterations, gain = 10, 4
+	const fewestIterations, gain = 10, 2
 	f, limit, damping := fit{network: n, residual: math.Inf(1), misfit: math.Inf(1)}, r.spent+allowance, 0.0
 	for {
 		o := r.newObjective(f.network, conditions)

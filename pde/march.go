@@ -21,7 +21,7 @@ func (p *Problem) evolves() bool {
 // march fits one window of time after another. Each starts from the last one's weights, and from its
 // final state: the derivatives in time of each output below the given order.
 func (r *run) march(ctx context.Context, whole *objective, orders []int) (windows []fit, err error) {
-	// A window may take a usual share of the budget, and half of that is kept for each that is left.
+	// A window may take its share of what is left of the budget, and half a usual share is kept for each.
 	const usualWindows, fewestRounds = 20, 6
 	budget, span := r.settings.Budget, r.problem.Domain.T
 	usual := min(max(budget/usualWindows, fewestRounds*roundIterations*whole.cost()), budget)
@@ -34,7 +34,7 @@ func (r *run) march(ctx context.Context, whole *objective, orders []int) (window
 		next, before := *n, r.spent
 		next.Domain.T = Axis{Min: at.Time, Max: m.Cut(at.Time, at.Pace)}
 		share := time.Duration(float64(budget-before) * next.Domain.T.length() / (m.End - at.Time))
-		window, err := r.fit(ctx, &next, conditions, min(max(share, usual/2), usual))
+		window, err := r.fit(ctx, &next, conditions, max(share, usual/2))
 		if err != nil {
 			return nil, err
 		}

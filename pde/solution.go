@@ -21,7 +21,7 @@ type Solution struct {
 	Residual float64 `json:"residual"`
 	// Misfit is that of the readings, as a share of the output's variation.
 	Misfit float64 `json:"misfit"`
-	// Converged says that training met the tolerance. Otherwise it spent its budget.
+	// Converged says that training met the tolerance. Otherwise it spent its budget, or a window its share of that.
 	Converged bool `json:"converged"`
 	// Unknowns holds the fitted values.
 	Unknowns map[string]float64 `json:"unknowns,omitempty"`

@@ -54,7 +54,16 @@ type Verdict struct {
 	// equation's own viscosity. It is nil for a classical model.
 	Residual *field.Field
 	// Terms holds the weighted parts of the loss, in scaled units and on fresh points.
-	// docs/method.md lists their names.
+	//
+	//   - law: the equation, with the costs on entropy and range
+	//   - readings, initial, left, right: the misfit there
+	//   - tracks: the potential's misfit along lines of readings
+	//   - periodic: the difference between the two boundaries, for a system's potentials
+	//   - junctions: the condition at each jump of the flux or the source
+	//   - remainders: steps in the integral of a source, which would act as forces
+	//   - background: the distance from interpolation, or from a classical solution
+	//   - guesses: a faint pull of each fitted parameter toward its first guess
+	//   - penalty: the blocks' α
 	Terms []stack.TermLoss
 	// Notices holds the warnings, which say why the model may be wrong, and the notes.
 	Notices notice.List

@@ -72,7 +72,7 @@ func TestPublicRadars(t *testing.T) {
 		scoreOf(baseline.Linear(set), truth).SpeedRMSE, 1)
 }
 
-// The other public cases take longer; docs/reconstruction.md has their command.
+// The other public cases take longer; docs/accuracy.md has their command.
 func TestPublicProbes(t *testing.T) {
 	set, truth := PublicRoad(t, "us101-probes")
 	CheckBetter(t, "against the target", scoreOf(Must(Reconstruct(t.Context(), set)), truth).SpeedRMSE, 6.0, 1)

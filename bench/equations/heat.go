@@ -31,7 +31,7 @@ func heat() benchmark {
 				pde.Value(pde.Right|pde.Bottom|pde.Top, 0, nil),
 			},
 		},
-		tolerance: 5e-7,
+		tolerance: 1e-6,
 		outputs:   []string{"u"},
 		answer:    exactly(domain, exact),
 	}

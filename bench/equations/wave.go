@@ -26,7 +26,7 @@ func wave() benchmark {
 				pde.Value(pde.Boundary, 0, nil),
 			},
 		},
-		tolerance: 2e-6,
+		tolerance: 7e-7,
 		outputs:   []string{"u"},
 		answer:    exactly(domain, exact),
 	}

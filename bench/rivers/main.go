@@ -1,5 +1,5 @@
 // Rivers scores 4D-Var, with its default settings, on rivers, pipes and other problems that gauges decide.
-// docs/rivers.md and docs/sparse-readings.md sum up its rows.
+// docs/accuracy.md sums up its rows.
 //
 //	go run ./bench/rivers [-test cases|random|seine|duration] [-only REGEXP] [-first SEED] [-last SEED]
 //

@@ -24,7 +24,7 @@ var publicCases = []string{
 	"work-zone-i57", "work-zone-i80", "ramps-simulated",
 }
 
-// scorePublic scores the public cases, of which docs/road-data.md gives the sources.
+// scorePublic scores the public cases, of which docs/accuracy.md gives the sources.
 func scorePublic(ctx context.Context, w io.Writer, dir string, settings traffic.Settings) error {
 	var outcomes []outcome
 	for _, name := range publicCases {

@@ -1,5 +1,5 @@
 // Sparse scores the default settings, beside 4D-Var, on roads that few sensors read.
-// Its rows are CSV, and docs/sparse-readings.md sums them up.
+// Its rows are CSV, and docs/accuracy.md sums them up.
 //
 //	go run ./bench/sparse [-test states|noisy|speed] [-first SEED] [-last SEED] [-built-in] [-classical]
 package main

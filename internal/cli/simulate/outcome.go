@@ -35,7 +35,7 @@ type truth struct {
 	values []float64
 }
 
-// summary is simulate's summary.json. docs/command.md describes it.
+// summary is simulate's summary.json. docs/solving.md describes it.
 type summary struct {
 	output.Summary
 	Passed      bool         `json:"passed"`

@@ -13,7 +13,7 @@ import (
 	"github.com/stackpinn/stackpinn/pinn"
 )
 
-// summary is solve's summary.json. docs/command.md describes it.
+// summary is solve's summary.json. docs/solving.md describes it.
 type summary struct {
 	output.Summary
 	Method          pinn.Method `json:"method"`
