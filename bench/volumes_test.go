@@ -2,13 +2,11 @@ package bench
 
 import (
 	"embed"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stackpinn/stackpinn/godunov"
-	"github.com/stackpinn/stackpinn/problemfile"
+	"github.com/stackpinn/stackpinn/internal/testbed/embedded"
 )
 
 //go:embed testdata/volumes
@@ -21,13 +19,9 @@ func BenchmarkFiniteVolumes(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	folder := b.TempDir() // The compiled benchmarks may run anywhere.
-	if err := os.CopyFS(folder, volumes); err != nil {
-		b.Fatal(err)
-	}
 	for _, entry := range entries {
 		b.Run("law="+strings.TrimSuffix(entry.Name(), ".toml"), func(b *testing.B) {
-			file, err := problemfile.Load(b.Context(), filepath.Join(folder, "testdata", "volumes", entry.Name()))
+			file, err := embedded.Load(b.Context(), volumes, "testdata/volumes/"+entry.Name())
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -2,12 +2,12 @@ package dual
 
 import "math"
 
-// chain returns g(a), given the value, slope and curvature of g at a.Real.
-func chain(a Number, value, slope, curvature float64) Number {
+// Chain returns g(a), given the value, slope and curvature of g at a.Real.
+func Chain(a Number, value, slope, curvature float64) Number {
 	return Number{value, slope * a.E1, slope * a.E2, slope*a.E12 + curvature*a.E1*a.E2}
 }
 
-// singularChain is chain for a g whose derivatives may be infinite. The parts
+// singularChain is Chain for a g whose derivatives may be infinite. The parts
 // that a lacks stay zero, so the root of a constant zero is still a constant.
 func singularChain(a Number, value, slope, curvature float64) Number {
 	times := func(derivative, part float64) float64 {
@@ -53,7 +53,7 @@ func Pow(a, p Number) Number {
 // Exp returns e to the power a.
 func Exp(a Number) Number {
 	e := math.Exp(a.Real)
-	return chain(a, e, e, e)
+	return Chain(a, e, e, e)
 }
 
 // Log returns the natural logarithm of a.
@@ -65,32 +65,32 @@ func Log(a Number) Number {
 // Sin returns the sine of a.
 func Sin(a Number) Number {
 	sin, cos := math.Sincos(a.Real)
-	return chain(a, sin, cos, -sin)
+	return Chain(a, sin, cos, -sin)
 }
 
 // Cos returns the cosine of a.
 func Cos(a Number) Number {
 	sin, cos := math.Sincos(a.Real)
-	return chain(a, cos, -sin, -cos)
+	return Chain(a, cos, -sin, -cos)
 }
 
 // Tanh returns the hyperbolic tangent of a.
 func Tanh(a Number) Number {
 	h := math.Tanh(a.Real)
 	slope := 1 - h*h
-	return chain(a, h, slope, -2*h*slope)
+	return Chain(a, h, slope, -2*h*slope)
 }
 
 // Atan returns the arctangent of a.
 func Atan(a Number) Number {
 	slope := 1 / (1 + a.Real*a.Real)
-	return chain(a, math.Atan(a.Real), slope, -2*a.Real*slope*slope)
+	return Chain(a, math.Atan(a.Real), slope, -2*a.Real*slope*slope)
 }
 
 // Erf returns the error function of a.
 func Erf(a Number) Number {
 	slope := 2 / math.SqrtPi * math.Exp(-a.Real*a.Real)
-	return chain(a, math.Erf(a.Real), slope, -2*a.Real*slope)
+	return Chain(a, math.Erf(a.Real), slope, -2*a.Real*slope)
 }
 
 // HuberRoot returns the number of a's sign whose square is the pseudo-Huber loss
@@ -101,7 +101,7 @@ func HuberRoot(a Number, threshold float64) Number {
 	root := math.Sqrt(1 + z*z)
 	shrink := math.Sqrt(2 / (1 + root))
 	slope := 1 / (root * shrink)
-	return chain(a, a.Real*shrink, slope, -slope*z*(2+root)/(2*threshold*root*root*(1+root)))
+	return Chain(a, a.Real*shrink, slope, -slope*z*(2+root)/(2*threshold*root*root*(1+root)))
 }
 
 // Abs returns |a|. At zero it has the derivatives of a.

@@ -174,7 +174,7 @@ func (c curve) At(s float64) float64 {
 
 func (c curve) Eval(s dual.Number) dual.Number {
 	value, slope, bend := c.change.at(s.Real)
-	change := dual.Number{Real: value, E1: slope * s.E1, E2: slope * s.E2, E12: slope*s.E12 + bend*s.E1*s.E2}
+	change := dual.Chain(s, value, slope, bend)
 	if c.positive {
 		return dual.Mul(law.Eval(c.guess, s), dual.Exp(change))
 	}

@@ -139,7 +139,7 @@ func Eval(c Condition, s dual.Number) dual.Number {
 		before, after := c.At(s.Real-step), c.At(s.Real+step)
 		slope, bend = (after-before)/(2*step), (after-2*c.At(s.Real)+before)/(step*step)
 	}
-	return dual.Number{Real: c.At(s.Real), E1: slope * s.E1, E2: slope * s.E2, E12: slope*s.E12 + bend*s.E1*s.E2}
+	return dual.Chain(s, c.At(s.Real), slope, bend)
 }
 
 // BreaksIn returns the breaks that lie inside span.

@@ -32,21 +32,6 @@ func (r *Riemann) Flux(left, right float64) (flux, state float64) {
 	return p.f, p.u
 }
 
-// Fluxes sets dst[i] to Godunov's flux between states[i] and states[i+1],
-// evaluating f once for each state. It panics unless dst is one shorter than
-// states.
-func (r *Riemann) Fluxes(dst, states []float64) {
-	if len(dst) != len(states)-1 {
-		panic("law: need one flux for each pair of neighbouring states")
-	}
-	left := r.point(states[0])
-	for i, u := range states[1:] {
-		right := fluxPoint{u, r.f.value(u)}
-		dst[i] = r.atOrigin(left, right).f
-		left = right
-	}
-}
-
 // FluxesBetween sets dst[i] to Godunov's flux between the states left[i] and right[i], whose
 // fluxes are known.
 func (r *Riemann) FluxesBetween(dst, left, right, leftFluxes, rightFluxes []float64) {

@@ -97,18 +97,6 @@ func TestRiemannBeatsExhaustiveSearch(t *testing.T) {
 	}
 }
 
-func TestFluxesMatchFlux(t *testing.T) {
-	solver := law.NewRiemann(traffic, 0, 1)
-	states := []float64{0.1, 0.9, 0.2, 0.2, 0.7, 1, 0}
-	fluxes := make([]float64, len(states)-1)
-	solver.Fluxes(fluxes, states)
-	for i, got := range fluxes {
-		if want, _ := solver.Flux(states[i], states[i+1]); got != want {
-			t.Errorf("face %d: got %v, want %v", i, got, want)
-		}
-	}
-}
-
 func TestRiemannPassesNaNOn(t *testing.T) {
 	solver, nan := law.NewRiemann(traffic, 0, 1), math.NaN()
 	fromLeft, _ := solver.Flux(nan, 0.2)

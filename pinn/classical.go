@@ -169,7 +169,7 @@ func (c *classicalFit) start(guesses map[string]float64) *classicalStart {
 	// Below the scheme's own diffusion, a fitted viscosity means little.
 	diffusion := plan.TopSpeed(c.survey.Speeds) * c.survey.Domain.X.Length() / float64(8*c.Cells)
 	if c.survey.FitsViscosity() && c.survey.Viscosity < diffusion {
-		start.Parameters[inverse.Viscosity] = min(guesses[inverse.Viscosity], diffusion)
+		start.Parameters[system.Viscosity] = min(guesses[system.Viscosity], diffusion)
 	}
 	return start
 }

@@ -31,7 +31,7 @@ func stated(survey *plan.Survey) inverse.Task {
 func ownUnknowns(t inverse.Task) []string {
 	return slices.DeleteFunc(slices.Clone(t.Fit), func(name string) bool {
 		own := slices.ContainsFunc(t.Law.Params(), func(p law.Param) bool { return p.Name == name })
-		return !own && !(name == inverse.Viscosity && t.FitsViscosity())
+		return !own && !(name == system.Viscosity && t.FitsViscosity())
 	})
 }
 

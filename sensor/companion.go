@@ -330,7 +330,8 @@ func (c *companion) finish() {
 	case l.kind == table.Local && !source.Local:
 		c.set.warnf(notice.ZoneAssumed, "the dates name no zone, nor is the readings' known, "+
 			"so they were read as UTC; if the readings had an offset, add it, as in 12:00-05:00")
-	case l.kind == table.Zoned && source.Local && slices.ContainsFunc(l.offsets, func(offset int) bool { return offset != 0 }):
+	case l.kind == table.Zoned && source.Local &&
+		slices.ContainsFunc(l.offsets, func(offset int) bool { return offset != 0 }):
 		c.set.warnf(notice.ZoneAssumed, "the dates name a zone, but the readings' named none and were read as UTC; "+
 			"to mean the same clock, leave it off")
 	}

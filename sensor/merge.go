@@ -93,7 +93,9 @@ func (s *Set) absorb(other *Set, otherTimed, timed bool) error {
 		if s.Frame.Clock == Calendar && s.Source.Local {
 			return "dates without a zone"
 		}
-		return [...]string{Elapsed: "elapsed times", TimeOfDay: "clock times without a date", Calendar: "dates with a zone"}[s.Frame.Clock]
+		return [...]string{
+			Elapsed: "elapsed times", TimeOfDay: "clock times without a date", Calendar: "dates with a zone",
+		}[s.Frame.Clock]
 	}
 	switch {
 	case otherTimed && !timed:

@@ -62,7 +62,8 @@ func refuseUnknownTopics(root *cobra.Command) {
 		return err
 	}
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // cobra checks the arguments only of what it can run
+	// Cobra checks the arguments only of what it can run.
+	completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
 // A decimal is an integer flag that ignores leading zeros, which pflag takes for octal.

@@ -14,9 +14,6 @@ import (
 	"github.com/stackpinn/stackpinn/system"
 )
 
-// Viscosity is [system.Viscosity].
-const Viscosity = system.Viscosity
-
 // Problem is a law and what is known of its solution.
 type Problem struct {
 	system.Problem
@@ -87,7 +84,7 @@ func (p Problem) validateFit() error {
 		if p.Viscosity == 0 {
 			return errors.New("cannot fit a viscosity from zero; give a first guess above it")
 		}
-		names = append(names, Viscosity)
+		names = append(names, system.Viscosity)
 	}
 	for i, name := range p.Fit {
 		switch {
@@ -103,6 +100,6 @@ func (p Problem) validateFit() error {
 }
 
 func fitsViscosity(p system.Problem, fit []string) bool {
-	_, function := p.Function(Viscosity)
-	return slices.Contains(fit, Viscosity) && !function && math.IsNaN(p.Value(Viscosity))
+	_, function := p.Function(system.Viscosity)
+	return slices.Contains(fit, system.Viscosity) && !function && math.IsNaN(p.Value(system.Viscosity))
 }

@@ -141,7 +141,7 @@ func (t Task) FitsViscosity() bool { return fitsViscosity(t.Problem, t.Fit) }
 func (t Task) Parameters() []law.Param {
 	params := t.Params()
 	if t.FitsViscosity() {
-		params = append(params, law.Param{Name: Viscosity, Value: t.Viscosity, Positive: true})
+		params = append(params, law.Param{Name: system.Viscosity, Value: t.Viscosity, Positive: true})
 	}
 	return params
 }
@@ -160,8 +160,8 @@ func (t Task) With(values map[string]float64) Task {
 	all := t.Named()
 	maps.Copy(all, values)
 	if t.FitsViscosity() {
-		t.Viscosity = all[Viscosity]
-		delete(all, Viscosity)
+		t.Viscosity = all[system.Viscosity]
+		delete(all, system.Viscosity)
 	}
 	t.Values = all
 	return t

@@ -95,7 +95,9 @@ func stationsTable(set *sensor.Set) report.Table {
 			milepost(set.Frame, station.Position),
 			strings.Join(strings.Fields(station.Name), " "),
 		}, station.Tally
-		for _, n := range []int{c.Rows, c.Kept, c.Dropped, c.Repeated, c.Blank, c.Negative, c.Impossible, c.Stuck, c.NoVehicles} {
+		for _, n := range []int{
+			c.Rows, c.Kept, c.Dropped, c.Repeated, c.Blank, c.Negative, c.Impossible, c.Stuck, c.NoVehicles,
+		} {
 			row = append(row, strconv.Itoa(n))
 		}
 		t.Add(row...)

@@ -51,7 +51,8 @@ func (e *experiment) share(shard output.Shard) []*trial {
 		return len(s.BaseWidths) + s.Blocks*len(s.BlockWidths)
 	}
 	var owned []*trial
-	for i, t := range slices.SortedStableFunc(slices.Values(e.trials), func(a, b *trial) int { return cmp.Compare(layers(b), layers(a)) }) {
+	deepestFirst := func(a, b *trial) int { return cmp.Compare(layers(b), layers(a)) }
+	for i, t := range slices.SortedStableFunc(slices.Values(e.trials), deepestFirst) {
 		if shard.Owns(i) {
 			owned = append(owned, t)
 		}

@@ -77,7 +77,8 @@ func (e *experiment) comparisonPicture(protocol repro.Protocol) command.Picture 
 		plot.Boxes = append(plot.Boxes, box)
 	}
 	return command.Picture{Name: comparisonPNG(protocol), Caption: fmt.Sprintf(
-		"Point-wise error under the %s protocol, over all scenarios and seeds. Boxes span the quartiles, and whiskers the 5th to the 95th percentile.",
+		"Point-wise error under the %s protocol, over all scenarios and seeds. "+
+			"Boxes span the quartiles, and whiskers the 5th to the 95th percentile.",
 		protocol,
 	), Figure: plot}
 }

@@ -31,7 +31,8 @@ func (e *experiment) report(ctx context.Context, folder *output.Folder) (page re
 
 	begin("Table I: error against depth",
 		"The error is ‖estimate − truth‖₂ / ‖truth‖₂ over Godunov's solution on 500 cells at 201 times. "+
-			"The interior protocol trains on a grid of values inside the road, as the authors' code does, and the boundary one on its edges, as their text says. "+
+			"The interior protocol trains on a grid of values inside the road, as the authors' code does. "+
+			"The boundary protocol trains on its edges, as their text says. "+
 			"The paper's own road cannot be recovered, so its row is a guide and not a like-for-like figure.",
 		command.WithRows(e.depthTable(), e.seedTable(), e.constantTable())...)
 	if len(e.depths) > 1 {
@@ -40,7 +41,8 @@ func (e *experiment) report(ctx context.Context, folder *output.Folder) (page re
 	if e.plan.Compare {
 		begin(
 			"Figure 4: three methods",
-			"The networks have about as many weights, and the same data, steps and settings. The two stacks have three blocks and the same viscosities.",
+			"The networks have about as many weights, and the same data, steps and settings. "+
+				"The two stacks have three blocks and the same viscosities.",
 			e.comparisonTable(),
 		)
 		for _, protocol := range e.protocols {

@@ -80,7 +80,8 @@ func (s *scenarioSet) addFile(ctx context.Context, path string, tables table.Opt
 // add numbers a name that would share its files with an earlier one.
 func (s *scenarioSet) add(ctx context.Context, name, fingerprint string, p law.Problem) error {
 	distinct := name
-	for n := 2; slices.ContainsFunc(s.list, func(other *repro.Scenario) bool { return slug(other.Name) == slug(distinct) }); n++ {
+	clashes := func(other *repro.Scenario) bool { return slug(other.Name) == slug(distinct) }
+	for n := 2; slices.ContainsFunc(s.list, clashes); n++ {
 		distinct = fmt.Sprintf("%d-%s", n, name)
 	}
 	scenario, err := repro.NewScenario(ctx, distinct, p)

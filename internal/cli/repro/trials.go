@@ -171,7 +171,8 @@ func (t *trial) train(
 			train.ErrDiverged, result.Steps, folder.Path(t.file(command.ModelFile)))
 	}
 	t.model, t.score = result.Model, runScore{t.Scenario.Score(result.Model), result.History}
-	if err := folder.Write(t.file(runScoreFile), func(w io.Writer) error { return runScoreKind.Write(w, 1, t.score) }); err != nil {
+	writeScore := func(w io.Writer) error { return runScoreKind.Write(w, 1, t.score) }
+	if err := folder.Write(t.file(runScoreFile), writeScore); err != nil {
 		return 0, err
 	}
 	return result.ResumedFrom, folder.Remove(t.file(runCheckpointFile))

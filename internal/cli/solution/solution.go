@@ -90,7 +90,7 @@ func Times(epoch time.Time) func(float64) string {
 
 // Save writes a field for each component.
 func Save(folder *output.Folder, epoch time.Time, components []string, fields ...*field.Field) error {
-	if err := folder.WriteDatedFields(command.FieldCSVFile, Times(epoch), components, fields...); err != nil {
+	if err := folder.WriteFields(command.FieldCSVFile, Times(epoch), components, fields...); err != nil {
 		return err
 	}
 	named := map[string]*field.Field{}

@@ -127,10 +127,6 @@ func TestCholesky(t *testing.T) {
 
 			x = random(n, []int{1, strip + 5, 11}[i%3], rng)
 			b = dense(x)
-			c.SolveMany(x)
-			all = append(all, agree(t, "SolveMany", product(whole, dense(x)), b)...)
-
-			b = dense(x)
 			c.Whiten(x)
 			all = append(all, agree(t, "Whiten", product(reference.RawU().T(), dense(x)), b)...)
 
@@ -159,7 +155,9 @@ func TestSolveIsBackwardStable(t *testing.T) {
 	b := random(1, n, rand.New(rand.NewPCG(3, 3))).Row(0)
 	x, reached := slices.Clone(b), make([]float64, n)
 	c.Solve(x)
-	a.MulVec(reached, x)
+	for i := range reached {
+		reached[i] = floats.Dot(a.Row(i), x)
+	}
 	if miss := floats.Distance(reached, b, 2) / (mat.Norm(dense(a), 2) * floats.Norm(x, 2)); !(miss < 1e-15) {
 		t.Errorf("relative residual %v", miss)
 	}
@@ -201,18 +199,6 @@ func TestBadMatricesAreReported(t *testing.T) {
 	})
 }
 
-func TestVectorProducts(t *testing.T) {
-	m := NewMatrix(2, 3)
-	copy(m.Row(0), []float64{1, 2, 3})
-	copy(m.Row(1), []float64{4, 5, 6})
-	x, y := []float64{1, 0, -2}, []float64{9, 9}
-	m.MulVec(y, x)
-	m.AddMulVecTrans(x, y)
-	if !slices.Equal(y, []float64{-5, -8}) || !slices.Equal(x, []float64{-36, -50, -65}) {
-		t.Errorf("got %v and %v", y, x)
-	}
-}
-
 func TestEmptyMatrices(t *testing.T) {
 	var c Cholesky
 	empty := NewMatrix(0, 0)
@@ -220,7 +206,7 @@ func TestEmptyMatrices(t *testing.T) {
 	if err := c.Factorize(empty, nil); err != nil || c.LogDet() != 0 {
 		t.Errorf("error %v, or a determinant other than one", err)
 	}
-	c.SolveMany(NewMatrix(0, 3))
+	c.Whiten(NewMatrix(0, 3))
 	c.Inverse(empty)
 }
 
@@ -235,7 +221,7 @@ func TestMisuseCausesAPanic(t *testing.T) {
 		"Gram":               func() { new(Gram).AddColumns(NewMatrix(3, 3), NewMatrix(3, 4)) },
 		"not square":         func() { _ = new(Cholesky).Factorize(NewMatrix(3, 4), nil) },
 		"Solve":              func() { c.Solve(make([]float64, 2)) },
-		"solve in a slice":   func() { c.SolveMany(NewMatrix(9, 3).Slice(0, 3)) },
+		"solve in a slice":   func() { c.Whiten(NewMatrix(9, 3).Slice(0, 3)) },
 	} {
 		if !panics(call) {
 			t.Errorf("%s: no panic", name)

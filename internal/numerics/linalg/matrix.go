@@ -10,8 +10,6 @@
 package linalg
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/stackpinn/stackpinn/internal/numerics/kernel"
 )
 
@@ -79,22 +77,6 @@ func (m *Matrix) padded() *Matrix {
 	whole := NewMatrix(m.rows, m.cols)
 	copy(whole.data, m.data)
 	return whole
-}
-
-// MulVec sets y = M·x.
-func (m *Matrix) MulVec(y, x []float64) {
-	mustMatch(len(y) == m.rows && len(x) == m.cols)
-	for i := range y {
-		y[i] = floats.Dot(m.Row(i), x)
-	}
-}
-
-// AddMulVecTrans adds Mᵀ·x to y.
-func (m *Matrix) AddMulVecTrans(y, x []float64) {
-	mustMatch(len(x) == m.rows && len(y) == m.cols)
-	for i, weight := range x {
-		floats.AddScaled(y, weight, m.Row(i))
-	}
 }
 
 // from returns the part of m that starts at element (i, j).

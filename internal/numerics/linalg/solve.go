@@ -19,15 +19,6 @@ func (c *Cholesky) Solve(x []float64) {
 	}
 }
 
-// SolveMany replaces b by A⁻¹·b: each column is a right-hand side.
-func (c *Cholesky) SolveMany(b *Matrix) {
-	c.sweepDown(b, false)
-	for i, pivot := range c.pivots {
-		floats.Scale(1/pivot, b.Row(i))
-	}
-	c.sweepUp(b)
-}
-
 // Whiten replaces b by L⁻¹·b, which is half a solve: the squared length of a
 // column x becomes xᵀA⁻¹x.
 func (c *Cholesky) Whiten(b *Matrix) { c.whiten(b, false) }
@@ -93,23 +84,6 @@ func (c *Cholesky) sweepDown(b *Matrix, lower bool) {
 	}
 }
 
-// sweepUp replaces b by (I-M)⁻¹·b.
-func (c *Cholesky) sweepUp(b *Matrix) {
-	for end := b.rows; end > 0; {
-		first := (end - 1) / panelRows * panelRows
-		c.right.reshape(end-first, b.cols)
-		c.team.strips(c.right.cols, func(from, to int) {
-			c.backward(b.from(first, from), first, end, to-from)
-			if first > 0 {
-				c.right.fill(plain(b.from(first, 0)), from, to)
-			}
-		})
-		c.team.pack(&c.left, transposed(c.m.from(0, first)), end-first, first)
-		c.team.addProduct(b.from(0, 0), &c.left, &c.right)
-		end = first
-	}
-}
-
 // forward is sweepDown within the panel of rows first to end-1, where b starts.
 func (c *Cholesky) forward(b kernel.Rows, first, end, cols int) {
 	take := func(i, rows, from int) {
@@ -122,22 +96,6 @@ func (c *Cholesky) forward(b kernel.Rows, first, end, cols int) {
 		take(group, rows, first)
 		for i := group; i < group+rows; i++ {
 			take(i, 1, group)
-		}
-	}
-}
-
-// backward is sweepUp within the panel of rows first to end-1, where b starts.
-func (c *Cholesky) backward(b kernel.Rows, first, end, cols int) {
-	take := func(i, rows, to int) {
-		if from := i + rows; from < to {
-			addMultiples(below(b, i-first), plain(c.m.from(i, from)), below(b, from-first), rows, cols, to-from)
-		}
-	}
-	for next := end; next > first; next -= groupRows {
-		group := max(next-groupRows, first)
-		take(group, next-group, end)
-		for i := next - 1; i >= group; i-- {
-			take(i, 1, next)
 		}
 	}
 }

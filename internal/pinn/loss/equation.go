@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/internal/inverse"
 	"github.com/stackpinn/stackpinn/internal/pinn/network"
 	"github.com/stackpinn/stackpinn/internal/pinn/plan"
 	"github.com/stackpinn/stackpinn/law"
@@ -81,7 +80,7 @@ func newEquation(s *plan.Survey, settings Settings, span float64) (*equation, er
 	}
 	e.viscosity = s.Viscosity * e.ViscosityFactor()
 	if s.FitsViscosity() {
-		e.fittedViscosity = fit(law.Param{Name: inverse.Viscosity, Value: e.viscosity, Positive: true}, -1, guessPrior)
+		e.fittedViscosity = fit(law.Param{Name: system.Viscosity, Value: e.viscosity, Positive: true}, -1, guessPrior)
 	}
 
 	e.offsets = make([]float64, m)
@@ -152,7 +151,7 @@ func (e *equation) named() map[string]float64 {
 		values[name] = e.values[i].Real
 	}
 	if e.fittedViscosity != nil {
-		values[inverse.Viscosity] = e.viscosity / e.ViscosityFactor()
+		values[system.Viscosity] = e.viscosity / e.ViscosityFactor()
 	}
 	return values
 }

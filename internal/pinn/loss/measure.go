@@ -15,6 +15,7 @@ import (
 	"github.com/stackpinn/stackpinn/internal/training"
 	"github.com/stackpinn/stackpinn/mlp"
 	"github.com/stackpinn/stackpinn/stack"
+	"github.com/stackpinn/stackpinn/system"
 )
 
 // Misfits and mean residuals are shares of the data's range.
@@ -200,7 +201,7 @@ func (o *Objective) StandardErrors(ctx context.Context, t *training.Trainer, par
 		errors[p.name] = shifts[k] * math.Abs(p.now.E2)
 	}
 	if o.fittedViscosity != nil {
-		errors[inverse.Viscosity] /= o.ViscosityFactor()
+		errors[system.Viscosity] /= o.ViscosityFactor()
 	}
 	return errors
 }

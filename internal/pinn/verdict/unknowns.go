@@ -127,7 +127,8 @@ func (p *probe) checkParameters(ctx context.Context) (warnings notice.List) {
 		case !p.spansTimeAndSpace():
 			reason = "they must cover more than one time and more than one place"
 		case !(numeric.RootMeanSquare(effects[k]) > noticed):
-			reason = "the solution at the readings hardly depends on it beyond the misfit; mend any poor fit, or add readings that it acts on"
+			reason = "the solution at the readings hardly depends on it beyond the misfit; " +
+				"mend any poor fit, or add readings that it acts on"
 		case distanceToSpan(effects[k], others) < mimicked*floats.Norm(effects[k], 2):
 			reason = "the other fitted parameters can make up for it; fit fewer"
 		default:

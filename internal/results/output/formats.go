@@ -115,12 +115,8 @@ func (f *Folder) WriteCSV(name string, header []string, rows iter.Seq[[]string])
 // WriteFields writes a CSV row for each point of a grid, in order of time: its time,
 // its position, and the value there of each named field. The fields share that grid.
 // Numbers need no quoting, so this skips the costly care that [Folder.WriteCSV] takes.
-func (f *Folder) WriteFields(name string, names []string, fields ...*field.Field) error {
-	return f.WriteDatedFields(name, Number, names, fields...)
-}
-
-// WriteDatedFields is WriteFields with a way to write the times, which must need no quoting.
-func (f *Folder) WriteDatedFields(
+// The dates must need none either.
+func (f *Folder) WriteFields(
 	name string, date func(float64) string, names []string, fields ...*field.Field,
 ) error {
 	return f.Write(name, func(w io.Writer) error {

@@ -38,7 +38,7 @@ func TestFormats(t *testing.T) {
 	f, err := Open(t.Context(), t.TempDir(), Run{Command: "solve", Fingerprint: "a", Files: []string{"f.csv", "g.csv", "f.npz", "f.json"}}, Options{})
 	must(t, err)
 	u := &field.Field{T: []float64{0, 1.7e9}, X: []float64{-1, 0.5, 2}, U: []float64{1, 2, 3, 4, math.NaN(), 6}}
-	must(t, f.WriteFields("f.csv", []string{"=u"}, u))
+	must(t, f.WriteFields("f.csv", Number, []string{"=u"}, u))
 	must(t, f.WriteCSV("g.csv", []string{"=a", "b"}, slices.Values([][]string{{"-1", "@c,d"}})))
 	must(t, f.WriteJSON("f.json", []Float{0.5, Float(math.Inf(1))}))
 	must(t, f.WriteNPZ("f.npz", map[string]*field.Field{"u": u}))

@@ -66,7 +66,8 @@ func (f *Folder) readRecord(name string) (r record, data []byte, err error) {
 	case r.Version > recordVersion && r.Command != "":
 		return r, nil, fmt.Errorf("%s has the newer format %d, and this stackpinn reads up to %d; "+
 			"upgrade stackpinn, or choose another --out", f.Path(name), r.Version, recordVersion)
-	case err != nil || r.Command == "" || r.Fingerprint == "" || slices.ContainsFunc(r.Files, func(name string) bool { return !confined(name) }):
+	case err != nil || r.Command == "" || r.Fingerprint == "" ||
+		slices.ContainsFunc(r.Files, func(name string) bool { return !confined(name) }):
 		return r, nil, fmt.Errorf("%s is damaged or not from stackpinn, so the files there may be anyone's; "+
 			"remove them yourself, or choose another --out", f.Path(name))
 	}

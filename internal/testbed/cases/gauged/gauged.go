@@ -6,14 +6,13 @@ import (
 	"embed"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/exp/stats"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/stackpinn/stackpinn/field"
+	"github.com/stackpinn/stackpinn/internal/testbed/embedded"
 	"github.com/stackpinn/stackpinn/law"
 	"github.com/stackpinn/stackpinn/pinn"
 	"github.com/stackpinn/stackpinn/problemfile"
@@ -62,15 +61,7 @@ func All() []Case {
 
 // Load returns the case's problem file.
 func (c Case) Load(ctx context.Context) (*problemfile.File, error) {
-	folder, err := os.MkdirTemp("", "gauged")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(folder)
-	if err := os.CopyFS(folder, files); err != nil {
-		return nil, err
-	}
-	file, err := problemfile.Load(ctx, filepath.Join(folder, "files", c.file+".toml"))
+	file, err := embedded.Load(ctx, files, "files/"+c.file+".toml")
 	if err == nil {
 		file.System.Values = c.values
 	}

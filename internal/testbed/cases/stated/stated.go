@@ -6,8 +6,8 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
+	"github.com/stackpinn/stackpinn/internal/testbed/embedded"
 	"github.com/stackpinn/stackpinn/problemfile"
 	"github.com/stackpinn/stackpinn/system"
 )
@@ -84,21 +85,13 @@ func facts() map[string][]fact {
 
 // All returns the cases.
 func All(ctx context.Context) ([]Case, error) {
-	folder, err := os.MkdirTemp("", "stated")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(folder)
-	if err := os.CopyFS(folder, files); err != nil {
-		return nil, err
-	}
-	paths, err := filepath.Glob(filepath.Join(folder, "files", "*.toml"))
+	paths, err := fs.Glob(files, "files/*.toml")
 	if err != nil {
 		return nil, err
 	}
 	var all []Case
 	for _, path := range paths {
-		file, err := problemfile.Load(ctx, path)
+		file, err := embedded.Load(ctx, files, path)
 		if err != nil {
 			return nil, err
 		}
