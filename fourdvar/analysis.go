@@ -132,6 +132,7 @@ func (f *fit) conclude(ctx context.Context, coarser *fit) (*Analysis, error) {
 	}
 	a.describeUnknowns(ctx)
 	a.nameOutliers()
+	a.nameMissedQuantities()
 	const coarse = 0.05
 	if distance := f.distance(ctx, coarser); distance > coarse && !a.AtNoise {
 		a.Notices.Warnf(notice.GridTooCoarse,
@@ -159,6 +160,29 @@ func (f *fit) atNoise() bool {
 	return 2*len(ratios[0]) > len(f.readings) && !slices.ContainsFunc(ratios[:], func(own []float64) bool {
 		return len(own) > 0 && math.Sqrt(clipSpikes(own)/float64(len(own))) > margin+chance/math.Sqrt(2*float64(len(own)))
 	})
+}
+
+// nameMissedQuantities warns of each whose readings are missed by a good part of their size and their range. The
+// mean over all readings would hide a few gaugings among many levels.
+func (a *Analysis) nameMissedQuantities() {
+	const tolerable = 0.25
+	f := a.fit
+	for quantity, scale := range f.scales {
+		var misses, values []float64
+		name := ""
+		for i, r := range f.readings {
+			if r.quantity == quantity && !f.outliers[i] {
+				name, misses, values = r.Component, append(misses, f.estimates[i]-r.Value), append(values, r.Value)
+			}
+		}
+		if len(values) == 0 || len(values) == len(f.readings) {
+			continue
+		}
+		if miss, size := numeric.MeanSize(misses), numeric.MeanSize(values); miss > tolerable*max(size, scale) {
+			a.Notices.Warnf(notice.DataMisfit, "poor fit: the readings of %s are about %.3g, and the estimate misses "+
+				"them by %.3g; check their times, places and units", name, size, miss)
+		}
+	}
 }
 
 func (a *Analysis) measureMisfit() {

@@ -160,6 +160,11 @@ func TestRoughnessNeedsAFloodOrAGauging(t *testing.T) {
 			t.Errorf("with %s it is %g ± %g, with %v", name, n, spread, a.Notices)
 		}
 	}
+	mistyped := system.Reading{T: 9000, X: 4000, Component: "discharge", Value: 400, Noise: 2}
+	warned := strings.Join(fit(0, gauging, mistyped).Notices.Texts(notice.Warning), "; ")
+	if !strings.Contains(warned, "of discharge") {
+		t.Errorf("gaugings that contradict each other give the warnings %q", warned)
+	}
 }
 
 func TestAFunctionAndAConstantOfAConditionAreFitted(t *testing.T) {

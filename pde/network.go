@@ -23,7 +23,8 @@ type network struct {
 	Tanh    bool      `json:"tanh,omitempty"`
 	// Layer is the thinnest that the inputs resolve at the end of an axis, as a share of its length.
 	// It is zero until one is needed, since it slows the fit of a smooth solution.
-	Layer float64 `json:"layer,omitempty"`
+	Layer    float64 `json:"layer,omitempty"`
+	Residual float64 `json:"residual"` // as in a [Solution]
 	// Params holds the stack's, and then those of any unknowns.
 	Params []float64 `json:"params"`
 }

@@ -223,3 +223,46 @@ func TestAMalformedFileIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// A slab at 0 °C whose face is held at 100 °C from the start, with the other face cooled by air.
+func TestAJumpInTheDataGetsALayerAndIsSaid(t *testing.T) {
+	const diffusivity, depth, biot = 1e-5, 0.1, 2
+	cooling := func(s *Sample) dual.Number { return dual.Add(s.NormalDerivative(0), dual.Scale(biot/depth, s.U(0))) }
+	s := solve(t, Problem{
+		Domain: Domain{T: Axis{Max: 40}, X: Axis{Max: depth}},
+		Equations: equation(func(s *Sample) dual.Number {
+			return dual.Sub(s.D(0, dual.T), dual.Scale(diffusivity, s.D(0, dual.XX)))
+		}, dual.T, dual.XX),
+		Conditions: []Condition{
+			Value(Start, 0, nil),
+			Value(Left, 0, func(field.Point) float64 { return 100 }),
+			{On: Right, Residual: Residual{Func: cooling}},
+		},
+	}, Settings{Tolerance: 1e-3, Budget: 3 * time.Second})
+	got, err := s.Predict(0, field.Point{T: 40, X: 0.02})
+	if want := 100 * math.Erfc(0.5); err != nil || !(math.Abs(got[0]-want) < 0.5) {
+		t.Errorf("it is %v, not %v; error %v", got, want, err)
+	}
+	if s.Converged || s.Windows()[0].Residual != s.Residual || s.windows[0].Layer == 0 {
+		t.Errorf("%+v has the windows %v", s, s.Windows())
+	}
+}
+
+func TestTheFeaturesHaveTheirDerivatives(t *testing.T) {
+	const step = 1e-6
+	line, circle := Axis{Min: 1, Max: 4}.line, Axis{Min: 1, Max: 4, Periodic: true}.circle
+	for name, features := range map[string]func([]series, float64, float64){"line": line, "circle": circle} {
+		var before, at, after [2*harmonics + 1]series
+		features(before[:], 1.2-step, 0.01)
+		features(at[:], 1.2, 0.01)
+		features(after[:], 1.2+step, 0.01)
+		for i := range at {
+			for order, got := range at[i][1:] {
+				want := (after[i][order] - before[i][order]) / (2 * step)
+				if !(math.Abs(got-want) < 1e-6*max(1, math.Abs(want))) {
+					t.Errorf("%s: derivative %d of feature %d is %g, not %g", name, order+1, i, got, want)
+				}
+			}
+		}
+	}
+}

@@ -37,10 +37,24 @@ func (r *run) solution(windows []fit) *Solution {
 		for i, name := range slices.Sorted(maps.Keys(r.problem.Unknowns)) {
 			s.Unknowns[name] = unknownAt(r.problem.Unknowns[name], dual.Const(w.Params[w.weights()+i])).Real
 		}
-		w.Params = w.Params[:w.weights()]
+		w.Params, w.Residual = w.Params[:w.weights()], w.residual
 		s.windows = append(s.windows, w.network)
 	}
 	return s
+}
+
+// A Window is a span of time with a network of its own. A steady problem has one, with no span.
+type Window struct {
+	Time     Axis
+	Residual float64
+}
+
+// Windows returns them in order. They show when a residual is large, as it is just after a jump in the data.
+func (s *Solution) Windows() (windows []Window) {
+	for _, n := range s.windows {
+		windows = append(windows, Window{n.Domain.T, n.Residual})
+	}
+	return windows
 }
 
 // Predict returns an output at each point. One outside the domain's box is an error, and one

@@ -24,7 +24,7 @@ func kortewegDeVries() benchmark {
 			Equations:  []pde.Residual{{Derivatives: []dual.Derivative{dual.T, dual.XXX}, Func: residual}},
 			Conditions: []pde.Condition{pde.Value(pde.Start, 0, initial)},
 		},
-		tolerance: 2.5e-6,
+		tolerance: 1e-6,
 		outputs:   []string{"u"},
 		answer: spectral{
 			domain: domain, initial: initial, modes: 512, steps: 400,

@@ -208,7 +208,9 @@ def draw(params: Array, box: Array, given: Callable[[Array], Array]) -> Batch:
     face = np.arange(len(edge)) % 4 if problem is FLOW else 0 * output
     face[output == 2] = 1  # the pressure is given on the right
     edge[np.arange(len(edge)), face // 2] = box[face % 2, face // 2]
-    edge_scales = np.eye(problem.outputs)[output] * (2 * CONDITION_WEIGHT / on_each) ** 0.5
+    edge_scales = (
+        np.eye(problem.outputs)[output] * (2 * CONDITION_WEIGHT / on_each) ** 0.5
+    )
     batch = Batch(box, pool[kept], inside_scales, edge, edge_scales, given(edge))
     return jax.device_put(batch)
 

@@ -57,14 +57,25 @@ def predict(path: str, t: ArrayLike, x: ArrayLike) -> NDArray[np.float64]:
         return m["centre"] + m["unit"] * w
 
     def clipped(u: NDArray[Any]) -> NDArray[Any]:
-        return u if m["clip"] is None else np.clip(u, m["clip"]["min"], m["clip"]["max"])
+        return (
+            u if m["clip"] is None else np.clip(u, m["clip"]["min"], m["clip"]["max"])
+        )
 
     def lookup(table: list[list[float]]) -> NDArray[Any]:
-        times, centres = np.linspace(-1, 1, len(table)), np.linspace(-1, 1, 2 * len(table[0]) + 1)[1::2]
-        at = np.vectorize(lambda a, b: np.interp(a, times, [np.interp(b, centres, row) for row in table]))
+        times, centres = (
+            np.linspace(-1, 1, len(table)),
+            np.linspace(-1, 1, 2 * len(table[0]) + 1)[1::2],
+        )
+        at = np.vectorize(
+            lambda a, b: np.interp(
+                a, times, [np.interp(b, centres, row) for row in table]
+            )
+        )
         return at(tau, xi.real)
 
     u = clipped(state(w))
     if "lean" in m:
-        u = clipped(u + lookup(m["lean"]["weight"]) * (state(lookup(m["lean"]["mean"])) - u))
+        u = clipped(
+            u + lookup(m["lean"]["weight"]) * (state(lookup(m["lean"]["mean"])) - u)
+        )
     return u

@@ -25,7 +25,9 @@ def standing_place(m: Json, x: float) -> float:
     for j in m.get("junctions", []):
         (up, down), (first, last) = j["stations"], j["changes"]
         if up <= x < down:
-            return up + (down - up) * step(max(first - 100, up), min(last + 100, down), x)
+            return up + (down - up) * step(
+                max(first - 100, up), min(last + 100, down), x
+            )
     return x
 
 
@@ -57,11 +59,17 @@ def mixture(m: Json, t: float, x: float) -> list[float]:
             away = step(0, min(200, (down - up) / 2), min(x - up, down - x))
             rows = []
             for s in f["steps"]:
-                shares = [np.interp(x, np.linspace(up, down, len(s[k])), s[k]) for k in ("slow", "dense")]
+                shares = [
+                    np.interp(x, np.linspace(up, down, len(s[k])), s[k])
+                    for k in ("slow", "dense")
+                ]
                 rise = s["slow"][-1] - s["slow"][0]
                 way = rise * (down - x) if rise >= 0 else rise * (x - up)
                 rows.append([s["weight"], *shares, s.get("fill", 0) * away, way])
-            return [np.interp(t, [s["t"] for s in f["steps"]], column) for column in zip(*rows)]
+            return [
+                np.interp(t, [s["t"] for s in f["steps"]], column)
+                for column in zip(*rows)
+            ]
     return [0, 0, 0, 0, 0]
 
 
@@ -95,15 +103,24 @@ def window_state(m: Json, w: Json, regime: int, t: float, x: float) -> np.ndarra
     if regime == SMOOTH:
         first, correction = smooth_speed(m, w, t, x)
     else:
-        first, correction = sum(krige(m, m["states"][regime - 1], w["states"][regime - 1], t, x)), 0
+        first, correction = (
+            sum(krige(m, m["states"][regime - 1], w["states"][regime - 1], t, x)),
+            0,
+        )
     speed, density = max(first + correction, 0), np.nan
     if d := m.get("density"):
         density = sum(krige(m, d["excess"], w.get("excess", {}), t, x))
-        density += d["passing"] / (max(first, 0) + d["wave_speed"]) + d["slope"] * correction
+        density += (
+            d["passing"] / (max(first, 0) + d["wave_speed"]) + d["slope"] * correction
+        )
     if r := m.get("rates"):
         share = np.interp(standing_place(m, x), r.get("x", [0]), r.get("shares", [1]))
         rate = sum(krige(m, r["covariances"][regime], w["rates"][regime], t, x))
-        density = rate * (lanes(m, x) if regime == QUEUED else share) / (speed + r["wave_speed"])
+        density = (
+            rate
+            * (lanes(m, x) if regime == QUEUED else share)
+            / (speed + r["wave_speed"])
+        )
     return np.maximum([speed, density], 0)
 
 
@@ -119,7 +136,9 @@ def taper(edges: list[float], v: float) -> float:
 def regime_state(m: Json, regime: int, t: float, x: float) -> np.ndarray:
     total = np.zeros(2)
     for w in m["windows"]:
-        if weight := taper(w["along"], t - w["frame"]["pace"] * x) * taper(w["across"], x):
+        if weight := taper(w["along"], t - w["frame"]["pace"] * x) * taper(
+            w["across"], x
+        ):
             total += weight * window_state(m, w, regime, t, x)
     return np.append(total, total.prod())
 
@@ -130,7 +149,9 @@ def state(m: Json, t: float, x: float) -> np.ndarray:
     s = (1 - weight) * regime_state(m, SMOOTH, t, x)
     if weight:
         source, shares = x + 0.6 * way, np.array([slow, dense, dense])
-        queue = regime_state(m, QUEUED, t + m["speed"]["waves"]["pace"] * 0.6 * way, source)
+        queue = regime_state(
+            m, QUEUED, t + m["speed"]["waves"]["pace"] * 0.6 * way, source
+        )
         queue[1:] *= lanes(m, x) / lanes(m, source)
         s += weight * (shares * queue + (1 - shares) * regime_state(m, FREE, t, x))
 
@@ -139,7 +160,9 @@ def state(m: Json, t: float, x: float) -> np.ndarray:
     s[1] *= 1 + fill
 
     stations = m.get("stations", [])
-    around = [f for f in stations if f["x"] <= x][-1:] + [f for f in stations if f["x"] > x][:1]
+    around = [f for f in stations if f["x"] <= x][-1:] + [
+        f for f in stations if f["x"] > x
+    ][:1]
     gap = around[1]["x"] - around[0]["x"] if len(around) == 2 else 1000
     for f in around:
         for q, factors in enumerate(f["factors"]):

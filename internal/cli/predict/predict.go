@@ -2,6 +2,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -165,6 +166,9 @@ func writePredictions(
 			return count, err
 		}
 		if count.rows == 0 {
+			if err := checkUnits(batch[:n], points, models[0]); err != nil {
+				return count, fmt.Errorf("%s: %w", points.Path(), err)
+			}
 			out.Write(header)
 		}
 		count.rows += n
@@ -215,4 +219,16 @@ func readPoints(dst []field.Point, rows *table.Reader, calendar problem.Calendar
 		}
 	}
 	return n, rows.Err()
+}
+
+// checkUnits refuses points whose headers show that they are not in the model's units.
+func checkUnits(first []field.Point, rows *table.Reader, model *pinn.Model) error {
+	times, places := make([]float64, len(first)), make([]float64, len(first))
+	for i, p := range first {
+		times[i], places[i] = p.T, p.X
+	}
+	t, _ := problem.TimeColumns(rows)
+	x, _ := rows.Column("x")
+	return cmp.Or(problem.CheckUnit("t", rows.Header()[t[0]], times, model.Domain().T),
+		problem.CheckUnit("x", rows.Header()[x], places, model.Domain().X))
 }

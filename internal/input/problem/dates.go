@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -81,18 +82,22 @@ var TimeNames = []string{"t", "datetime", "date time", "date/time", "timestamp",
 // TimeColumns returns the column that holds a table's times, or the two of a date and a time of day.
 func TimeColumns(r *table.Reader) ([]int, error) {
 	for _, name := range TimeNames {
-		if !r.Has(name) {
-			continue
+		if name == "date" && r.Has(name) && r.Has("time") {
+			return joinedColumns(r, name, "time")
 		}
-		first, err := r.Column(name)
-		if name != "date" || !r.Has("time") || err != nil {
-			return []int{first}, err
+		if r.Has(name) {
+			column, err := r.Column(name)
+			return []int{column}, err
 		}
-		second, err := r.Column("time")
-		return []int{first, second}, err
 	}
 	_, err := r.Column(TimeNames[0])
 	return nil, err
+}
+
+func joinedColumns(r *table.Reader, date, clock string) ([]int, error) {
+	first, err := r.Column(date)
+	second, other := r.Column(clock)
+	return []int{first, second}, cmp.Or(err, other)
 }
 
 // Read returns the time in the current row, or NaN if it is missing. With an epoch it is a date, or a spreadsheet's

@@ -93,7 +93,7 @@ func (f *File) readMeasurements(s *section, names []string) *measurements {
 	if x.header != "" || s.has("x") {
 		f.checkQuantityColumns(s, found, names, all)
 	}
-	if len(found.unused) > 0 && !s.has("columns") {
+	if len(found.unused) > 0 {
 		s.note(notice.UnusedInput, "file", "the columns %s of %s are not used", table.List(found.unused), found.path)
 	}
 	return f.gather(s, found, t, x, all)

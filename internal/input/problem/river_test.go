@@ -34,6 +34,7 @@ func TestMistakesInFunctionsAndGauges(t *testing.T) {
 		{water + dated + readings, "t,x,level\n2024-03-01 06:00Z,2,3", "data.csv: line 2", "names a zone"},
 		{water + domain + readings, "t,x,level,level_sd\n1,2,3,0", "data.csv: line 2", "above zero"},
 		{water + domain + readings + gauges, "t,Bridge,Old Weir\n1,2,3", "[readings] gauges", "component ="},
+		{water + domain + readings, "t,chainage,level\n1,2,3", "[readings] file", "the key columns"},
 		{water + domain + readings + gauges, "t,gauge,level\n1,Mill,3", "line 2", "Mill"},
 		{
 			water + domain + "[[readings]]\nfile = 'data.csv'\n[[readings]]\nfile = 'absent.csv'\n", "t,x,h\n1,2,3",
@@ -57,6 +58,10 @@ func TestGaugesAsTheyAreKept(t *testing.T) {
 		{"", "t,x,level\n2024-03-01 06:00,2,2.5\n2024-03-01 06:00,4,2.25\n2024-03-02 01:00,4,2"},
 		{gauges, "Date,Time,Station,Level\n2024-03-01,06:00,bridge,2.5\n2024-03-01,06:00,Old Weir,2.25\n" +
 			"2024-03-02,01:00,Old Weir,2"},
+		{"component = 'level'\ncolumns = ['Date', 'Chainage', 'Stage']",
+			"Date,Time,Chainage,Stage\n2024-03-01,06:00,2,2.5\n2024-03-01,06:00,4,2.25\n2024-03-02,01:00,4,2"},
+		{"component = 'level'\ncolumns = ['Tag, Uhr', 'Ort', 'Pegel']",
+			"Tag,Uhr,Ort,Pegel\n2024-03-01,06:00,2,2.5\n2024-03-01,06:00,4,2.25\n2024-03-02,01:00,4,2"},
 		{gauges + "component = 'level'\ndate_order = 'dmy'",
 			"date;Bridge;Old Weir\n01/03/2024 06:00;2,5;2,25\n02/03/2024 01:00;;2"},
 	} {

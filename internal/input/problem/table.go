@@ -2,6 +2,7 @@ package problem
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -87,13 +88,7 @@ func (f *File) readTable(s *section, missing gaps, columns ...*column) *sheet {
 		if c.optional && (!renamed || c.unlisted) && !r.Has(name) {
 			continue
 		}
-		c.indices = make([]int, 1)
-		if c.role == "t" && !renamed {
-			c.indices, err = TimeColumns(r)
-		} else {
-			c.indices[0], err = r.Column(name)
-		}
-		if err != nil {
+		if c.indices, err = c.locate(r, name, renamed, f.Calendar()); err != nil {
 			s.check("file", err)
 			return nil
 		}
@@ -113,6 +108,27 @@ func (f *File) readTable(s *section, missing gaps, columns ...*column) *sheet {
 		return nil
 	}
 	return t
+}
+
+// locate returns the indices of a column of the given name. A time has two if its date and its clock are apart.
+func (c *column) locate(r *table.Reader, name string, renamed bool, calendar Calendar) (indices []int, err error) {
+	index, err := r.Column(name)
+	indices = []int{index}
+	isPart := slices.Contains([]string{"date", "time"}, table.Fold(name)) && r.Has("date") && r.Has("time")
+	switch {
+	case c.role != "t":
+	case !renamed:
+		indices, err = TimeColumns(r)
+	case isPart && calendar.dated():
+		indices, err = joinedColumns(r, "date", "time")
+	case err != nil && strings.Contains(name, ","):
+		date, clock, _ := strings.Cut(name, ",")
+		indices, err = joinedColumns(r, date, clock)
+	}
+	if err != nil && !renamed {
+		err = fmt.Errorf("%w; the key columns can list your own headers", err)
+	}
+	return indices, err
 }
 
 func tablePath(s *section) string {

@@ -79,7 +79,7 @@ func (t *sheet) convert(scales map[string]float64, d law.Domain, dated bool) err
 		case scaled:
 			floats.Scale(scale, c.values)
 		case isCoordinate:
-			scale = likelyScale(c, size, spans[c.role])
+			scale = likelyScale(c.role, c.values, size, spans[c.role])
 			if scale != 1 {
 				doubts = append(doubts, fmt.Sprintf("%s reaches %g and the domain is %s = %v",
 					table.Quote(c.header), largest(c.values), c.role, spans[c.role]))
@@ -101,17 +101,28 @@ func (t *sheet) convert(scales map[string]float64, d law.Domain, dated bool) err
 		t.path, strings.Join(doubts, ", "), strings.Join(factors, ", "))
 }
 
+// CheckUnit reports values of t or x whose header names a unit that may not be the domain's.
+func CheckUnit(role, header string, values []float64, span law.Interval) error {
+	_, unit := table.SplitUnit(header)
+	size, known := unitsOf[role][strings.ToLower(unit)]
+	if scale := likelyScale(role, values, size, span); known && scale != 1 {
+		return fmt.Errorf("%s reaches %g and the domain is %s = %v, so it may be in another unit; multiply it by %.10g, "+
+			"or if it is right, take the unit out of its header", table.Quote(header), largest(values), role, span, scale)
+	}
+	return nil
+}
+
 // likelyScale returns the factor that seems to bring a coordinate, whose unit has the
 // given size, to the unit of the domain. That is SI if it suits the domain better
 // than the column's own. It is any other only if the column overshoots, and would fit closely.
-func likelyScale(c *column, size float64, span law.Interval) float64 {
+func likelyScale(role string, values []float64, size float64, span law.Interval) float64 {
 	const closely = 0.1
-	ratio := largest(c.values) / max(math.Abs(span.Min), math.Abs(span.Max))
+	ratio := largest(values) / max(math.Abs(span.Min), math.Abs(span.Max))
 	misfit := func(scale float64) float64 { return math.Abs(math.Log(ratio * scale)) }
 	if misfit(size) < misfit(1) {
 		return size
 	}
-	for _, other := range slices.Sorted(maps.Values(unitsOf[c.role])) {
+	for _, other := range slices.Sorted(maps.Values(unitsOf[role])) {
 		if ratio > 1 && misfit(size/other) < min(closely, misfit(1)) {
 			return size / other
 		}
