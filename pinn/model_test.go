@@ -61,7 +61,10 @@ func TestFormat1ModelsOpen(t *testing.T) {
 // storedStates returns each component at two points, and the edges of any band there.
 func storedStates(m *Model) (states []float64) {
 	d := m.Domain()
-	points := []field.Point{{T: network.FromSide(-0.9, d.T), X: network.FromSide(-0.4, d.X)}, {T: network.FromSide(0.5, d.T), X: network.FromSide(0.1, d.X)}}
+	points := []field.Point{
+		{T: network.FromSide(-0.9, d.T), X: network.FromSide(-0.4, d.X)},
+		{T: network.FromSide(0.5, d.T), X: network.FromSide(0.1, d.X)},
+	}
 	u, v := make([]float64, len(points)), make([]float64, len(points))
 	for k := range m.Components() {
 		m.Component(k).Predict(u, points)
@@ -86,6 +89,14 @@ func TestVersion2ModelsOpen(t *testing.T) {
 		if got := storedStates(loadFixture(t, "version2/"+name+".json")); !floats.EqualApprox(got, want, 1e-10) {
 			t.Errorf("%s gives %v, want %v", name, got, want)
 		}
+	}
+}
+
+// Its state is 0.8 - 0.6x at first and 0.6 - 0.2x at last, and its band reaches 0.01 above that.
+func TestAVersion3ModelOpens(t *testing.T) {
+	got, want := storedStates(loadFixture(t, "version3/grid.json")), []float64{0.616, 0.485, 0.616, 0.485, 0.626, 0.495}
+	if !floats.EqualApprox(got, want, 1e-12) {
+		t.Errorf("it gives %v, want %v", got, want)
 	}
 }
 

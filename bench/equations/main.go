@@ -106,8 +106,8 @@ func (b benchmark) score(solution *pde.Solution) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for k, name := range b.outputs {
-		report += fmt.Sprintf("relative L2 of %s %.2g, ", name, errors[k])
+	for k, relative := range errors {
+		report += fmt.Sprintf("relative L2 of %s %.2g, ", b.outputs[k], relative)
 	}
 	for name, truth := range b.unknowns {
 		found := solution.Unknowns[name]
