@@ -28,7 +28,7 @@ func vortex() benchmark {
 			Equations: navierStokes(false, func(s *pde.Sample) dual.Number { return s.Unknown("viscosity") }),
 			Unknowns:  map[string]float64{"viscosity": guess},
 		},
-		tolerance: 2e-5,
+		tolerance: 3e-6,
 		outputs:   []string{"u", "v", "p"},
 		answer:    exactly(domain, u, v),
 		unknowns:  map[string]float64{"viscosity": viscosity},
