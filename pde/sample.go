@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 // Sample is the network's solution at one point, as a [Residual] sees it. Its numbers carry the
 // derivatives that training needs, so compute with package dual, and take Real only to choose a branch.
+// It is valid only during the call.
 type Sample struct {
 	field.Point
 	// Normal is the outward unit normal, in a condition.
@@ -25,18 +27,21 @@ func (s *Sample) U(output int) dual.Number { return s.D(output, dual.U) }
 
 // D returns a derivative of an output. One that the residual did not ask for ends [Solve] with an error.
 func (s *Sample) D(output int, d dual.Derivative) dual.Number {
-	o := s.term.objective
-	if err := checkOutput(output, len(o.Units)); err != nil {
-		return s.fail(err)
+	t, o := s.term, s.term.objective
+	i := slices.Index(t.asked, d)
+	if i < 0 || output < 0 || output >= len(o.Units) {
+		return s.failToRead(output, d)
 	}
-	if !slices.Contains(s.term.asked, d) {
-		return s.fail(fmt.Errorf("it reads %v, which it does not ask for; add that to its Derivatives", d))
-	}
-	n := dual.Scale(o.Units[output], s.planes[output*len(o.layout)+slices.Index(o.layout, d)])
+	n := dual.Scale(o.Units[output], s.planes[output*len(o.layout)+t.planes[i]])
 	if d == dual.U {
 		n.Real += o.Centres[output]
 	}
 	return n
+}
+
+func (s *Sample) failToRead(output int, d dual.Derivative) dual.Number {
+	unasked := fmt.Errorf("it reads %v, which it does not ask for; add that to its Derivatives", d)
+	return s.fail(cmp.Or(checkOutput(output, len(s.term.Units)), unasked))
 }
 
 // NormalDerivative returns the slope of an output along the outward normal, in a condition.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -21,9 +22,10 @@ type residualFunc = func(*Sample) dual.Number
 // A term is one part of the loss: the equations, a condition, or the readings of an output.
 type term struct {
 	*objective
-	name  string
-	funcs []residualFunc
-	asked dual.Layout
+	name   string
+	funcs  []residualFunc
+	asked  dual.Layout
+	planes []int // of each that is asked, in the layout
 
 	condition *Condition // nil for the others
 	readings  *places    // likewise
@@ -101,9 +103,13 @@ func (t *term) at(points []field.Point) places {
 	return at
 }
 
+// spareSamples saves an allocation in each call of a residual.
+var spareSamples = sync.Pool{New: func() any { return new(Sample) }}
+
 // sample returns the one at place i, given the network's there.
 func (t *term) sample(at *places, i int, s *stack.Sample) *Sample {
-	sample := &Sample{Point: s.Points[0], term: t, planes: s.Planes, unknowns: s.Unknowns}
+	sample := spareSamples.Get().(*Sample)
+	*sample = Sample{Point: s.Points[0], term: t, planes: s.Planes, unknowns: s.Unknowns}
 	if at.normals != nil {
 		sample.Normal = at.normals[i]
 	}
@@ -115,12 +121,16 @@ func (t *term) sample(at *places, i int, s *stack.Sample) *Sample {
 
 // attach gives the term its part of the loss, once the layout is known.
 func (t *term) attach() {
-	reads := mlp.Channels(1 + slices.Index(t.layout, t.asked[len(t.asked)-1]))
+	for _, d := range t.asked {
+		t.planes = append(t.planes, slices.Index(t.layout, d))
+	}
+	reads := mlp.Channels(1 + t.planes[len(t.planes)-1])
 	t.loss = stack.NewResidualTerm(t.name, nil, reads, func(r []dual.Number, s *stack.Sample) {
 		sample := t.sample(&t.drawn, s.Index, s)
 		for j, f := range t.funcs {
 			r[j] = dual.Scale(1/t.sizes[j], f(sample))
 		}
+		spareSamples.Put(sample)
 	})
 	t.loss.Count, t.loss.Unknowns = len(t.funcs), t.unknowns
 	t.sizes = slices.Repeat([]float64{1}, len(t.funcs))
@@ -135,6 +145,7 @@ func (t *term) misses(params []float64, at places) []float64 {
 		for j, f := range t.funcs {
 			miss = math.Hypot(miss, f(sample).Real/t.sizes[j])
 		}
+		spareSamples.Put(sample)
 		return miss
 	})
 	if i := slices.IndexFunc(misses, func(m float64) bool { return !numeric.Finite(m) }); i >= 0 {

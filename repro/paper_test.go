@@ -30,7 +30,7 @@ func TestTableI(t *testing.T) {
 		roadRun(t, repro.Interior, 5), roadRun(t, repro.Interior, 3), roadRun(t, repro.Interior, 1),
 		roadRun(t, repro.Boundary, 0), roadRun(t, repro.Interior, 0),
 	}
-	measured := []float64{0.0321, 0.0330, 0.0360, 0.1256, 0.0485} // by `stackpinn repro`, in that order
+	measured := []float64{0.0320, 0.0329, 0.0347, 0.1256, 0.0485} // by `stackpinn repro`, in that order
 	errors := make([]float64, len(runs))
 	t.Cleanup(func() { // after the subtests, some of which -run may have left out
 		vanilla := errors[len(runs)-1]

@@ -37,7 +37,8 @@ type outcome struct{ seconds, relativeL2 float64 }
 // race solves to ever finer tolerances, in turns with JAX. It prints each run, and then how soon each
 // side reaches each power of ten.
 func race(ctx context.Context, name string, s pde.Settings, python string) error {
-	if name != "kdv" && name != "kovasznay" {
+	tolerances := map[string][]float64{"kdv": {1e-2, 1e-3, 1e-4}, "kovasznay": {1e-2, 1e-3, 1e-4, 1e-5}}
+	if tolerances[name] == nil {
 		return fmt.Errorf("the JAX program solves kdv and kovasznay, not %s", name)
 	}
 	b := benchmarks[name]()
@@ -53,7 +54,7 @@ func race(ctx context.Context, name string, s pde.Settings, python string) error
 	}
 
 	var ours, theirs []outcome
-	for s.Tolerance = 1e-2; s.Tolerance > b.tolerance; s.Tolerance /= 10 {
+	for _, s.Tolerance = range tolerances[name] {
 		r.Rounds, s.Progress = nil, r.recorder(b.Domain)
 		start := time.Now()
 		solution, err := pde.Solve(ctx, b.Problem, s)

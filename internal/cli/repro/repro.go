@@ -35,7 +35,7 @@ so there are two protocols:
   interior   the code's: data on a 100 × 99 grid inside the road, penalty mean α⁴
   boundary   the text's: initial and boundary values, penalty Σα²
 
-The default is 32 independent runs, about 25 minutes of processor time. They share
+The default is 32 independent runs, about 20 minutes of processor time. They share
 all the processors, and each is saved as it ends.`,
 		Example: `  stackpinn repro
   stackpinn repro --resume
