@@ -32,7 +32,7 @@ type SystemResult struct {
 	Error  float64
 	// Scales holds each component's variation: its mean distance from its median over the domain. One
 	// that is as good as constant has a tenth of its size instead, and one at rest takes that size from its
-	// flux. docs/finite-volumes.md has the whole rule. A scale is above zero.
+	// flux. The package's comment has the whole rule. A scale is above zero.
 	Scales []float64
 
 	// Notices holds reasons to distrust the result, and tells of ends that had no effect or were not stated.

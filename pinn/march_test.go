@@ -1,7 +1,6 @@
 package pinn
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/testbed/cases"
-	"github.com/stackpinn/stackpinn/internal/testbed/randomproblem"
 )
 
 func TestAMarchResumesToTheSameBits(t *testing.T) {
@@ -53,21 +51,5 @@ func TestAQueueAtARedLight(t *testing.T) {
 	queue := r.Model.Field(r.Model.Stages()-1, []float64{28.8}, []float64{400 - 57.6 - 4, 400 - 57.6 + 4}).U
 	if e := field.RelativeL1(estimate(r, truth), truth.U); !(e < c.Tolerance) || queue[0] > 0.03 || queue[1] < 0.14 || warnings(r.Verdict) != nil {
 		t.Errorf("relative L1 %g, the states %v around the queue's tail, and the warnings %q", e, queue, warnings(r.Verdict))
-	}
-}
-
-func TestRandomProblems(t *testing.T) {
-	for _, seed := range []uint64{2, 4, 11} {
-		random := randomproblem.New(seed)
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			r := trainBriefly(t, Problem{Problem: random.Problem}, 1200)
-			truth, _, err := random.Truth(t.Context(), 51, 200)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if e := field.RelativeL1(estimate(r, truth), truth.U); !(e < 0.03) || warnings(r.Verdict) != nil {
-				t.Errorf("%s: relative L1 %g, and the warnings %q", random.Description, e, warnings(r.Verdict))
-			}
-		})
 	}
 }

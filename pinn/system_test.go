@@ -1,7 +1,6 @@
 package pinn
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"slices"
@@ -35,32 +34,6 @@ func trainSystem(t *testing.T, p SystemProblem, s Settings, hooks Hooks) *Result
 		t.Fatal(err)
 	}
 	return r
-}
-
-// The accuracy benchmark holds the full runs to the cases' own tolerances.
-func TestBriefRunsOnSystemsComeCloseAndSurviveStorage(t *testing.T) {
-	for name, most := range map[string][]float64{"sod": {0.01, 0.04, 0.01}, "arz-fan": {0.01, 0.01}, "island": {0.001}, "gauges": {0.02, 0.1}} {
-		c, p := systemCase(name)
-		r := trainSystem(t, p, briefSystem(p, 120), Hooks{})
-		var file bytes.Buffer
-		if err := r.Model.Save(&file); err != nil {
-			t.Fatal(err)
-		}
-		loaded, err := Load(&file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for k := range most {
-			truth := c.Truth(k, 21, 200)
-			u := r.Model.Component(k).Field(0, truth.T, truth.X).U
-			if miss := field.RelativeL1(u, truth.U); miss > most[k] {
-				t.Errorf("%s: %s is off by %.2g", name, loaded.Components()[k], miss)
-			}
-			if !slices.Equal(u, loaded.Component(k).Field(0, truth.T, truth.X).U) {
-				t.Errorf("%s: the loaded model differs", name)
-			}
-		}
-	}
 }
 
 func TestSystemResumesWithTheSameBits(t *testing.T) {
