@@ -65,7 +65,7 @@ func TestTheProgramOfTheREADME(t *testing.T) {
 		run(t, folder, "go vet main.go")
 		return
 	}
-	compare(t, run(t, folder, "go run main.go"), blocks[1][2])
+	compare(t, run(t, folder, "go run -mod=mod main.go"), blocks[1][2])
 }
 
 // workspace returns a folder outside the checkout, which has the examples and can import the library.
