@@ -21,16 +21,17 @@ const (
 // A fit is a trained network.
 type fit struct {
 	*network
-	residual, misfit float64
-	converged        bool
-	iterations       int
+	misfit     float64
+	converged  bool
+	iterations int
 }
 
 // fit trains in rounds, until the tolerance is met or the allowance spent. After a round that gains
 // little the network widens, if enough is left to train a wider one.
 func (r *run) fit(ctx context.Context, n *network, conditions []Condition, allowance time.Duration) (fit, error) {
 	const fewestIterations, gain = 10, 2
-	f, limit, damping := fit{network: n, residual: math.Inf(1), misfit: math.Inf(1)}, r.spent+allowance, 0.0
+	n.Residual = math.Inf(1)
+	f, limit, damping := fit{network: n, misfit: math.Inf(1)}, r.spent+allowance, 0.0
 	for {
 		o := r.newObjective(f.network, conditions)
 		iterations := min(max(int((limit-r.spent)/o.cost()), 1), roundIterations)
@@ -39,7 +40,7 @@ func (r *run) fit(ctx context.Context, n *network, conditions []Condition, allow
 			return f, err
 		}
 		f.iterations += taken
-		before, trusted := f.residual, r.trust == 1
+		before, trusted := f.Residual, r.trust == 1
 		r.assess(&f, o)
 		if f.converged || limit-r.spent < fewestIterations*o.cost() {
 			return f, ctx.Err()
@@ -48,7 +49,7 @@ func (r *run) fit(ctx context.Context, n *network, conditions []Condition, allow
 		if f.Layer == 0 && o.needsLayer() {
 			f.Layer = thinnestLayer
 		}
-		if gain*f.residual > before && !foundNoise {
+		if gain*f.Residual > before && !foundNoise {
 			f.network = r.widen(f.network, conditions, limit-r.spent)
 		}
 	}
@@ -101,14 +102,14 @@ func (r *run) round(ctx context.Context, o *objective, iterations int, damping *
 func (r *run) assess(f *fit, o *objective) {
 	const stalled = 0.9
 	before, tolerance := f.misfit, r.settings.Tolerance
-	f.residual, f.misfit = o.judge(f.Params)
+	f.Residual, f.misfit = o.judge(f.Params)
 	noisy := f.misfit > max(tolerance, stalled*before)
-	f.converged = f.residual <= tolerance && (f.misfit <= tolerance || noisy)
-	if noisy && f.residual > tolerance {
-		r.trust *= max(tolerance/f.residual/2, 0.01)
+	f.converged = f.Residual <= tolerance && (f.misfit <= tolerance || noisy)
+	if noisy && f.Residual > tolerance {
+		r.trust *= max(tolerance/f.Residual/2, 0.01)
 	}
 	if r.settings.Progress != nil {
-		r.settings.Progress(Progress{f.Domain.T, len(f.Params), f.iterations, f.residual, r.spent})
+		r.settings.Progress(Progress{f.Domain.T, len(f.Params), f.iterations, f.Residual, r.spent})
 	}
 }
 

@@ -70,7 +70,7 @@ func cutter(span Axis, share float64) func(start, pace float64) float64 {
 // tolerance counts by the rounds that it took, so that windows lengthen while they take under two.
 func (f fit) difficulty(tolerance float64) float64 {
 	if !f.converged {
-		return f.residual
+		return f.Residual
 	}
 	return tolerance * min(float64(f.iterations)/(2*roundIterations), 1)
 }

@@ -87,7 +87,7 @@ func (n *network) start(unknowns int, seed uint64) {
 
 // silenceFineInputs takes the parameters from a stage's first on.
 func (n *network) silenceFineInputs(params []float64) {
-	in, width := inputs{domain: n.Domain, layer: n.Layer}, n.Hidden[0]
+	in, width := inputs{domain: n.Domain}, n.Hidden[0]
 	for coordinate := range dual.Coordinates {
 		all, coarse := in.count(coordinate)
 		clear(params[coarse*width : all*width])

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stackpinn/stackpinn/dual"
-	"github.com/stackpinn/stackpinn/field"
 	"github.com/stackpinn/stackpinn/internal/numerics/numeric"
 	"github.com/stackpinn/stackpinn/internal/training"
 	"github.com/stackpinn/stackpinn/stack"
@@ -94,10 +93,6 @@ func (o *objective) Start() []float64 { return slices.Clone(o.Params) }
 
 func (o *objective) Collocate(count int, rng *rand.Rand) training.Points {
 	return o.terms[0].choose(count, rng)
-}
-
-func (o *objective) Residuals(params []float64, points []field.Point) []float64 {
-	return o.terms[0].misses(params, places{points: points})
 }
 
 // Renew keeps the parameters, by which the next points are drawn, and sizes the residuals anew.

@@ -32,12 +32,12 @@ type Solution struct {
 func (r *run) solution(windows []fit) *Solution {
 	s := &Solution{Converged: true, Unknowns: map[string]float64{}}
 	for _, w := range windows {
-		s.Residual, s.Misfit = max(s.Residual, w.residual), max(s.Misfit, w.misfit)
+		s.Residual, s.Misfit = max(s.Residual, w.Residual), max(s.Misfit, w.misfit)
 		s.Converged = s.Converged && w.converged
 		for i, name := range slices.Sorted(maps.Keys(r.problem.Unknowns)) {
 			s.Unknowns[name] = unknownAt(r.problem.Unknowns[name], dual.Const(w.Params[w.weights()+i])).Real
 		}
-		w.Params, w.Residual = w.Params[:w.weights()], w.residual
+		w.Params = w.Params[:w.weights()]
 		s.windows = append(s.windows, w.network)
 	}
 	return s

@@ -89,7 +89,7 @@ func (t *Trainer) drawForGaussNewton(params []float64, count int, rng *rand.Rand
 	case s.Adaptive:
 		t.adapt(params)
 		t.sampler.draw(CandidatesPerPoint*count, rng)
-		t.sampler.Thin(count, t.objective.Residuals(params, t.sampler.At), g.Focus, rng)
+		t.sampler.Thin(count, t.objective.(Fronted).Residuals(params, t.sampler.At), g.Focus, rng)
 	default:
 		t.sampler.draw(count, rng)
 	}

@@ -31,8 +31,6 @@ type Objective interface {
 	Renew(params []float64, progress float64)
 	// Draw replaces the points of every term but the first, and may add collocation points.
 	Draw(b Batch, collocation *Points, rng *rand.Rand)
-	// Residuals returns the size of the equation's residual at the points.
-	Residuals(params []float64, points []field.Point) []float64
 	// Reached reports whether the residual and the misfit are below a goal.
 	Reached(params []float64, goal float64) bool
 }
@@ -43,10 +41,12 @@ type Region interface {
 	Collocate(count int, rng *rand.Rand) Points
 }
 
-// Fronted is an [Objective] on the square whose solution may have fronts.
+// Fronted is an [Objective] on the square whose solution may have fronts. Adaptive sampling needs one.
 type Fronted interface {
 	// States returns each state at the points. The sampler looks for fronts in them.
 	States(params []float64, points []field.Point) [][]float64
+	// Residuals returns the size of the equation's residual at the points.
+	Residuals(params []float64, points []field.Point) []float64
 }
 
 // Tried is an [Objective] that is put to the test part of the way through a run.
